@@ -1,0 +1,706 @@
+/**
+ * @file
+ * Run-time mdspan layouts: where an index lives, which index lives at an offset, other views of an
+ * array, and copies between layouts.
+ *
+ * These rules hold for every function, unless its own comment says otherwise.
+ *
+ * - **Units.** Extents, strides, indices and offsets count elements. Only names with `bytes` or
+ *   `element_size` in them count bytes. A data pointer is always the array's lowest address.
+ * - **Statuses.** A failed call leaves its outputs untouched, except that a handle output becomes
+ *   NULL. Besides the statuses that it lists, a call gives #MDL_ERROR_NULL_POINTER for a NULL that
+ *   it does not allow, #MDL_ERROR_BAD_ENUM for a value outside an enumeration, and
+ *   #MDL_ERROR_OUT_OF_MEMORY if it allocates. An array of length 0 may be NULL.
+ * - **Shapes.** A call that takes or makes a shape gives #MDL_ERROR_RANK_TOO_LARGE,
+ *   #MDL_ERROR_NEGATIVE_EXTENT or #MDL_ERROR_OVERFLOW where they apply.
+ * - **Ownership.** The caller frees each handle that it receives. Handles are independent: a view,
+ *   plan or iterator outlives the mappings it was made from. Input arrays are never kept.
+ * - **Threads.** Mappings and plans are immutable, so any call may run on any number of threads at
+ *   once. An iterator belongs to one thread at a time.
+ */
+#ifndef MDLAYOUT_MDLAYOUT_H
+#define MDLAYOUT_MDLAYOUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/** Marks a function that the library exports. */
+#if defined(_WIN32) && defined(MDL_BUILDING_DLL)
+#define MDL_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
+#define MDL_API __attribute__((visibility("default")))
+#else
+#define MDL_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** @defgroup basics Statuses and limits
+ *  Each enumeration is 32 bits wide, which its last value ensures, and its values never change.
+ *  @{ */
+
+#define MDL_VERSION_MAJOR 1 /**< Changes with the soname. */
+#define MDL_VERSION_MINOR 0 /**< Changes when the API grows. */
+#define MDL_VERSION_PATCH 0 /**< Changes with fixes. */
+#define MDL_MAX_RANK 64     /**< The most axes that a shape may have. */
+#define MDL_MAX_OPERANDS 8  /**< The most mappings that one iterator walks. */
+
+/** Success, or the cause of a failure. Later releases may add causes. */
+typedef enum mdl_status {
+    MDL_OK = 0,                        /**< Success. */
+    MDL_ERROR_NULL_POINTER = 1,        /**< A required pointer is NULL. */
+    MDL_ERROR_BAD_ENUM = 2,            /**< A value is not in its enumeration. */
+    MDL_ERROR_OUT_OF_MEMORY = 3,       /**< An allocation failed. */
+    MDL_ERROR_RANK_TOO_LARGE = 4,      /**< A rank exceeds #MDL_MAX_RANK. */
+    MDL_ERROR_NEGATIVE_EXTENT = 5,     /**< An extent is negative. */
+    MDL_ERROR_OVERFLOW = 6,            /**< A size, stride or span exceeds INT64_MAX. */
+    MDL_ERROR_BAD_PADDING = 7,         /**< A padding is less than 1. */
+    MDL_ERROR_NEGATIVE_STRIDE = 8,     /**< Only stride_relaxed takes negative strides. */
+    MDL_ERROR_INDEX_OUT_OF_RANGE = 9,  /**< An index lies outside the extents. */
+    MDL_ERROR_OFFSET_OUT_OF_SPAN = 10, /**< An offset is negative or not below the span. */
+    MDL_ERROR_OFFSET_IN_GAP = 11,      /**< An offset lies in the span, but no index has it. */
+    MDL_ERROR_AXIS_OUT_OF_RANGE = 12,  /**< The mapping has no such axis. */
+    MDL_ERROR_REPEATED_AXIS = 13,      /**< An axis is named twice. */
+    MDL_ERROR_NOT_UNIT_AXIS = 14,      /**< The axis to remove has an extent other than 1. */
+    MDL_ERROR_RANK_MISMATCH = 15,      /**< The mapping's rank is not the one needed. */
+    MDL_ERROR_SHAPE_MISMATCH = 16,     /**< Shapes do not broadcast. */
+    MDL_ERROR_SIZE_MISMATCH = 17,      /**< A new shape holds another number of elements. */
+    MDL_ERROR_ZERO_STEP = 18,          /**< A step is 0. */
+    MDL_ERROR_SLICE_OUT_OF_RANGE = 19, /**< A slice or window leaves its axis. */
+    MDL_ERROR_NOT_STRIDED = 20,        /**< The call needs a strided layout. */
+    MDL_ERROR_NOT_UNIQUE = 21,         /**< Two indices share an offset. */
+    MDL_ERROR_NOT_PACKED = 22,         /**< The call needs a blas_packed mapping. */
+    MDL_ERROR_NOT_CONVERTIBLE = 23,    /**< No mapping of that kind has these offsets. */
+    MDL_ERROR_NEEDS_COPY = 24,         /**< No view gives that; copy the data first. */
+    MDL_ERROR_UNDECIDED = 25,          /**< The work budget ran out before the answer. */
+    MDL_ERROR_ZERO_ELEMENT_SIZE = 26,  /**< An element size is 0. */
+    MDL_ERROR_TOO_MANY_BYTES = 27,     /**< A byte count exceeds PTRDIFF_MAX. */
+    MDL_ERROR_BUFFER_TOO_SMALL = 28,   /**< A buffer is shorter than its mapping's span. */
+    MDL_ERROR_BAD_TABLE = 29,          /**< A layout table is incomplete or too new. */
+    MDL_ERROR_BROKEN_LAYOUT = 30,      /**< A user-defined layout broke one of its promises. */
+    MDL_ERROR_BAD_OPERAND_COUNT = 31,  /**< Not 1 to #MDL_MAX_OPERANDS operands. */
+    MDL_ERROR_BAD_PART = 32,           /**< `part` is not below `parts`, or `threads` is 0. */
+    MDL_ERROR_OPERANDS_OVERLAP = 33,   /**< Overlapping operands cannot be copied in parts. */
+    MDL_STATUS_32_BITS = 0x7fffffff    /**< Not a status. */
+} mdl_status;
+
+/** Which end of a shape varies fastest. */
+typedef enum mdl_order {
+    MDL_ROW_MAJOR = 0,             /**< The last axis, as in C. */
+    MDL_COLUMN_MAJOR = 1,          /**< The first axis, as in Fortran. */
+    MDL_ORDER_32_BITS = 0x7fffffff /**< Not an order. */
+} mdl_order;
+
+/** The answer to a question that may cost too much to settle. */
+typedef enum mdl_answer {
+    MDL_NO = 0,                     /**< Proven false. */
+    MDL_YES = 1,                    /**< Proven true. */
+    MDL_UNKNOWN = 2,                /**< The work budget ran out. */
+    MDL_ANSWER_32_BITS = 0x7fffffff /**< Not an answer. */
+} mdl_answer;
+
+/** A static English phrase for any `status`, known or not. Never NULL. */
+MDL_API const char *mdl_status_message(mdl_status status);
+
+/** The running library's version as a static string, such as "1.0.0". */
+MDL_API const char *mdl_version(void);
+
+/**
+ * The instruction set in use, as a static string: "scalar", "sse2", "avx2", "avx512" or "neon".
+ * The library chooses once: the best that the CPU has, capped by the environment variable
+ * `MDLAYOUT_ISA` if that holds one of these names (in any letter case).
+ */
+MDL_API const char *mdl_isa(void);
+
+/** @} */
+
+/** @defgroup shapes Shapes and coordinates
+ *  These calls need no handle and never allocate. Positions count in row-major order.
+ *  @{ */
+
+/** The product of the extents: 1 at rank 0, and 0 if any extent is 0, whatever the others are. */
+MDL_API mdl_status mdl_shape_size(size_t rank, const int64_t *extents, int64_t *size);
+
+/** Writes shape `a`, then shape `b`, to the `a_rank + b_rank` items of `extents`. */
+MDL_API mdl_status mdl_shape_concat(size_t a_rank, const int64_t *a, size_t b_rank,
+                                    const int64_t *b, int64_t *extents);
+
+/** #MDL_OK if `index` lies within the shape, else #MDL_ERROR_INDEX_OUT_OF_RANGE. */
+MDL_API mdl_status mdl_check_index(size_t rank, const int64_t *extents, const int64_t *index);
+
+/** Whether two indices have the same rank and coordinates. False if either is missing. */
+MDL_API bool mdl_index_equal(size_t a_rank, const int64_t *a, size_t b_rank, const int64_t *b);
+
+/**
+ * Sets `index` to zeros. False, with `index` untouched, if the shape is empty or invalid. Visit a
+ * shape with `for (more = mdl_first_index(...); more; more = mdl_next_index(...))`.
+ */
+MDL_API bool mdl_first_index(size_t rank, const int64_t *extents, int64_t *index);
+
+/** Advances `index`. False, with `index` untouched, if it is the last one or is invalid. */
+MDL_API bool mdl_next_index(size_t rank, const int64_t *extents, int64_t *index);
+
+/** The position of `index`. Fails with #MDL_ERROR_INDEX_OUT_OF_RANGE. */
+MDL_API mdl_status mdl_linearize(size_t rank, const int64_t *extents, const int64_t *index,
+                                 int64_t *flat);
+
+/** The index at position `flat`. Fails with #MDL_ERROR_OFFSET_OUT_OF_SPAN outside [0, size). */
+MDL_API mdl_status mdl_unlinearize(size_t rank, const int64_t *extents, int64_t flat,
+                                   int64_t *index);
+
+/**
+ * The shape that `count` shapes broadcast to, by NumPy's rule: aligned at their last axes, extents
+ * must agree or be 1. Shape k is the `ranks[k]` items of `shapes[k]`. `extents` needs room for the
+ * highest of the ranks. Fails with #MDL_ERROR_SHAPE_MISMATCH.
+ */
+MDL_API mdl_status mdl_broadcast_shapes(size_t count, const size_t *ranks,
+                                        const int64_t *const *shapes, size_t *rank,
+                                        int64_t *extents);
+
+/**
+ * The index of the source that `target_index` reads once the source is broadcast to the target.
+ * Fails with #MDL_ERROR_SHAPE_MISMATCH or #MDL_ERROR_INDEX_OUT_OF_RANGE.
+ */
+MDL_API mdl_status mdl_broadcast_index(size_t source_rank, const int64_t *source_extents,
+                                       size_t target_rank, const int64_t *target_extents,
+                                       const int64_t *target_index, int64_t *source_index);
+
+/** @} */
+
+/** @defgroup layouts Making mappings
+ *  Each call makes one allocation, which mdl_free() releases. The size, every stride and the span
+ *  must fit int64_t.
+ *  @{ */
+
+/** An immutable function from the indices of a shape to offsets. */
+typedef struct mdl_mapping mdl_mapping;
+
+/** The family that a mapping belongs to. */
+typedef enum mdl_layout_kind {
+    MDL_LAYOUT_NONE = -1,           /**< What mdl_kind() says of NULL. */
+    MDL_LAYOUT_LEFT = 0,            /**< Column-major. */
+    MDL_LAYOUT_RIGHT = 1,           /**< Row-major. */
+    MDL_LAYOUT_STRIDE = 2,          /**< Unique, with strides that are not negative. */
+    MDL_LAYOUT_LEFT_PADDED = 3,     /**< Column-major with padded columns. */
+    MDL_LAYOUT_RIGHT_PADDED = 4,    /**< Row-major with padded rows. */
+    MDL_LAYOUT_BLAS_PACKED = 5,     /**< One triangle of a symmetric matrix. */
+    MDL_LAYOUT_STRIDE_RELAXED = 6,  /**< Any strides. */
+    MDL_LAYOUT_CUSTOM = 7,          /**< User-defined. */
+    MDL_LAYOUT_32_BITS = 0x7fffffff /**< Not a kind. */
+} mdl_layout_kind;
+
+/** The triangle that a packed matrix stores, diagonal included. */
+typedef enum mdl_triangle {
+    MDL_UPPER = 0,                    /**< row <= column */
+    MDL_LOWER = 1,                    /**< row >= column */
+    MDL_TRIANGLE_32_BITS = 0x7fffffff /**< Not a triangle. */
+} mdl_triangle;
+
+/** Column-major: the first axis has stride 1, and there are no gaps. */
+MDL_API mdl_status mdl_layout_left(size_t rank, const int64_t *extents, mdl_mapping **out);
+
+/** Row-major: the last axis has stride 1, and there are no gaps. */
+MDL_API mdl_status mdl_layout_right(size_t rank, const int64_t *extents, mdl_mapping **out);
+
+/**
+ * Column-major, with the stride of axis 1 rounded up to a multiple of `padding`. The span leaves
+ * out the last column's padding. Fails with #MDL_ERROR_BAD_PADDING.
+ */
+MDL_API mdl_status mdl_layout_left_padded(size_t rank, const int64_t *extents, int64_t padding,
+                                          mdl_mapping **out);
+
+/** The mirror image of mdl_layout_left_padded(): each row starts at a multiple of `padding`. */
+MDL_API mdl_status mdl_layout_right_padded(size_t rank, const int64_t *extents, int64_t padding,
+                                           mdl_mapping **out);
+
+/**
+ * Any strides that are not negative and give each index its own offset. Fails with
+ * #MDL_ERROR_NEGATIVE_STRIDE, #MDL_ERROR_NOT_UNIQUE, or #MDL_ERROR_UNDECIDED if the default budget
+ * cannot prove uniqueness; mdl_layout_stride_relaxed() takes all three.
+ */
+MDL_API mdl_status mdl_layout_stride(size_t rank, const int64_t *extents, const int64_t *strides,
+                                     mdl_mapping **out);
+
+/**
+ * Any strides: zero, negative or overlapping. The lowest offset is 0, so with negative strides the
+ * index of all zeros lies at mdl_origin().
+ */
+MDL_API mdl_status mdl_layout_stride_relaxed(size_t rank, const int64_t *extents,
+                                             const int64_t *strides, mdl_mapping **out);
+
+/**
+ * The bytes of an array whose strides count bytes and need not be multiples of `element_size`: a
+ * stride_relaxed mapping of rank `rank + 1` whose last axis is one element. Use it with an element
+ * size of 1; copies lose no speed by it. Fails with #MDL_ERROR_ZERO_ELEMENT_SIZE or
+ * #MDL_ERROR_TOO_MANY_BYTES.
+ */
+MDL_API mdl_status mdl_layout_bytes(size_t rank, const int64_t *extents,
+                                    const int64_t *byte_strides, size_t element_size,
+                                    mdl_mapping **out);
+
+/**
+ * An `n` by `n` symmetric matrix that stores one triangle, as BLAS does; `n` <= 3037000499. An
+ * index in the other triangle has the offset of its mirror image.
+ */
+MDL_API mdl_status mdl_layout_blas_packed(int64_t n, mdl_triangle triangle, mdl_order order,
+                                          mdl_mapping **out);
+
+/** Another handle to the same mapping, to be freed on its own. */
+MDL_API mdl_status mdl_clone(const mdl_mapping *m, mdl_mapping **out);
+
+/**
+ * A mapping of the given kind that is mdl_equal() to `m`. Fails with #MDL_ERROR_NOT_CONVERTIBLE,
+ * or with #MDL_ERROR_UNDECIDED if the default budget cannot tell.
+ */
+MDL_API mdl_status mdl_convert(const mdl_mapping *m, mdl_layout_kind kind, mdl_mapping **out);
+
+/** Releases a handle, which no thread may use afterwards. Ignores NULL. */
+MDL_API void mdl_free(mdl_mapping *m);
+
+/** @} */
+
+/** @defgroup queries Asking a mapping
+ *  Given a NULL mapping, a call that returns no status returns -1 for a number of elements, and
+ *  otherwise 0, false or NULL.
+ *  @{ */
+
+/** The mapping's family. */
+MDL_API mdl_layout_kind mdl_kind(const mdl_mapping *m);
+
+/** A static name such as "left_padded" for any `kind`, known or not. Never NULL. */
+MDL_API const char *mdl_kind_name(mdl_layout_kind kind);
+
+/** The number of axes. */
+MDL_API size_t mdl_rank(const mdl_mapping *m);
+
+/** The mdl_rank() extents. They belong to `m` and live as long as it does. */
+MDL_API const int64_t *mdl_extents(const mdl_mapping *m);
+
+/** The number of indices. */
+MDL_API int64_t mdl_size(const mdl_mapping *m);
+
+/** The highest offset plus 1, or 0 if the mapping is empty. */
+MDL_API int64_t mdl_required_span_size(const mdl_mapping *m);
+
+/** The offset of the index of all zeros, or 0 if the mapping is empty. */
+MDL_API int64_t mdl_origin(const mdl_mapping *m);
+
+/**
+ * The offset of `index`: C++'s `operator()`. It is -1 if `index` is out of range or missing, or if
+ * a user-defined layout answers outside its span.
+ */
+MDL_API int64_t mdl_offset(const mdl_mapping *m, const int64_t *index);
+
+/** mdl_offset() with no checks: `m` and `index` must be valid. */
+MDL_API int64_t mdl_offset_unchecked(const mdl_mapping *m, const int64_t *index);
+
+/**
+ * The index that lives at `offset`. For a packed mapping it lies in the stored triangle; any other
+ * mapping must be unique. Fails with #MDL_ERROR_OFFSET_OUT_OF_SPAN, #MDL_ERROR_OFFSET_IN_GAP,
+ * #MDL_ERROR_NOT_UNIQUE, #MDL_ERROR_UNDECIDED or #MDL_ERROR_BROKEN_LAYOUT.
+ */
+MDL_API mdl_status mdl_index(const mdl_mapping *m, int64_t offset, int64_t *index);
+
+/**
+ * How far one step along `axis` moves the offset. Fails with #MDL_ERROR_AXIS_OUT_OF_RANGE, or as
+ * mdl_strides() does.
+ */
+MDL_API mdl_status mdl_stride(const mdl_mapping *m, size_t axis, int64_t *stride);
+
+/**
+ * All mdl_rank() strides. Fails with #MDL_ERROR_NOT_STRIDED, and for a user-defined layout also
+ * with #MDL_ERROR_UNDECIDED or #MDL_ERROR_BROKEN_LAYOUT.
+ */
+MDL_API mdl_status mdl_strides(const mdl_mapping *m, int64_t *strides);
+
+/** What mdl_layout_blas_packed() was given. Fails with #MDL_ERROR_NOT_PACKED. */
+MDL_API mdl_status mdl_packed_variant(const mdl_mapping *m, mdl_triangle *triangle,
+                                      mdl_order *order);
+
+/** Whether no two indices share an offset. False if undecided; mdl_self_overlap() tells which. */
+MDL_API bool mdl_is_unique(const mdl_mapping *m);
+
+/** Whether every offset below the span belongs to an index. */
+MDL_API bool mdl_is_exhaustive(const mdl_mapping *m);
+
+/** Whether each offset is the origin plus the sum of coordinates times strides. */
+MDL_API bool mdl_is_strided(const mdl_mapping *m);
+
+/** Whether every mapping of this kind and rank is unique. */
+MDL_API bool mdl_is_always_unique(const mdl_mapping *m);
+
+/** Whether every mapping of this kind and rank is exhaustive. */
+MDL_API bool mdl_is_always_exhaustive(const mdl_mapping *m);
+
+/** Whether every mapping of this kind and rank is strided. */
+MDL_API bool mdl_is_always_strided(const mdl_mapping *m);
+
+/**
+ * Whether the indices, taken in `order`, have the offsets 0, 1, 2 and so on. The strides of unit
+ * axes do not matter, and an empty mapping is contiguous.
+ */
+MDL_API bool mdl_is_contiguous(const mdl_mapping *m, mdl_order order);
+
+/** Whether `a` and `b` have the same extents and give each index the same offset. */
+MDL_API bool mdl_equal(const mdl_mapping *a, const mdl_mapping *b);
+
+/** A hash that agrees with mdl_equal(). It may change between releases: do not store it. */
+MDL_API uint64_t mdl_hash(const mdl_mapping *m);
+
+/**
+ * The span times `element_size`. Fails with #MDL_ERROR_ZERO_ELEMENT_SIZE or
+ * #MDL_ERROR_TOO_MANY_BYTES.
+ */
+MDL_API mdl_status mdl_required_bytes(const mdl_mapping *m, size_t element_size, size_t *bytes);
+
+/**
+ * #MDL_OK if every element lies within `buffer_bytes`. Fails with #MDL_ERROR_BUFFER_TOO_SMALL, or
+ * as mdl_required_bytes() does.
+ */
+MDL_API mdl_status mdl_check_buffer(const mdl_mapping *m, size_t element_size, size_t buffer_bytes);
+
+/**
+ * One line for a log, such as `right_padded (2,3):(4,1) span 7`. Like `snprintf`, it writes at
+ * most `capacity` bytes, the final NUL included, and returns the whole line's length. `text` may
+ * be NULL. The wording may change between releases.
+ */
+MDL_API size_t mdl_describe(const mdl_mapping *m, char *text, size_t capacity);
+
+/** @} */
+
+/** @defgroup batches Batches
+ *  Coordinate r of point k is `axes[r][k * step]`: `step` is 1 for one array per axis, and the
+ *  rank for rows of coordinates, where `axes[r]` is `rows + r`. Inputs and outputs must not
+ *  overlap. After a failure the outputs are unspecified, and if a point caused it, `*first_bad` is
+ *  the first such k; `first_bad` may be NULL. Both calls fail with #MDL_ERROR_ZERO_STEP, and with
+ *  #MDL_ERROR_TOO_MANY_BYTES if `count * step` items cannot exist. They allocate nothing, except to
+ *  invert a user-defined layout that lacks `index` or `is_unique`.
+ *  @{ */
+
+/** mdl_offset() of `count` points. Fails with #MDL_ERROR_INDEX_OUT_OF_RANGE or
+ *  #MDL_ERROR_BROKEN_LAYOUT. */
+MDL_API mdl_status mdl_offsets(const mdl_mapping *m, size_t count, const int64_t *const *axes,
+                               size_t step, int64_t *offsets, size_t *first_bad);
+
+/** mdl_index() of `count` offsets, with the same statuses. */
+MDL_API mdl_status mdl_indices(const mdl_mapping *m, size_t count, const int64_t *offsets,
+                               int64_t *const *axes, size_t step, size_t *first_bad);
+
+/** @} */
+
+/** @defgroup custom User-defined layouts
+ *  What a table does not promise, the library finds out on each call by visiting every index, for
+ *  mappings of up to 2^24 indices (copies have no such limit). Past that, a call with a status
+ *  gives #MDL_ERROR_UNDECIDED, and a yes-or-no query, mdl_equal() included, says false. An offset
+ *  outside the span is never used: the call fails with #MDL_ERROR_BROKEN_LAYOUT.
+ *  @{ */
+
+/**
+ * The functions of a user-defined layout. Only `offset` and `required_span_size` are mandatory.
+ * `offset` and `index` must depend on their arguments alone and be safe to call from several
+ * threads; the other queries are called once, by mdl_layout_custom(). As in C++, true is a promise
+ * and false is not.
+ */
+typedef struct mdl_layout_table {
+    size_t struct_size; /**< `sizeof(mdl_layout_table)`, so that the table can grow. */
+    /** The offset of an index, which is always within the extents. */
+    int64_t (*offset)(void *context, const int64_t *index);
+    /** The highest offset plus 1. Not called for an empty shape. */
+    int64_t (*required_span_size)(void *context);
+    /** Releases the context, once the last handle, plan or iterator that uses it is freed. */
+    void (*destroy)(void *context);
+    /** Writes the index at an offset within the span, or returns false for a gap. */
+    bool (*index)(void *context, int64_t offset, int64_t *index);
+    bool (*is_unique)(void *context);            /**< See mdl_is_unique(). */
+    bool (*is_exhaustive)(void *context);        /**< See mdl_is_exhaustive(). */
+    bool (*is_strided)(void *context);           /**< The strides follow from `offset`. */
+    bool (*is_always_unique)(void *context);     /**< Implies `is_unique`. */
+    bool (*is_always_exhaustive)(void *context); /**< Implies `is_exhaustive`. */
+    bool (*is_always_strided)(void *context);    /**< Implies `is_strided`. */
+} mdl_layout_table;
+
+/**
+ * A mapping that calls `table`, which is copied, with `context`, which may be NULL. On success the
+ * mapping owns `context`; on failure the caller still does. Fails with #MDL_ERROR_BAD_TABLE if a
+ * mandatory function is missing or an unknown field is set, and with #MDL_ERROR_BROKEN_LAYOUT if
+ * the first index lies outside the span.
+ */
+MDL_API mdl_status mdl_layout_custom(size_t rank, const int64_t *extents,
+                                     const mdl_layout_table *table, void *context,
+                                     mdl_mapping **out);
+
+/** A promise that mdl_verify() found to be false. */
+typedef enum mdl_claim {
+    MDL_CLAIM_IN_SPAN = 0,         /**< `index` has `offset`, which is outside the span. */
+    MDL_CLAIM_SPAN_IS_TIGHT = 1,   /**< The highest `offset`, at `index`, is below span - 1. */
+    MDL_CLAIM_UNIQUE = 2,          /**< `index` and the earlier `other_index` both have `offset`. */
+    MDL_CLAIM_EXHAUSTIVE = 3,      /**< No index has `offset`. */
+    MDL_CLAIM_STRIDED = 4,         /**< `index` has `offset`, which the strides do not give. */
+    MDL_CLAIM_INVERSE = 5,         /**< `index` has `offset`, but the inverse does not lead back. */
+    MDL_CLAIM_32_BITS = 0x7fffffff /**< Not a claim. */
+} mdl_claim;
+
+/** Evidence against a claim. Fields that the claim does not mention are 0. */
+typedef struct mdl_counterexample {
+    mdl_claim claim;                   /**< What is false, and how to read the other fields. */
+    int64_t offset;                    /**< The offset at fault. */
+    int64_t index[MDL_MAX_RANK];       /**< The index at fault. */
+    int64_t other_index[MDL_MAX_RANK]; /**< The index that it collides with. */
+} mdl_counterexample;
+
+/**
+ * Checks what any mapping claims against its offsets, visiting at most `max_work` indices (0 means
+ * 2^24). Returns #MDL_OK if all holds, #MDL_ERROR_UNDECIDED if the budget ran out first, or
+ * #MDL_ERROR_BROKEN_LAYOUT, and then fills `counterexample` unless that is NULL. Allocates.
+ */
+MDL_API mdl_status mdl_verify(const mdl_mapping *m, uint64_t max_work,
+                              mdl_counterexample *counterexample);
+
+/** @} */
+
+/** @defgroup views Views
+ *  A view is a new mapping onto the same memory, made in time that depends only on the rank. Where
+ *  a call has an `offset` output, add that many elements to the data pointer; otherwise the
+ *  pointer stays. Views need strides: packed mappings (but for transposition) and user-defined
+ *  ones give #MDL_ERROR_NOT_STRIDED, unless the latter are strided with a lowest offset of 0. A
+ *  call that takes an axis fails with #MDL_ERROR_AXIS_OUT_OF_RANGE.
+ *
+ *  Slices and transposes have the kinds that C++ gives them. Any other view is left, right or
+ *  padded if its strides are exactly that layout's, else stride if its source is always unique and
+ *  it has no repeats or negative strides, else stride_relaxed.
+ *  @{ */
+
+/** What a slice keeps of its axis. */
+typedef enum mdl_slice_kind {
+    MDL_SLICE_ALL = 0,             /**< Everything. */
+    MDL_SLICE_AT = 1,              /**< Only `first`, and the axis goes away. */
+    MDL_SLICE_RANGE = 2,           /**< `count` items: `first`, `first + step` and so on. */
+    MDL_SLICE_32_BITS = 0x7fffffff /**< Not a kind. */
+} mdl_slice_kind;
+
+/** A selection along one axis. Nothing is clamped, and nothing counts from the end. */
+typedef struct mdl_slice {
+    mdl_slice_kind kind; /**< Decides which other fields are read. */
+    int64_t first;       /**< May equal the extent if `count` is 0. */
+    int64_t count;       /**< The extent of the result. */
+    int64_t step;        /**< May be negative, and may be 0 only if `count` is below 2. */
+} mdl_slice;
+
+/**
+ * Python's `start:stop:step` on an axis of this extent; a NULL `start` or `stop` is `None`. All
+ * fields of `slice` are set; its kind is #MDL_SLICE_ALL for a plain `:` and #MDL_SLICE_RANGE
+ * otherwise. Fails with #MDL_ERROR_ZERO_STEP.
+ */
+MDL_API mdl_status mdl_python_slice(int64_t extent, const int64_t *start, const int64_t *stop,
+                                    int64_t step, mdl_slice *slice);
+
+/**
+ * C++'s `submdspan_mapping`, with one slice for each axis. If a slice starts at its axis's extent,
+ * `offset` is the span of `m`. Fails with #MDL_ERROR_RANK_MISMATCH, #MDL_ERROR_SLICE_OUT_OF_RANGE
+ * or #MDL_ERROR_ZERO_STEP.
+ */
+MDL_API mdl_status mdl_submapping(const mdl_mapping *m, size_t rank, const mdl_slice *slices,
+                                  mdl_mapping **out, int64_t *offset);
+
+/**
+ * Axis k of the view is axis `axes[k]` of `m`. Fails with #MDL_ERROR_RANK_MISMATCH or
+ * #MDL_ERROR_REPEATED_AXIS.
+ */
+MDL_API mdl_status mdl_permute(const mdl_mapping *m, size_t rank, const size_t *axes,
+                               mdl_mapping **out);
+
+/**
+ * Reverses the order of the axes. As in `std::linalg::transposed`, left and right swap, padded or
+ * not, and a packed mapping changes both its triangle and its order.
+ */
+MDL_API mdl_status mdl_transpose(const mdl_mapping *m, mdl_mapping **out);
+
+/** Runs `axis` backwards. */
+MDL_API mdl_status mdl_flip(const mdl_mapping *m, size_t axis, mdl_mapping **out);
+
+/**
+ * Repeats `m` along new leading axes and along its unit axes to fill a shape, as NumPy's
+ * `broadcast_to` does. Fails with #MDL_ERROR_SHAPE_MISMATCH.
+ */
+MDL_API mdl_status mdl_broadcast(const mdl_mapping *m, size_t rank, const int64_t *extents,
+                                 mdl_mapping **out);
+
+/** Adds an axis of extent 1, which becomes axis number `axis`: 0 up to the rank of `m`. */
+MDL_API mdl_status mdl_insert_axis(const mdl_mapping *m, size_t axis, mdl_mapping **out);
+
+/** Removes an axis of extent 1. Fails with #MDL_ERROR_NOT_UNIT_AXIS. */
+MDL_API mdl_status mdl_remove_axis(const mdl_mapping *m, size_t axis, mdl_mapping **out);
+
+/**
+ * Replaces two axes by a last one that runs along column = row + `shift`, as NumPy's `diagonal`
+ * does. An empty result has `offset` 0. Fails with #MDL_ERROR_REPEATED_AXIS.
+ */
+MDL_API mdl_status mdl_diagonal(const mdl_mapping *m, size_t row_axis, size_t column_axis,
+                                int64_t shift, mdl_mapping **out, int64_t *offset);
+
+/**
+ * Every window of `width` neighbours along `axis`: that axis now picks the window, and a new last
+ * axis runs within it. Fails with #MDL_ERROR_SLICE_OUT_OF_RANGE unless 0 <= `width` <= extent.
+ */
+MDL_API mdl_status mdl_sliding_window(const mdl_mapping *m, size_t axis, int64_t width,
+                                      mdl_mapping **out);
+
+/**
+ * The same elements, taken in `order`, in another shape. Fails with #MDL_ERROR_SIZE_MISMATCH, or
+ * with #MDL_ERROR_NEEDS_COPY if no strides can express it.
+ */
+MDL_API mdl_status mdl_reshape(const mdl_mapping *m, size_t rank, const int64_t *extents,
+                               mdl_order order, mdl_mapping **out);
+
+/** The reshape in `order` with the fewest axes: rank 0 for one element, and shape (0) for none. */
+MDL_API mdl_status mdl_coalesce(const mdl_mapping *m, mdl_order order, mdl_mapping **out);
+
+/**
+ * The same bytes as elements of `new_element_size`: `axis` grows or shrinks to match. Fails with
+ * #MDL_ERROR_SIZE_MISMATCH if that axis does not hold a whole number of new elements,
+ * #MDL_ERROR_NEEDS_COPY if its stride is not 1 or another stride is no whole number of them, or as
+ * mdl_required_bytes() does.
+ */
+MDL_API mdl_status mdl_reinterpret(const mdl_mapping *m, size_t axis, size_t element_size,
+                                   size_t new_element_size, mdl_mapping **out);
+
+/**
+ * How to pass a rank-2 mapping to a BLAS routine that is called with `order`: `transposed` chooses
+ * `CblasTrans` over `CblasNoTrans`, and is false if both would do. Check that `leading_dimension`
+ * fits your BLAS's integer. Fails with #MDL_ERROR_RANK_MISMATCH, or with #MDL_ERROR_NEEDS_COPY if
+ * BLAS cannot take the matrix as it is.
+ */
+MDL_API mdl_status mdl_blas_matrix(const mdl_mapping *m, mdl_order order, bool *transposed,
+                                   int64_t *leading_dimension);
+
+/**
+ * The BLAS increment of a rank-1 mapping. It may be negative; BLAS then expects the lowest address,
+ * which is the data pointer. Fails with #MDL_ERROR_RANK_MISMATCH, or with #MDL_ERROR_NEEDS_COPY for
+ * a repeated element.
+ */
+MDL_API mdl_status mdl_blas_vector(const mdl_mapping *m, int64_t *increment);
+
+/**
+ * Whether two mappings, placed at these offsets (of either sign) in one buffer, share an element.
+ * The question is NP-hard, so the answer is #MDL_UNKNOWN after `max_work` steps. 0 means the
+ * default budget, which decides all ordinary slices of one array and gives up within milliseconds;
+ * UINT64_MAX means no limit. Allocates only if a mapping is not strided.
+ */
+MDL_API mdl_status mdl_overlap(const mdl_mapping *a, int64_t a_offset, const mdl_mapping *b,
+                               int64_t b_offset, uint64_t max_work, mdl_answer *answer);
+
+/** Whether two indices of `m` share an offset. `max_work` is as for mdl_overlap(). */
+MDL_API mdl_status mdl_self_overlap(const mdl_mapping *m, uint64_t max_work, mdl_answer *answer);
+
+/** @} */
+
+/** @defgroup iteration Iteration
+ *  @{ */
+
+/** A walk over several mappings at once. */
+typedef struct mdl_iterator mdl_iterator;
+
+/** The sequence in which an iterator visits the indices. */
+typedef enum mdl_visit {
+    MDL_VISIT_INDEX_ORDER = 0,     /**< Row-major. */
+    MDL_VISIT_MEMORY_ORDER = 1,    /**< Whatever suits the caches; the first operand breaks ties. */
+    MDL_VISIT_32_BITS = 0x7fffffff /**< Not a sequence. */
+} mdl_visit;
+
+/** A stretch of elements: item i of operand k has the offset `offsets[k] + i * strides[k]`. */
+typedef struct mdl_run {
+    int64_t length;                    /**< At least 1. */
+    int64_t offsets[MDL_MAX_OPERANDS]; /**< Where each operand's first item lies. */
+    int64_t strides[MDL_MAX_OPERANDS]; /**< The same for all runs, if all operands are strided. */
+} mdl_run;
+
+/**
+ * An iterator over `count` mappings, broadcast to one shape. It covers share number `part` of
+ * `parts` near-equal shares, which together hold each index once; pass 0 and 1 for everything.
+ * Fails with #MDL_ERROR_BAD_OPERAND_COUNT, #MDL_ERROR_SHAPE_MISMATCH or #MDL_ERROR_BAD_PART.
+ */
+MDL_API mdl_status mdl_iterate(size_t count, const mdl_mapping *const *operands, mdl_visit visit,
+                               size_t part, size_t parts, mdl_iterator **out);
+
+/**
+ * The next run, or NULL at the end. The run belongs to the iterator and lasts until its next call.
+ * With a user-defined layout, check mdl_iterator_status() at the end.
+ */
+MDL_API const mdl_run *mdl_iterator_next(mdl_iterator *iterator);
+
+/** #MDL_ERROR_BROKEN_LAYOUT if the walk ended early at an offset outside a span, else #MDL_OK. */
+MDL_API mdl_status mdl_iterator_status(const mdl_iterator *iterator);
+
+/** Goes back to the first run. Ignores NULL. */
+MDL_API void mdl_iterator_rewind(mdl_iterator *iterator);
+
+/** Releases an iterator. Ignores NULL. */
+MDL_API void mdl_iterator_free(mdl_iterator *iterator);
+
+/** @} */
+
+/** @defgroup copies Copies
+ *  @{ */
+
+/**
+ * Sets `dst[dst_map(i)] = src[src_map(i)]` for every index i of `dst_map`, as if through a
+ * temporary. The source is broadcast to the destination's shape, so a rank-0 source fills it.
+ * Elements may have any size and alignment. The destination's gaps are never touched; the source's
+ * may be read, but nothing outside its span. A buffer may be NULL if its mapping is empty.
+ *
+ * A packed destination takes its stored triangle from the source; any other must be unique. The
+ * call allocates only a temporary for operands that overlap, and what it takes to check a
+ * user-defined layout.
+ *
+ * Fails, with nothing written, with #MDL_ERROR_SHAPE_MISMATCH, #MDL_ERROR_NOT_UNIQUE,
+ * #MDL_ERROR_UNDECIDED (uniqueness could not be proven), #MDL_ERROR_BROKEN_LAYOUT, or as
+ * mdl_check_buffer() does.
+ */
+MDL_API mdl_status mdl_copy(void *dst, size_t dst_bytes, const mdl_mapping *dst_map,
+                            const void *src, size_t src_bytes, const mdl_mapping *src_map,
+                            size_t element_size);
+
+/** An immutable, checked recipe for one copy, which holds no buffers. */
+typedef struct mdl_plan mdl_plan;
+
+/** Does the part of mdl_copy() that needs no buffers, and fails as it does. */
+MDL_API mdl_status mdl_plan_copy(const mdl_mapping *dst_map, const mdl_mapping *src_map,
+                                 size_t element_size, mdl_plan **out);
+
+/** mdl_copy() by a plan. Fails with #MDL_ERROR_BUFFER_TOO_SMALL, or for want of a temporary. */
+MDL_API mdl_status mdl_plan_run(const mdl_plan *plan, void *dst, size_t dst_bytes, const void *src,
+                                size_t src_bytes);
+
+/**
+ * Share number `part` of `parts`. The shares write different elements, so they may run in any
+ * order or at once, and together they do mdl_plan_run(). Fails as that does, with
+ * #MDL_ERROR_BAD_PART, or with #MDL_ERROR_OPERANDS_OVERLAP if the operands may overlap and `parts`
+ * is not 1.
+ */
+MDL_API mdl_status mdl_plan_run_part(const mdl_plan *plan, void *dst, size_t dst_bytes,
+                                     const void *src, size_t src_bytes, size_t part, size_t parts);
+
+/**
+ * mdl_plan_run() on at most `threads` threads, the calling one included: fewer if the copy is too
+ * small to gain, or if a thread cannot start. All have ended when the call returns, so `fork` stays
+ * safe. Fails as mdl_plan_run() does, or with #MDL_ERROR_BAD_PART.
+ */
+MDL_API mdl_status mdl_plan_run_threads(const mdl_plan *plan, void *dst, size_t dst_bytes,
+                                        const void *src, size_t src_bytes, size_t threads);
+
+/** One line that names the plan's strategy and axes, written as mdl_describe() writes. */
+MDL_API size_t mdl_plan_describe(const mdl_plan *plan, char *text, size_t capacity);
+
+/** Releases a plan, which no thread may use afterwards. Ignores NULL. */
+MDL_API void mdl_plan_free(mdl_plan *plan);
+
+/** @} */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,26 @@
+project(
+  'libmdlayout',
+  'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>=1.0.0',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3'],
+)
+
+cc = meson.get_compiler('c')
+public_include = include_directories('include')
+
+subdir('src')
+
+install_subdir('include/mdlayout', install_dir: get_option('includedir'))
+configure_file(
+  input: 'libmdlayout.pc.in',
+  output: 'libmdlayout.pc',
+  configuration: {
+    'prefix': get_option('prefix'),
+    'libdir': '${prefix}' / get_option('libdir'),
+    'includedir': '${prefix}' / get_option('includedir'),
+    'version': meson.project_version(),
+  },
+  install_dir: get_option('libdir') / 'pkgconfig',
+)
