@@ -24,3 +24,13 @@ configure_file(
   },
   install_dir: get_option('libdir') / 'pkgconfig',
 )
+
+if get_option('tool')
+  subdir('src/tool')
+endif
+subdir('bindings')
+subdir('docs')
+if get_option('tests')
+  subdir('examples')
+  subdir('tests')
+endif

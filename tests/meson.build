@@ -1,0 +1,7 @@
+subdir('support')
+subdir('unit')
+subdir('copy')
+subdir('tool')
+subdir('bindings')
+subdir('fuzz')
+subdir('bench')
