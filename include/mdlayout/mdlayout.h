@@ -26,9 +26,7 @@
 #include <stdint.h>
 
 /** Marks a function that the library exports. */
-#if defined(_WIN32) && defined(MDL_BUILDING_DLL)
-#define MDL_API __declspec(dllexport)
-#elif defined(__GNUC__) && !defined(_WIN32)
+#if defined(__GNUC__) && !defined(_WIN32)
 #define MDL_API __attribute__((visibility("default")))
 #else
 #define MDL_API
@@ -84,6 +82,12 @@ typedef enum mdl_status {
     MDL_ERROR_BAD_OPERAND_COUNT = 31,  /**< Not 1 to #MDL_MAX_OPERANDS operands. */
     MDL_ERROR_BAD_PART = 32,           /**< `part` is not below `parts`, or `threads` is 0. */
     MDL_ERROR_OPERANDS_OVERLAP = 33,   /**< Overlapping operands cannot be copied in parts. */
+    MDL_ERROR_SUB_BYTE_ELEMENT = 34,   /**< Adapters: an element is not whole bytes. */
+    MDL_ERROR_DEVICE_MEMORY = 35,      /**< Adapters: the CPU cannot address the memory. */
+    MDL_ERROR_ASSUMED_SIZE = 36,       /**< Adapters: a Fortran array is assumed-size. */
+    MDL_ERROR_FOREIGN_VERSION = 37,    /**< Adapters: a descriptor's version is unknown. */
+    MDL_ERROR_ELEMENT_MISMATCH = 38,   /**< Adapters: two element types differ. */
+    MDL_ERROR_MPI = 39,                /**< Adapters: an MPI call failed. */
     MDL_STATUS_32_BITS = 0x7fffffff    /**< Not a status. */
 } mdl_status;
 
@@ -469,7 +473,7 @@ MDL_API mdl_status mdl_verify(const mdl_mapping *m, uint64_t max_work,
  *  call that takes an axis fails with #MDL_ERROR_AXIS_OUT_OF_RANGE.
  *
  *  Slices and transposes have the kinds that C++ gives them. Any other view is left, right or
- *  padded if its strides are exactly that layout's, else stride if its source is always unique and
+ *  padded if it has the offsets of such a layout, else stride if its source is always unique and
  *  it has no repeats or negative strides, else stride_relaxed.
  *  @{ */
 

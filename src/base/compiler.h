@@ -1,0 +1,20 @@
+/* The GCC and Clang extensions that the library leans on. */
+#ifndef MDL_BASE_COMPILER_H
+#define MDL_BASE_COMPILER_H
+
+/* For a body that is written once and specialised by its callers' constant arguments. */
+#define SPECIALISED static inline __attribute__((always_inline))
+
+/* Keeps a rare path's registers and stack out of its hot caller. */
+#define OUT_OF_LINE __attribute__((noinline))
+
+/* For loops over arrays of vectors, which stay in registers only if every index is a constant. */
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define UNROLLED _Pragma("GCC unroll 64")
+#endif
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+#endif

@@ -1,0 +1,32 @@
+/* Builds a line in a caller's buffer, which may be too short or missing. */
+#ifndef MDL_BASE_TEXT_H
+#define MDL_BASE_TEXT_H
+
+#include <inttypes.h>
+#include <stddef.h>
+#include <stdio.h>
+
+struct text {
+    char *buffer;
+    size_t capacity;
+    size_t length; /* Of the whole line, however little of it fits. */
+};
+
+static inline size_t text_room(const struct text *text)
+{
+    return text->buffer && text->length < text->capacity ? text->capacity - text->length : 0;
+}
+
+#define TEXT_APPEND(text, ...)                                                                     \
+    ((text)->length += (size_t)snprintf(text_room(text) ? (text)->buffer + (text)->length : NULL,  \
+                                        text_room(text), __VA_ARGS__))
+
+static inline void text_append_tuple(struct text *text, size_t count, const int64_t *items)
+{
+    TEXT_APPEND(text, "(");
+    for (size_t k = 0; k < count; k++)
+        TEXT_APPEND(text, "%s%" PRId64, k ? "," : "", items[k]);
+    TEXT_APPEND(text, ")");
+}
+
+#endif

@@ -1,0 +1,113 @@
+#include "kernels/machine.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include <mdlayout/mdlayout.h>
+
+#define TIER(name, narrower)                                                                       \
+    {                                                                                              \
+#name, narrower, mdli_point_loops_##name                                                   \
+    }
+
+static const struct tier scalar = TIER(scalar, NULL);
+
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+
+static const struct tier sse2 = TIER(sse2, &scalar);
+static const struct tier avx2 = TIER(avx2, &sse2);
+static const struct tier avx512 = TIER(avx512, &avx2);
+
+/* These tests cover the operating system's support for the registers too. */
+static const struct tier *best_tier(void)
+{
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2"))
+        return __builtin_cpu_supports("sse2") ? &sse2 : &scalar;
+    bool permutes_bytes =
+        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi");
+    return permutes_bytes ? &avx512 : &avx2;
+}
+
+/* Intel and AMD list their caches in one format, under different leaves. */
+static void measure_caches(size_t bytes_by_level[4])
+{
+    const unsigned leaves[] = {4, 0x8000001d};
+    enum { NO_MORE = 0, INSTRUCTIONS = 2, MOST_CACHES = 8 };
+    for (size_t k = 0; k < 2; k++) {
+        unsigned a, b, c, d;
+        for (unsigned cache = 0; cache < MOST_CACHES; cache++) {
+            if (!__get_cpuid_count(leaves[k], cache, &a, &b, &c, &d) || (a & 31) == NO_MORE)
+                break;
+            unsigned level = a >> 5 & 7;
+            size_t ways = (b >> 22) + 1;
+            size_t partitions = (b >> 12 & 0x3ff) + 1;
+            if ((a & 31) != INSTRUCTIONS && level <= 3)
+                bytes_by_level[level] = ways * partitions * ((b & 0xfff) + 1) * (c + 1);
+        }
+    }
+}
+
+#else
+
+static const struct tier *best_tier(void)
+{
+#if defined(__aarch64__) && !defined(__AARCH64EB__)
+    static const struct tier neon = TIER(neon, &scalar);
+    return &neon;
+#else
+    return &scalar;
+#endif
+}
+
+static void measure_caches(const size_t bytes_by_level[4])
+{
+    (void)bytes_by_level;
+}
+
+#endif
+
+static const struct tier *capped(const struct tier *best)
+{
+    const char *setting = getenv("MDLAYOUT_ISA");
+    char name[16];
+    if (setting && sscanf(setting, "%15s", name) == 1)
+        for (const struct tier *tier = best; tier; tier = tier->narrower)
+            if (strcasecmp(name, tier->name) == 0)
+                return tier;
+    return best;
+}
+
+static struct machine machine;
+static atomic_bool machine_is_known;
+
+static void inspect_machine(void)
+{
+    size_t bytes_by_level[4] = {0, 32 << 10, 512 << 10, 16 << 20};
+    measure_caches(bytes_by_level);
+    machine = (struct machine){
+        .tier = capped(best_tier()),
+        .l1_bytes = bytes_by_level[1],
+        .l2_bytes = bytes_by_level[2],
+        .stream_above = bytes_by_level[3] / 4 * 3,
+    };
+    atomic_store(&machine_is_known, true);
+}
+
+const struct machine *mdli_machine(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!atomic_load(&machine_is_known))
+        pthread_once(&once, inspect_machine);
+    return &machine;
+}
+
+const char *mdl_isa(void)
+{
+    return mdli_machine()->tier->name;
+}

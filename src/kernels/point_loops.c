@@ -1,0 +1,252 @@
+/* The batch kernels. A range check is an OR of sign bits: x is in [0, most] if neither x nor
+ * most - x is negative. */
+#include "kernels/tier.h"
+#include "kernels/vec.h"
+
+/* A block is several vectors, so that each axis's constants are loaded less often. */
+enum { VECTORS = LANES > 1 ? 4 : 1, BLOCK = VECTORS * LANES };
+
+#define EACH_VECTOR(v)                                                                             \
+    UNROLLED                                                                                       \
+    for (size_t v = 0; v < VECTORS; v++)
+
+struct block {
+    const struct points *points;
+    size_t first;
+    size_t step;
+    bool stream;
+};
+
+SPECIALISED void load_block(vec values[VECTORS], const int64_t *from, size_t step)
+{
+    EACH_VECTOR (v) {
+        if (step == 1) {
+            values[v] = vec_load(from + v * LANES);
+            continue;
+        }
+        int64_t lanes[LANES];
+        UNROLLED
+        for (size_t lane = 0; lane < LANES; lane++)
+            lanes[lane] = from[(v * LANES + lane) * step];
+        values[v] = vec_load(lanes);
+    }
+}
+
+SPECIALISED void store_block(int64_t *to, size_t step, bool stream, const vec values[VECTORS])
+{
+    if (step != 1) {
+        int64_t items[BLOCK];
+        memcpy(items, values, sizeof items);
+        UNROLLED
+        for (size_t k = 0; k < BLOCK; k++)
+            to[k * step] = items[k];
+    } else if (stream && (uintptr_t)to % LINE_BYTES == 0) {
+        EACH_VECTOR (v)
+            vec_stream(to + v * LANES, values[v]);
+    } else {
+        EACH_VECTOR (v)
+            vec_store(to + v * LANES, values[v]);
+    }
+}
+
+SPECIALISED vec load_axis(struct block block, size_t axis, int64_t extent, vec values[VECTORS])
+{
+    load_block(values, block.points->axes[axis] + block.first * block.step, block.step);
+    vec signs = vec_of(0);
+    EACH_VECTOR (v)
+        signs |= values[v] | ((uint64_t)extent - 1 - values[v]);
+    return signs;
+}
+
+SPECIALISED vec load_offsets(struct block block, int64_t span, vec values[VECTORS])
+{
+    load_block(values, block.points->offsets + block.first, 1);
+    vec signs = vec_of(0);
+    EACH_VECTOR (v)
+        signs |= values[v] | ((uint64_t)span - 1 - values[v]);
+    return signs;
+}
+
+SPECIALISED void store_axis(struct block block, size_t axis, const vec values[VECTORS])
+{
+    store_block(block.points->axes[axis] + block.first * block.step, block.step, block.stream,
+                values);
+}
+
+SPECIALISED void store_offsets(struct block block, const vec values[VECTORS])
+{
+    store_block(block.points->offsets + block.first, 1, block.stream, values);
+}
+
+SPECIALISED vec strided_offsets(struct block block, const struct formula *formula)
+{
+    vec signs = vec_of(0);
+    vec sums[VECTORS];
+    EACH_VECTOR (v)
+        sums[v] = vec_of((uint64_t)formula->origin);
+    for (size_t r = 0; r < block.points->rank; r++) {
+        vec coordinates[VECTORS];
+        signs |= load_axis(block, r, formula->extents[r], coordinates);
+        uint64_t stride = (uint64_t)formula->strides[r];
+        if (LANES > 1 && (stride | (uint64_t)formula->extents[r]) <= UINT32_MAX) {
+            EACH_VECTOR (v)
+                sums[v] += vec_multiply_32(coordinates[v], vec_of(stride));
+        } else {
+            EACH_VECTOR (v)
+                sums[v] += coordinates[v] * stride;
+        }
+    }
+    store_offsets(block, sums);
+    return signs;
+}
+
+/* The high half of a 64-bit product, from four 32-bit ones. */
+SPECIALISED vec multiply_high(vec a, uint64_t factor)
+{
+    vec low = vec_of(factor);
+    vec high = vec_of(factor >> 32);
+    vec middle = vec_multiply_32(a >> 32, low) + (vec_multiply_32(a, low) >> 32);
+    vec other_middle = vec_multiply_32(a, high) + (middle & UINT32_MAX);
+    return vec_multiply_32(a >> 32, high) + (middle >> 32) + (other_middle >> 32);
+}
+
+/* Takes one digit off the top of each number. */
+SPECIALISED void take_digit(const struct digit *digit, vec rests[VECTORS], vec digits[VECTORS])
+{
+    struct reciprocal by = digit->reciprocal;
+    if (digit->weight == 1) {
+        EACH_VECTOR (v) {
+            digits[v] = rests[v];
+            rests[v] = vec_of(0);
+        }
+    } else if (by.narrow) {
+        EACH_VECTOR (v) {
+            digits[v] = vec_multiply_32(rests[v], vec_of(by.multiplier)) >> by.shift;
+            rests[v] -= vec_multiply_32(digits[v], vec_of(digit->weight));
+        }
+    } else {
+        EACH_VECTOR (v) {
+            digits[v] = multiply_high(rests[v] + rests[v], by.multiplier) >> by.shift;
+            rests[v] -= digits[v] * digit->weight;
+        }
+    }
+}
+
+SPECIALISED vec strided_indices(struct block block, const struct formula *formula)
+{
+    vec rests[VECTORS];
+    vec signs = load_offsets(block, formula->span, rests);
+    for (size_t r = 0; r < block.points->rank; r++) {
+        const struct digit *digit = &formula->digits[r];
+        vec digits[VECTORS];
+        take_digit(digit, rests, digits);
+        EACH_VECTOR (v)
+            signs |= digit->most - digits[v];
+        if (digit->reversed) {
+            EACH_VECTOR (v)
+                digits[v] = digit->most - digits[v];
+        }
+        store_axis(block, digit->axis, digits);
+    }
+    EACH_VECTOR (v)
+        signs |= 0 - rests[v];
+    return signs;
+}
+
+/* All ones in the lanes that are negative. */
+SPECIALISED vec where_negative(vec v)
+{
+    return 0 - (v >> 63);
+}
+
+SPECIALISED vec triangular(vec n)
+{
+    return vec_multiply_32(n, n + 1) >> 1;
+}
+
+/* Item a of growing line b lies at triangular(b) + a. Shrinking lines are the same triangle with
+ * both coordinates and the offset counted from their ends. */
+SPECIALISED vec mirrored(const struct formula *formula, int64_t limit, vec value)
+{
+    return formula->shrinking ? (uint64_t)limit - 1 - value : value;
+}
+
+SPECIALISED vec packed_offsets(struct block block, const struct formula *formula)
+{
+    int64_t n = formula->extents[0];
+    vec rows[VECTORS];
+    vec columns[VECTORS];
+    vec signs = load_axis(block, 0, n, rows) | load_axis(block, 1, n, columns);
+    vec offsets[VECTORS];
+    EACH_VECTOR (v) {
+        vec row = mirrored(formula, n, rows[v]);
+        vec column = mirrored(formula, n, columns[v]);
+        vec swap = (column - row) & where_negative(column - row);
+        offsets[v] = mirrored(formula, formula->span, triangular(column - swap) + row + swap);
+    }
+    store_offsets(block, offsets);
+    return signs;
+}
+
+/* A double from 2^52 to 2^53 holds an integer in its low bits, which converts both ways. */
+static const uint64_t bits_of_2_to_52 = 0x4330000000000000;
+
+SPECIALISED real_vec to_real(vec small)
+{
+    vec bits = small | bits_of_2_to_52;
+    real_vec real;
+    memcpy(&real, &bits, sizeof real);
+    return real - 0x1p52;
+}
+
+/* The line that holds an offset. The root is within 1 of it in any rounding mode. */
+SPECIALISED vec line_of(vec offset)
+{
+    real_vec twice = to_real(offset >> 31) * 0x1p32 + to_real((offset + offset + 1) & UINT32_MAX);
+    real_vec root = vec_sqrt(twice) - 0.5 + 0x1p52;
+    vec line = vec_load(&root) - bits_of_2_to_52;
+    vec item = offset - triangular(line);
+    return line + where_negative(item) + ((line - item) >> 63 & ~item >> 63);
+}
+
+SPECIALISED vec packed_indices(struct block block, const struct formula *formula)
+{
+    vec items[VECTORS];
+    vec lines[VECTORS];
+    vec signs = load_offsets(block, formula->span, items);
+    EACH_VECTOR (v) {
+        vec offset = mirrored(formula, formula->span, items[v]);
+        vec line = line_of(offset);
+        lines[v] = mirrored(formula, formula->extents[0], line);
+        items[v] = mirrored(formula, formula->extents[0], offset - triangular(line));
+    }
+    store_axis(block, formula->line_axis, lines);
+    store_axis(block, 1 - formula->line_axis, items);
+    return signs;
+}
+
+/* The local copies tell the compiler that no store changes the batch or the formula. */
+#define DEFINE_LOOP(name, map_block)                                                               \
+    static size_t name(const struct points *given, const struct formula *given_formula,            \
+                       size_t begin, size_t end, bool stream)                                      \
+    {                                                                                              \
+        const struct points points = *given;                                                       \
+        const struct formula formula = *given_formula;                                             \
+        struct block block = {&points, begin, points.step, stream && LANES > 1};                   \
+        while (end - block.first >= BLOCK && !vec_any_negative(map_block(block, &formula)))        \
+            block.first += BLOCK;                                                                  \
+        if (stream)                                                                                \
+            stream_fence();                                                                        \
+        return block.first;                                                                        \
+    }
+DEFINE_LOOP(strided_offsets_loop, strided_offsets)
+DEFINE_LOOP(strided_indices_loop, strided_indices)
+DEFINE_LOOP(packed_offsets_loop, packed_offsets)
+DEFINE_LOOP(packed_indices_loop, packed_indices)
+
+point_loop *const FOR_TIER(mdli_point_loops)[POINT_KERNELS] = {
+    [STRIDED_OFFSETS] = strided_offsets_loop,
+    [STRIDED_INDICES] = strided_indices_loop,
+    [PACKED_OFFSETS] = packed_offsets_loop,
+    [PACKED_INDICES] = packed_indices_loop,
+};

@@ -1,0 +1,127 @@
+/* The vector layer: all that the kernels know of an instruction set. The build defines one of
+ * TIER_scalar, TIER_sse2, TIER_avx2, TIER_avx512 and TIER_neon.
+ *
+ * A vec is VEC_BYTES of unsigned 64-bit lanes, and C's operators work on it lane by lane. */
+#ifndef MDL_KERNELS_VEC_H
+#define MDL_KERNELS_VEC_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/compiler.h"
+
+#if defined(TIER_avx512)
+#define FOR_TIER(name) name##_avx512
+#define VEC_BYTES 64
+#define X86(operation) _mm512_##operation
+typedef long long native __attribute__((vector_size(64)));
+#elif defined(TIER_avx2)
+#define FOR_TIER(name) name##_avx2
+#define VEC_BYTES 32
+#define X86(operation) _mm256_##operation
+typedef long long native __attribute__((vector_size(32)));
+#elif defined(TIER_sse2)
+#define FOR_TIER(name) name##_sse2
+#define VEC_BYTES 16
+#define X86(operation) _mm_##operation
+typedef long long native __attribute__((vector_size(16)));
+#elif defined(TIER_neon)
+#include <arm_neon.h>
+#define FOR_TIER(name) name##_neon
+#define VEC_BYTES 16
+#else
+#define FOR_TIER(name) name##_scalar
+#define VEC_BYTES 8
+#endif
+
+#ifdef X86
+#include <immintrin.h>
+#endif
+
+enum { LANES = VEC_BYTES / 8 };
+
+#if VEC_BYTES > 8
+typedef uint64_t vec __attribute__((vector_size(VEC_BYTES)));
+typedef double real_vec __attribute__((vector_size(VEC_BYTES)));
+#else
+typedef uint64_t vec;
+typedef double real_vec;
+#endif
+
+SPECIALISED vec vec_load(const void *from)
+{
+    vec v;
+    memcpy(&v, from, sizeof v);
+    return v;
+}
+
+SPECIALISED void vec_store(void *to, vec v)
+{
+    memcpy(to, &v, sizeof v);
+}
+
+/* An aligned store that bypasses the cache, where there is one. Finish with stream_fence(). */
+SPECIALISED void vec_stream(void *to, vec v)
+{
+#if defined(TIER_avx512)
+    _mm512_stream_si512(to, (native)v);
+#elif defined(TIER_avx2)
+    _mm256_stream_si256(to, (native)v);
+#elif defined(TIER_sse2)
+    _mm_stream_si128(to, (native)v);
+#else
+    vec_store(to, v);
+#endif
+}
+
+SPECIALISED void stream_fence(void)
+{
+#ifdef X86
+    _mm_sfence();
+#endif
+}
+
+SPECIALISED vec vec_of(uint64_t value)
+{
+    return (vec){0} + value;
+}
+
+/* The full products of the lanes' low 32 bits. */
+SPECIALISED vec vec_multiply_32(vec a, vec b)
+{
+#if defined(X86)
+    return (vec)X86(mul_epu32)((native)a, (native)b);
+#elif defined(TIER_neon)
+    return (vec)vmull_u32(vmovn_u64((uint64x2_t)a), vmovn_u64((uint64x2_t)b));
+#else
+    return (uint64_t)(uint32_t)a * (uint32_t)b;
+#endif
+}
+
+/* Whether any lane has its top bit set. */
+SPECIALISED bool vec_any_negative(vec v)
+{
+#if defined(TIER_avx512)
+    return _mm512_movepi64_mask((native)v);
+#elif defined(X86)
+    return X86(movemask_pd)((real_vec)v);
+#elif defined(TIER_neon)
+    return (v[0] | v[1]) >> 63;
+#else
+    return v >> 63;
+#endif
+}
+
+SPECIALISED real_vec vec_sqrt(real_vec v)
+{
+#if defined(X86)
+    return X86(sqrt_pd)(v);
+#elif defined(TIER_neon)
+    return (real_vec)vsqrtq_f64((float64x2_t)v);
+#else
+    return __builtin_sqrt(v);
+#endif
+}
+
+#endif

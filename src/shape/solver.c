@@ -1,0 +1,172 @@
+/* The terms are cut in two, again and again. At each cut the target is p * x + q * y, where x is a
+ * sum of the larger terms and y one of the smaller, each in units of its own gcd. That fixes x
+ * modulo q, the bounds confine it to an interval, and each candidate leaves two independent
+ * problems. Cuts go where candidates are fewest. Slices of one array have at most two at every
+ * boundary between axes, however long the axes are, so the search stays polynomial for them. */
+#include "shape/solver.h"
+
+#include "base/arithmetic.h"
+#include "base/compiler.h"
+
+static uint64_t add_modulo(uint64_t a, uint64_t b, uint64_t modulus)
+{
+    return a >= modulus - b ? a - (modulus - b) : a + b;
+}
+
+/* For b below the modulus. */
+static uint64_t multiply_modulo(uint64_t a, uint64_t b, uint64_t modulus)
+{
+    uint64_t product;
+    if (!__builtin_mul_overflow(a, b, &product))
+        return product % modulus;
+    for (product = 0, a %= modulus; a; a >>= 1) {
+        if (a & 1)
+            product = add_modulo(product, b, modulus);
+        b = add_modulo(b, b, modulus);
+    }
+    return product;
+}
+
+/* Euclid's algorithm. Its cofactors alternate in sign, so only their magnitudes are kept. */
+static uint64_t invert_modulo(uint64_t value, uint64_t modulus)
+{
+    uint64_t cofactor = 1;
+    uint64_t next_cofactor = 0;
+    bool negative = false;
+    for (uint64_t next = modulus; next > 0; negative = !negative) {
+        uint64_t rest = value % next;
+        uint64_t following = cofactor + value / next * next_cofactor;
+        value = next;
+        next = rest;
+        cofactor = next_cofactor;
+        next_cofactor = following;
+    }
+    return negative && cofactor ? modulus - cofactor : cofactor;
+}
+
+size_t mdli_merge_terms(size_t count, struct term *terms)
+{
+    size_t kept = 0;
+    for (size_t k = 0; k < count; k++) {
+        struct term small = terms[k];
+        for (; kept > 0; kept--) {
+            const struct term *large = &terms[kept - 1];
+            uint64_t ratio = large->coefficient / small.coefficient;
+            if (ratio * small.coefficient != large->coefficient || ratio - 1 > small.bound)
+                break;
+            small.bound += ratio * large->bound;
+        }
+        terms[kept++] = small;
+    }
+    return kept;
+}
+
+/* How many terms go before the best cut. Ties go to the middle, which keeps the tree shallow. */
+OUT_OF_LINE static size_t choose_cut(size_t count, const struct term *terms)
+{
+    uint64_t low_unit[SOLVER_MAX_TERMS + 1];
+    uint64_t low_reach = 0;
+    low_unit[count] = 0;
+    for (size_t k = count; k-- > 0;) {
+        low_unit[k] = gcd(terms[k].coefficient, low_unit[k + 1]);
+        low_reach += terms[k].coefficient * terms[k].bound;
+    }
+    uint64_t high_unit = 0;
+    uint64_t high_reach = 0;
+    uint64_t fewest = UINT64_MAX;
+    size_t best = 1;
+    for (size_t cut = 1; cut < count; cut++) {
+        uint64_t moved = terms[cut - 1].coefficient * terms[cut - 1].bound;
+        high_unit = gcd(terms[cut - 1].coefficient, high_unit);
+        high_reach += moved;
+        low_reach -= moved;
+        uint64_t candidates =
+            MIN(high_reach, low_reach) / high_unit / (low_unit[cut] / low_unit[0]);
+        if (candidates < fewest ||
+            (candidates == fewest && MIN(cut, count - cut) > MIN(best, count - best))) {
+            fewest = candidates;
+            best = cut;
+        }
+    }
+    return best;
+}
+
+static struct solver_node *build(struct solver *solver, const struct term *terms, size_t first,
+                                 size_t count)
+{
+    struct solver_node *node = &solver->nodes[solver->node_count++];
+    node->first = first;
+    node->count = count;
+    if (count == 1) {
+        node->unit = terms[first].coefficient;
+        node->most = terms[first].bound;
+        return node;
+    }
+    size_t cut = count == 2 ? 1 : choose_cut(count, terms + first);
+    node->high = build(solver, terms, first, cut);
+    node->low = build(solver, terms, first + cut, count - cut);
+    node->unit = gcd(node->high->unit, node->low->unit);
+    node->high_weight = node->high->unit / node->unit;
+    node->low_weight = node->low->unit / node->unit;
+    node->most = node->high_weight * node->high->most + node->low_weight * node->low->most;
+    node->inverse = invert_modulo(node->high_weight, node->low_weight);
+    return node;
+}
+
+void mdli_prepare_solver(struct solver *solver, size_t count, const struct term *terms)
+{
+    static const struct term only_zero = {1, 0};
+    solver->node_count = 0;
+    build(solver, count ? terms : &only_zero, 0, count ? count : 1);
+}
+
+static mdl_answer search_cut(struct solver *solver, const struct solver_node *node,
+                             uint64_t target);
+
+/* For a target of at most node->most. */
+static inline mdl_answer search(struct solver *solver, const struct solver_node *node,
+                                uint64_t target)
+{
+    if (node->count > 1)
+        return search_cut(solver, node, target);
+    solver->solution[node->first] = target;
+    return MDL_YES;
+}
+
+static mdl_answer search_cut(struct solver *solver, const struct solver_node *node, uint64_t target)
+{
+    const uint64_t p = node->high_weight;
+    const uint64_t q = node->low_weight;
+    uint64_t low_reach = q * node->low->most;
+    uint64_t x = target > low_reach ? divide_up(target - low_reach, p) : 0;
+    uint64_t skip = 0;
+    if (q > 1)
+        skip = multiply_modulo(target - MIN(target, p * x), node->inverse, q);
+    if (skip > node->high->most - x || p * (x + skip) > target)
+        return MDL_NO;
+    x += skip;
+    uint64_t y = q > 1 ? (target - p * x) / q : target - p * x;
+
+    /* The side with fewer terms fails sooner. */
+    bool high_first = node->high->count <= node->low->count;
+    const struct solver_node *sooner = high_first ? node->high : node->low;
+    const struct solver_node *later = high_first ? node->low : node->high;
+    for (;; x += q, y -= p) {
+        if (solver->work == 0)
+            return MDL_UNKNOWN;
+        solver->work--;
+        mdl_answer answer = search(solver, sooner, high_first ? x : y);
+        if (answer == MDL_YES)
+            answer = search(solver, later, high_first ? y : x);
+        if (answer != MDL_NO || y < p || node->high->most - x < q)
+            return answer;
+    }
+}
+
+mdl_answer mdli_solve(struct solver *solver, uint64_t target)
+{
+    const struct solver_node *root = solver->nodes;
+    if (target % root->unit != 0 || target / root->unit > root->most)
+        return MDL_NO;
+    return search(solver, root, target / root->unit);
+}

@@ -1,0 +1,120 @@
+/* Views that regroup the elements or their bytes. */
+#include "view/draft.h"
+
+/* The fewest axes that give the same offsets in `order`, fastest first. Not for empty mappings. */
+static void merge_axes(const struct draft *source, mdl_order order, struct draft *merged)
+{
+    blank_draft(merged, source->unique, order);
+    for (size_t k = 0; k < source->rank; k++) {
+        size_t r = kth_fastest(k, source->rank, order);
+        if (source->extents[r] == 1)
+            continue;
+        size_t last = merged->rank - 1;
+        int64_t next;
+        if (merged->rank > 0 &&
+            !multiply_overflows(merged->strides[last], merged->extents[last], &next) &&
+            next == source->strides[r])
+            merged->extents[last] *= source->extents[r];
+        else
+            append_axis(merged, source->extents[r], source->strides[r]);
+    }
+}
+
+/* A new axis has a stride only if it lies within one merged axis, so the new extents must split
+ * the merged ones exactly. */
+static mdl_status split_axes(const struct draft *merged, struct draft *view)
+{
+    size_t next = 0;
+    int64_t left = 1;
+    int64_t stride = 1;
+    for (size_t k = 0; k < view->rank; k++) {
+        size_t r = kth_fastest(k, view->rank, view->order);
+        if (view->extents[r] == 1)
+            continue;
+        if (left == 1) {
+            left = merged->extents[next];
+            stride = merged->strides[next++];
+        }
+        REQUIRE(left % view->extents[r] == 0, MDL_ERROR_NEEDS_COPY);
+        view->strides[r] = stride;
+        left /= view->extents[r];
+        if (left > 1)
+            stride *= view->extents[r];
+    }
+    return MDL_OK;
+}
+
+mdl_status mdl_reshape(const mdl_mapping *m, size_t rank, const int64_t *extents, mdl_order order,
+                       mdl_mapping **out)
+{
+    CLEAR_OUTPUT(out);
+    REQUIRE(is_order(order), MDL_ERROR_BAD_ENUM);
+    struct draft source;
+    int64_t size;
+    TRY(mdli_open_draft(m, &source));
+    TRY(measure_shape(rank, extents, &size));
+    REQUIRE(size == m->size, MDL_ERROR_SIZE_MISMATCH);
+    struct draft view;
+    blank_draft(&view, source.unique, order);
+    for (size_t r = 0; r < rank; r++)
+        append_axis(&view, extents[r], 1);
+    if (size > 0) {
+        struct draft merged;
+        merge_axes(&source, order, &merged);
+        TRY(split_axes(&merged, &view));
+    }
+    return mdli_finish_draft(&view, out);
+}
+
+mdl_status mdl_coalesce(const mdl_mapping *m, mdl_order order, mdl_mapping **out)
+{
+    CLEAR_OUTPUT(out);
+    REQUIRE(is_order(order), MDL_ERROR_BAD_ENUM);
+    struct draft view;
+    TRY(mdli_open_draft(m, &view));
+    if (m->size == 0)
+        return mdli_new_ordered(ordered_kind(order, false), 1, &m->size, 1, out);
+    struct draft merged;
+    merge_axes(&view, order, &merged);
+    blank_draft(&view, merged.unique, order);
+    for (size_t r = 0; r < merged.rank; r++) {
+        size_t k = kth_fastest(r, merged.rank, order);
+        append_axis(&view, merged.extents[k], merged.strides[k]);
+    }
+    return mdli_finish_draft(&view, out);
+}
+
+/* Turns a count of old elements into one of new elements, for sizes in the ratio `from` : `to`. */
+static mdl_status rescale(int64_t *count, int64_t from, int64_t to, mdl_status if_inexact)
+{
+    REQUIRE(*count % to == 0, if_inexact);
+    return multiply_overflows(*count / to, from, count) ? MDL_ERROR_OVERFLOW : MDL_OK;
+}
+
+mdl_status mdl_reinterpret(const mdl_mapping *m, size_t axis, size_t element_size,
+                           size_t new_element_size, mdl_mapping **out)
+{
+    CLEAR_OUTPUT(out);
+    struct draft view;
+    size_t bytes;
+    TRY(mdli_open_draft(m, &view));
+    REQUIRE(axis < view.rank, MDL_ERROR_AXIS_OUT_OF_RANGE);
+    TRY(span_bytes(m, element_size, &bytes));
+    REQUIRE(new_element_size > 0, MDL_ERROR_ZERO_ELEMENT_SIZE);
+    REQUIRE(MAX(element_size, new_element_size) <= PTRDIFF_MAX, MDL_ERROR_TOO_MANY_BYTES);
+    if (element_size == new_element_size)
+        return mdl_clone(m, out);
+    uint64_t common = gcd(element_size, new_element_size);
+    int64_t from = (int64_t)(element_size / common);
+    int64_t to = (int64_t)(new_element_size / common);
+    REQUIRE(m->size == 0 || view.extents[axis] == 1 || view.strides[axis] == 1,
+            MDL_ERROR_NEEDS_COPY);
+    TRY(rescale(&view.extents[axis], from, to, MDL_ERROR_SIZE_MISMATCH));
+    for (size_t r = 0; r < view.rank; r++) {
+        if (r == axis || m->size == 0 || view.extents[r] == 1)
+            view.strides[r] = 1;
+        else
+            TRY(rescale(&view.strides[r], from, to, MDL_ERROR_NEEDS_COPY));
+    }
+    return mdli_finish_draft(&view, out);
+}
