@@ -1,0 +1,88 @@
+#include "locate.h"
+
+/* After this many undecided offsets, the others are not even tried. */
+enum { MAX_SETBACKS = 4 };
+
+locator make_locator(view target, uint64_t max_work)
+{
+    return (locator){target, mdl_is_unique(target.mapping), max_work, 0};
+}
+
+/* Whether an index within `box` has `offset`. `point` is any mapping of one element. */
+static mdl_answer box_reaches(const locator *self, const mdl_slice *box, const mdl_mapping *point,
+                              int64_t offset)
+{
+    const mdl_mapping *m = self->target.mapping;
+    mdl_mapping *part = NULL;
+    int64_t base = 0;
+    mdl_answer answer = MDL_UNKNOWN;
+    if (mdl_submapping(m, mdl_rank(m), box, &part, &base) == MDL_OK)
+        mdl_overlap(part, base, point, offset, self->max_work, &answer);
+    mdl_free(part);
+    return answer;
+}
+
+/* Halves a box of indices, keeping a half that reaches `offset`, until one index is left. */
+static occupancy bisect(const locator *self, const mdl_mapping *point, int64_t offset,
+                        int64_t *index)
+{
+    const mdl_mapping *m = self->target.mapping;
+    mdl_slice box[MDL_MAX_RANK];
+    size_t rank = mdl_rank(m);
+    for (size_t r = 0; r < rank; r++)
+        box[r] = (mdl_slice){MDL_SLICE_RANGE, 0, mdl_extents(m)[r], 1};
+    mdl_answer anywhere = box_reaches(self, box, point, offset);
+    if (anywhere != MDL_YES)
+        return anywhere == MDL_NO ? VACANT : UNDECIDED;
+
+    bool shared = false;
+    for (size_t r = 0; r < rank; r++) {
+        while (box[r].count > 1) {
+            mdl_slice low = box[r], high = box[r];
+            low.count /= 2;
+            high.first += low.count;
+            high.count -= low.count;
+            box[r] = low;
+            mdl_answer in_low = box_reaches(self, box, point, offset), in_both = MDL_NO;
+            box[r] = high;
+            if (in_low == MDL_YES && !shared)
+                in_both = box_reaches(self, box, point, offset);
+            if (in_low == MDL_UNKNOWN || in_both == MDL_UNKNOWN)
+                return UNDECIDED;
+            shared = shared || in_both == MDL_YES;
+            box[r] = in_low == MDL_YES ? low : high;
+        }
+        index[r] = box[r].first;
+    }
+    return shared ? SHARED : SINGLE;
+}
+
+static occupancy locate_within_span(const locator *self, int64_t offset, int64_t *index)
+{
+    const mdl_mapping *m = self->target.mapping;
+    bool packed = mdl_kind(m) == MDL_LAYOUT_BLAS_PACKED;
+    if (self->unique || packed) {
+        mdl_status status = mdl_index(m, offset, index);
+        if (status != MDL_OK)
+            return status == MDL_ERROR_OFFSET_IN_GAP ? VACANT : UNDECIDED;
+        return packed && index[0] != index[1] ? SHARED : SINGLE;
+    }
+    mdl_mapping *point = NULL;
+    if (mdl_layout_right(0, NULL, &point) != MDL_OK)
+        return UNDECIDED;
+    occupancy found = bisect(self, point, offset, index);
+    mdl_free(point);
+    return found;
+}
+
+occupancy locate(locator *self, int64_t offset, int64_t *index)
+{
+    int64_t base = self->target.base;
+    if (offset < base || offset - base >= mdl_required_span_size(self->target.mapping))
+        return VACANT;
+    if (self->setbacks >= MAX_SETBACKS)
+        return UNDECIDED;
+    occupancy found = locate_within_span(self, offset - base, index);
+    self->setbacks += found == UNDECIDED;
+    return found;
+}
