@@ -1,13 +1,12 @@
+# The parts that the tests compile too.
+tool_include = include_directories('.')
+tool_parts = files('locate.c', 'notation.c', 'parse.c', 'picture.c', 'svg.c', 'text.c')
+
 mdlayout_tool = executable(
   'mdlayout',
-  'locate.c',
   'main.c',
-  'notation.c',
   'options.c',
-  'parse.c',
-  'picture.c',
-  'svg.c',
-  'text.c',
+  tool_parts,
   dependencies: mdlayout_dep,
   install: true,
 )
