@@ -1,0 +1,31 @@
+python = import('python').find_installation(pure: false)
+numpy_include = run_command(python, '-c', 'import numpy; print(numpy.get_include())', check: true)
+
+python.extension_module(
+  '_core',
+  'src/arguments.c',
+  'src/arrays.c',
+  'src/batch.c',
+  'src/copy.c',
+  'src/dlpack.c',
+  'src/mapping.c',
+  'src/mapping_make.c',
+  'src/mapping_views.c',
+  'src/module.c',
+  'src/overlap.c',
+  # NumPy's notation and the pictures are the command's.
+  '../../src/tool/locate.c',
+  '../../src/tool/notation.c',
+  '../../src/tool/parse.c',
+  '../../src/tool/picture.c',
+  '../../src/tool/svg.c',
+  include_directories: include_directories('../../src/tool'),
+  c_args: '-isystem' + numpy_include.stdout().strip(),
+  # The embedded library must neither yield to nor replace a libmdlayout.so in the same process.
+  link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
+  gnu_symbol_visibility: 'hidden',
+  dependencies: [mdlayout_static_dep, python.dependency()],
+  subdir: 'mdlayout',
+  install: true,
+)
+python.install_sources('mdlayout/__init__.py', 'mdlayout/_core.pyi', 'mdlayout/py.typed', subdir: 'mdlayout')

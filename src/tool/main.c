@@ -60,7 +60,7 @@ static int apply_step(view *current, const step *s, mdl_order order)
         return complain(EXIT_REFUSED, "--%s '%s': axis %zu has the extent %" PRId64, s->option,
                         s->text, bad_axis, mdl_extents(current->mapping)[bad_axis]);
     if (status != MDL_OK) {
-        char source[LABEL_SIZE];
+        char source[DESCRIPTION_SIZE];
         mdl_describe(current->mapping, source, sizeof source);
         return complain(EXIT_REFUSED, "--%s '%s' of %s: %s", s->option, s->text, source,
                         mdl_status_message(status));
@@ -115,7 +115,7 @@ static int write_answer(const request *r, view shown, mdl_mapping *parent)
         return write_offset(shown, r->index);
     if (r->action == FIND_INDEX)
         return write_index(shown, r->offset);
-    picture *drawing = compose_picture(shown, parent);
+    picture *drawing = compose_picture(shown, (view){parent, 0});
     if (!drawing)
         return complain(EXIT_REFUSED, "%s", mdl_status_message(MDL_ERROR_OUT_OF_MEMORY));
     (r->action == SHOW_SVG ? write_svg : write_text)(drawing, stdout);

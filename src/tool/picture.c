@@ -174,7 +174,7 @@ static void note_marks(const grid *g, bool *uses)
                 uses[g->planes[k].cells[row][column].mark] = true;
 }
 
-picture *compose_picture(view shown, mdl_mapping *parent)
+picture *compose_picture(view shown, view parent)
 {
     picture *drawing = calloc(1, sizeof *drawing);
     if (!drawing)
@@ -182,10 +182,10 @@ picture *compose_picture(view shown, mdl_mapping *parent)
     drawing->lowest = shown.base;
     drawing->highest = shown.base + mdl_required_span_size(shown.mapping) - 1;
     locator subject = make_locator(shown, WORK_PER_QUESTION);
-    locator whole = parent ? make_locator((view){parent, 0}, WORK_PER_QUESTION) : subject;
+    locator whole = parent.mapping ? make_locator(parent, WORK_PER_QUESTION) : subject;
     static const int64_t corner[MDL_MAX_RANK];
 
-    if (parent) {
+    if (parent.mapping) {
         /* An abridged parent still shows where the view begins. */
         int64_t start[MDL_MAX_RANK];
         occupancy found = locate(&whole, shown.base, start);
@@ -196,7 +196,7 @@ picture *compose_picture(view shown, mdl_mapping *parent)
         note_marks(outer, drawing->uses);
     }
     grid *inner = &drawing->grids[drawing->grid_count++];
-    write_headings(inner, parent ? "view: " : "", shown);
+    write_headings(inner, parent.mapping ? "view: " : "", shown);
     fill_grid(inner, shown, corner, &subject);
     note_marks(inner, drawing->uses);
     fill_slots(drawing, &subject, &whole);

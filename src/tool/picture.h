@@ -15,6 +15,9 @@ enum {
     LABEL_SIZE = 256 /* Holds any index, since its extents multiply to less than 2^63. */
 };
 
+/* Holds what mdl_describe() writes. */
+enum { DESCRIPTION_SIZE = 48 * MDL_MAX_RANK };
+
 typedef enum mark {
     MARK_PLAIN,
     MARK_ALIAS,     /* Several indices have this offset. */
@@ -45,7 +48,7 @@ typedef struct plane {
 
 /* The offset of each index. */
 typedef struct grid {
-    char heading[48 * MDL_MAX_RANK];
+    char heading[DESCRIPTION_SIZE];
     char properties[LABEL_SIZE];
     size_t rank;
     positions rows, columns;
@@ -70,9 +73,9 @@ typedef struct picture {
     bool uses[MARK_COUNT];
 } picture;
 
-/* A picture of `shown`, inside `parent` unless that is NULL. Release it with free(). NULL if
+/* A picture of `shown`, inside `parent` unless its mapping is NULL. Release it with free(). NULL if
  * memory ran out. */
-picture *compose_picture(view shown, mdl_mapping *parent);
+picture *compose_picture(view shown, view parent);
 
 /* The legend's words for a mark, or NULL if it needs none. */
 const char *mark_meaning(mark kind);

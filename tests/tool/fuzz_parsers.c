@@ -30,7 +30,7 @@ static void check_round_trip(const int_list *list)
 
 static void draw(view shown, mdl_mapping *parent)
 {
-    picture *drawing = compose_picture(shown, parent);
+    picture *drawing = compose_picture(shown, (view){parent, 0});
     FILE *sink = fopen("/dev/null", "w");
     require(drawing && sink);
     write_text(drawing, sink);

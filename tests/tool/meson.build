@@ -9,7 +9,7 @@ test(
     'test_parse.c',
     tool_parts,
     include_directories: tool_include,
-    dependencies: [mdlayout_dep, dependency('criterion')],
+    dependencies: [mdlayout_dep, criterion_dep],
   ),
   suite: 'tool',
 )

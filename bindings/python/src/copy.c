@@ -1,0 +1,232 @@
+/* copyto, copy, ascontiguousarray and asfortranarray. */
+#include "arrays.h"
+#include "functions.h"
+#include "mapping.h"
+
+#if NPY_ABI_VERSION < 0x02000000
+#define PyDataType_FIELDS(dtype) ((dtype)->fields)
+#define PyDataType_SUBARRAY(dtype) ((dtype)->subarray)
+#define PyDataType_ELSIZE(dtype) ((dtype)->elsize)
+#endif
+
+/* Whether a record's fields fill it. If not, the bytes between them may hold other data: in
+ * a[["x", "z"]] they are a["y"]. */
+static bool is_solid(PyArray_Descr *dtype) // NOLINT(misc-no-recursion): as deep as the dtype.
+{
+    if (PyDataType_HASSUBARRAY(dtype))
+        return is_solid(PyDataType_SUBARRAY(dtype)->base);
+    if (!PyDataType_HASFIELDS(dtype))
+        return true;
+    Py_ssize_t position = 0, end = 0;
+    for (PyObject *field; PyDict_Next(PyDataType_FIELDS(dtype), &position, NULL, &field);) {
+        PyArray_Descr *member = (PyArray_Descr *)PyTuple_GET_ITEM(field, 0);
+        if (PyLong_AsSsize_t(PyTuple_GET_ITEM(field, 1)) != end || !is_solid(member))
+            return false;
+        end += PyDataType_ELSIZE(member);
+    }
+    return end == PyDataType_ELSIZE(dtype);
+}
+
+static bool check_dtypes(PyArray_Descr *to, PyArray_Descr *from)
+{
+    if (PyDataType_REFCHK(to) || PyDataType_REFCHK(from))
+        PyErr_Format(PyExc_TypeError, "cannot copy dtype %S, which holds object references",
+                     PyDataType_REFCHK(to) ? to : from);
+    else if (to != from && !PyArray_EquivTypes(to, from))
+        PyErr_Format(PyExc_TypeError, "the dtypes differ: cannot copy %S into %S", from, to);
+    else
+        return true;
+    return false;
+}
+
+/* Gives the source the destination's axes. As in NumPy, its extra leading axes must be 1. */
+static bool align_axes(PyArrayObject *dst, PyArrayObject *src, byte_axes *to, byte_axes *from)
+{
+    int extra = PyArray_NDIM(src) - PyArray_NDIM(dst);
+    bool fits = true;
+    for (int axis = 0; axis < extra; axis++)
+        fits = fits && PyArray_DIM(src, axis) == 1;
+    read_axes(dst, to);
+    from->rank = 0;
+    for (int axis = 0; axis < PyArray_NDIM(dst); axis++) {
+        bool repeats = axis + extra < 0 || PyArray_DIM(src, axis + extra) == 1;
+        fits = fits && (repeats || PyArray_DIM(src, axis + extra) == PyArray_DIM(dst, axis));
+        append_axis(from, PyArray_DIM(dst, axis), repeats ? 0 : PyArray_STRIDE(src, axis + extra));
+    }
+    if (fits)
+        return true;
+    PyObject *have = PyArray_IntTupleFromIntp(PyArray_NDIM(src), PyArray_DIMS(src));
+    PyObject *want = PyArray_IntTupleFromIntp(PyArray_NDIM(dst), PyArray_DIMS(dst));
+    if (have && want)
+        PyErr_Format(PyExc_ValueError,
+                     "could not broadcast input array from shape %R into shape %R", have, want);
+    Py_XDECREF(have);
+    Py_XDECREF(want);
+    return false;
+}
+
+static bool report_copy(mdl_status status)
+{
+    if (status == MDL_ERROR_NOT_UNIQUE)
+        PyErr_SetString(PyExc_ValueError, "the destination's elements overlap each other");
+    else if (status != MDL_OK)
+        raise_status(status);
+    return status == MDL_OK;
+}
+
+/* Copies whole elements. The dtypes agree. */
+static bool copy_bytes(PyArrayObject *dst, PyArrayObject *src)
+{
+    byte_axes to, from;
+    if (!align_axes(dst, src, &to, &from))
+        return false;
+    size_t item_size = (size_t)PyArray_ITEMSIZE(dst);
+    if (item_size == 0)
+        return true;
+    mdl_mapping *dst_map = NULL, *src_map = NULL;
+    mdl_status status = mdl_layout_bytes(to.rank, to.extents, to.strides, item_size, &dst_map);
+    if (status == MDL_OK)
+        status = mdl_layout_bytes(from.rank, from.extents, from.strides, item_size, &src_map);
+    if (status == MDL_OK) {
+        char *dst_start = PyArray_BYTES(dst) - mdl_origin(dst_map);
+        const char *src_start = PyArray_BYTES(src) - mdl_origin(src_map);
+        PyThreadState *saved = begin_long_call(mdl_size(dst_map), 1);
+        status = mdl_copy(dst_start, (size_t)mdl_required_span_size(dst_map), dst_map, src_start,
+                          (size_t)mdl_required_span_size(src_map), src_map, 1);
+        end_long_call(saved);
+    }
+    mdl_free(dst_map);
+    mdl_free(src_map);
+    return report_copy(status);
+}
+
+/* Python's own values have no dtype, so NumPy turns them into the destination's by its rules. */
+static PyArrayObject *read_source(PyObject *object, PyArrayObject *dst)
+{
+    bool is_literal = !PyArray_Check(object) && !PyArray_IsScalar(object, Generic) &&
+                      (PyBytes_Check(object) ? PyArray_TYPE(dst) == NPY_STRING
+                                             : PyArray_IsPythonScalar(object) ||
+                                                   PyList_Check(object) || PyTuple_Check(object));
+    if (!is_literal)
+        return as_array(object, READ_BYTES);
+    PyArrayObject *values = (PyArrayObject *)PyArray_FROM_O(object);
+    if (!values || PyArray_EquivArrTypes(values, dst))
+        return values;
+    PyObject *cast =
+        PyArray_NewLikeArray(values, NPY_CORDER, (PyArray_Descr *)Py_NewRef(PyArray_DESCR(dst)), 0);
+    PyObject *numpy = cast ? PyImport_ImportModule("numpy") : NULL;
+    PyObject *source = PyArray_NDIM(values) ? (PyObject *)values : object;
+    PyObject *done = numpy ? PyObject_CallMethod(numpy, "copyto", "OO", cast, source) : NULL;
+    if (!done)
+        Py_CLEAR(cast);
+    Py_XDECREF(done);
+    Py_XDECREF(numpy);
+    Py_DECREF(values);
+    return (PyArrayObject *)cast;
+}
+
+PyObject *py_copyto(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+{
+    PyObject *dst_object, *src_object;
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "OO:copyto", KEYWORDS("dst", "src"), &dst_object,
+                                     &src_object))
+        return NULL;
+    PyArrayObject *dst = as_array(dst_object, WRITE_BYTES);
+    PyArrayObject *src = dst ? read_source(src_object, dst) : NULL;
+    bool ok = src && check_dtypes(PyArray_DESCR(dst), PyArray_DESCR(src));
+    if (ok)
+        ok = is_solid(PyArray_DESCR(dst)) ? copy_bytes(dst, src) : PyArray_CopyInto(dst, src) == 0;
+    Py_XDECREF(dst);
+    Py_XDECREF(src);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
+static bool copy_through(PyArrayObject *dst, view to, PyArrayObject *src, view from)
+{
+    if (!PyArray_ISONESEGMENT(dst) || !PyArray_ISONESEGMENT(src) || !is_solid(PyArray_DESCR(dst))) {
+        PyErr_SetString(PyExc_ValueError, "a buffer must be contiguous, with no gaps in its dtype");
+        return false;
+    }
+    if (mdl_size(to.mapping) == 0)
+        to.base = from.base = 0;
+    if (to.base > PyArray_SIZE(dst) || from.base > PyArray_SIZE(src))
+        return report_copy(MDL_ERROR_BUFFER_TOO_SMALL);
+    int64_t item_size = PyArray_ITEMSIZE(dst);
+    int64_t dst_skip = to.base * item_size, src_skip = from.base * item_size;
+    size_t dst_bytes = (size_t)(PyArray_NBYTES(dst) - dst_skip);
+    size_t src_bytes = (size_t)(PyArray_NBYTES(src) - src_skip);
+    PyThreadState *saved = begin_long_call(mdl_size(to.mapping), item_size);
+    mdl_status status =
+        mdl_copy(PyArray_BYTES(dst) + dst_skip, dst_bytes, to.mapping,
+                 PyArray_BYTES(src) + src_skip, src_bytes, from.mapping, (size_t)item_size);
+    end_long_call(saved);
+    return report_copy(status);
+}
+
+PyObject *py_copy(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+{
+    PyObject *dst_object, *src_object, *to, *from;
+    if (!PyArg_ParseTupleAndKeywords(
+            args, kwargs, "OO!OO!:copy", KEYWORDS("dst", "dst_mapping", "src", "src_mapping"),
+            &dst_object, &mapping_type, &to, &src_object, &mapping_type, &from))
+        return NULL;
+    PyArrayObject *dst = as_array(dst_object, WRITE_BYTES);
+    PyArrayObject *src = dst ? read_source(src_object, dst) : NULL;
+    bool ok = src && check_dtypes(PyArray_DESCR(dst), PyArray_DESCR(src)) &&
+              copy_through(dst, view_of(to), src, view_of(from));
+    Py_XDECREF(dst);
+    Py_XDECREF(src);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
+/* `dtype`, which may be NULL, is borrowed. */
+static PyObject *make_contiguous(PyArrayObject *array, PyArray_Descr *dtype, NPY_ORDER order)
+{
+    PyArray_Descr *own = PyArray_DESCR(array);
+    if (!check_dtypes(own, own))
+        return NULL;
+    int flag = order == NPY_CORDER ? NPY_ARRAY_C_CONTIGUOUS : NPY_ARRAY_F_CONTIGUOUS;
+    if (PyArray_CHKFLAGS(array, flag) || (dtype && !PyArray_EquivTypes(own, dtype))) {
+        /* There is nothing to move, or NumPy converts as it moves. */
+        Py_XINCREF(dtype);
+        PyObject *result =
+            PyArray_FromArray(array, dtype, flag | NPY_ARRAY_ENSUREARRAY | NPY_ARRAY_FORCECAST);
+        if (result && PyArray_NDIM((PyArrayObject *)result) == 0)
+            Py_SETREF(result, PyArray_Ravel((PyArrayObject *)result, NPY_CORDER));
+        return result;
+    }
+    PyObject *result = PyArray_NewLikeArray(array, order, NULL, 0);
+    if (result && !copy_bytes((PyArrayObject *)result, array))
+        Py_CLEAR(result);
+    return result;
+}
+
+static PyObject *as_contiguous(PyObject *args, PyObject *kwargs, const char *format,
+                               NPY_ORDER order)
+{
+    PyObject *object;
+    PyArray_Descr *dtype = NULL;
+    PyArrayObject *array = NULL;
+    if (PyArg_ParseTupleAndKeywords(args, kwargs, format, KEYWORDS("a", "dtype"), &object,
+                                    PyArray_DescrConverter2, &dtype)) {
+        bool is_literal = PyList_Check(object) || PyTuple_Check(object) || PyLong_Check(object);
+        array = dtype && is_literal
+                    ? (PyArrayObject *)PyArray_FromAny(object, (PyArray_Descr *)Py_NewRef(dtype), 0,
+                                                       0, NPY_ARRAY_FORCECAST, NULL)
+                    : as_array(object, READ_VALUES);
+    }
+    PyObject *result = array ? make_contiguous(array, dtype, order) : NULL;
+    Py_XDECREF(array);
+    Py_XDECREF(dtype);
+    return result;
+}
+
+PyObject *py_ascontiguousarray(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+{
+    return as_contiguous(args, kwargs, "O|O&:ascontiguousarray", NPY_CORDER);
+}
+
+PyObject *py_asfortranarray(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+{
+    return as_contiguous(args, kwargs, "O|O&:asfortranarray", NPY_FORTRANORDER);
+}

@@ -1,0 +1,41 @@
+/* The Mapping class. */
+#ifndef MDLAYOUT_PYTHON_MAPPING_H
+#define MDLAYOUT_PYTHON_MAPPING_H
+
+#include "arguments.h"
+
+typedef struct mapping_object {
+    PyObject ob_base;
+    view view;
+    PyObject *parent; /* The Mapping that a chain of views began with, or NULL. */
+} mapping_object;
+
+extern PyTypeObject mapping_type;
+
+static inline view view_of(PyObject *self)
+{
+    return ((mapping_object *)self)->view;
+}
+
+static inline const mdl_mapping *handle_of(PyObject *self)
+{
+    return view_of(self).mapping;
+}
+
+/* Raises `status`, or wraps `made`, whose base counts from that of the Mapping `source`. The source
+ * may be NULL. */
+PyObject *new_mapping(mdl_status status, const view *made, PyObject *source);
+
+/* mapping_make.c */
+keyword_function mapping_left, mapping_right, mapping_left_padded, mapping_right_padded;
+keyword_function mapping_stride, mapping_stride_relaxed, mapping_blas_packed, mapping_from_array;
+keyword_function mapping_convert;
+
+/* mapping_views.c */
+PyObject *mapping_subscript(PyObject *self, PyObject *key);
+PyObject *mapping_transposed(PyObject *self, void *unused);
+keyword_function mapping_transpose, mapping_reshape, mapping_coalesce, mapping_broadcast_to;
+keyword_function mapping_flip, mapping_expand_dims, mapping_squeeze, mapping_diagonal;
+keyword_function mapping_sliding_window, mapping_reinterpret;
+
+#endif
