@@ -1,0 +1,92 @@
+"""What tests/python/run has built and installed, and the code in the manual."""
+
+import ctypes
+import os
+import re
+import runpy
+import subprocess
+import sys
+import tracemalloc
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import mdlayout
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).parents[2]
+BLOCKS = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+
+
+@pytest.fixture
+def scratch():
+    if "MDLAYOUT_SCRATCH" not in os.environ:
+        pytest.skip("needs tests/python/run")
+    return Path(os.environ["MDLAYOUT_SCRATCH"])
+
+
+def test_the_wheel_holds_the_package_alone(scratch):
+    (path,) = scratch.glob("*.whl")
+    assert path.name.startswith(f"mdlayout-{mdlayout.__version__}-")
+    with zipfile.ZipFile(path) as wheel:
+        names = {name for name in wheel.namelist() if ".dist-info/" not in name}
+    files = "__init__.py", "_core.pyi", "py.typed", Path(mdlayout._core.__file__).name
+    assert names == {f"mdlayout/{name}" for name in files}
+
+
+def test_the_library_is_inside_and_private():
+    assert not hasattr(ctypes.CDLL(mdlayout._core.__file__), "mdl_copy")
+
+
+def test_the_install_from_git_works(scratch):
+    site = str(scratch / "from-git")
+    code = "import mdlayout as m; print(m.Mapping.left((3, 4))[1, 2], m.__file__)"
+    printed = subprocess.check_output([sys.executable, "-c", code], env={"PYTHONPATH": site})
+    assert printed.decode().startswith(f"7 {site}")
+
+
+def test_the_stubs_match_the_extension(tmp_path):
+    pytest.importorskip("mypy.stubtest")
+    subprocess.run([sys.executable, "-m", "mypy.stubtest", "mdlayout"], cwd=tmp_path, check=True)
+
+
+def test_calls_keep_no_references_or_memory():
+    a, m, text = np.zeros((3, 3), int), mdlayout.Mapping.right((3, 3)), bytearray(3)
+    calls = [
+        lambda x: mdlayout.copyto(a, x),
+        lambda x: mdlayout.copyto(x, a),
+        lambda x: mdlayout.copy(a, m, x, m),
+        lambda x: mdlayout.ascontiguousarray(x, int),
+        lambda x: mdlayout.ravel_multi_index((a, x), (1, 1)),
+        lambda x: mdlayout.unravel_index(x, (1, 1)),
+        lambda x: mdlayout.shares_memory(a, x),
+        lambda x: mdlayout.Mapping.from_array(x).T[None].reshape(1, -1),
+    ]
+    operands = [a, a.T, a + 5, a + 0.5, a[:2], text, [True], 0, None]
+
+    def state(repeats):
+        for _ in range(repeats):
+            for call in calls:
+                for operand in operands:
+                    with suppress(TypeError, ValueError):
+                        call(operand)
+        counts = [sys.getrefcount(x) for x in (m, a.dtype, *operands[:-2])]
+        return counts, tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    (counts, size), (later_counts, later_size) = state(100), state(300)
+    tracemalloc.stop()
+    assert later_counts == counts
+    assert later_size - size < 300 * 16
+
+
+@pytest.mark.parametrize("number", range(len(BLOCKS)))
+def test_the_manual(number):
+    if "import torch" in BLOCKS[number]:
+        pytest.importorskip("torch")
+    exec(BLOCKS[number], {})
+
+
+def test_the_example():
+    runpy.run_path(str(ROOT / "examples/frames.py"), run_name="__main__")
