@@ -85,7 +85,7 @@ def test_calls_keep_no_references_or_memory():
 def test_the_manual(number):
     if "import torch" in BLOCKS[number]:
         pytest.importorskip("torch")
-    exec(BLOCKS[number], {})
+    exec(BLOCKS[number], {})  # noqa: S102
 
 
 def test_the_example():
