@@ -20,7 +20,9 @@ python.extension_module(
   '../../src/tool/picture.c',
   '../../src/tool/svg.c',
   include_directories: include_directories('../../src/tool'),
-  c_args: '-isystem' + numpy_include.stdout().strip(),
+  # Not -isystem, which would lose to the NumPy among Debian's Python headers. NumPy's API casts
+  # data pointers to function pointers.
+  c_args: ['-I' + numpy_include.stdout().strip(), '-Wno-pedantic'],
   # The embedded library must neither yield to nor replace a libmdlayout.so in the same process.
   link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   gnu_symbol_visibility: 'hidden',

@@ -12,7 +12,7 @@ import timeit
 import mdlayout
 import numpy as np
 from mdlayout import Mapping
-from numpy.lib.stride_tricks import as_strided, sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 
 ROUNDS, SECONDS_PER_ROUND = 9, 0.004
 rng = np.random.default_rng(1)
@@ -97,7 +97,7 @@ def small():
         "m.flip(1)": "np.flip(a, 1)",
         "m.expand_dims(1)": "np.expand_dims(a, 1)",
         "m.broadcast_to((2, 4, 5, 6))": "np.broadcast_to(a, (2, 4, 5, 6))",
-        "m.sliding_window(3)": "sliding_window_view(a, 3, -1)",
+        "m.sliding_window(3)": "np.lib.stride_tricks.sliding_window_view(a, 3, -1)",
         "m.reinterpret(8, 4)": "a.view(np.int32)",
         "m.is_contiguous()": "a.flags.c_contiguous",
         "m.overlaps(m)": "np.shares_memory(a, a)",

@@ -143,7 +143,7 @@ def test_other_queries():
         ("m[True]", TypeError, "bool"),
         ("m.transpose(0, 0)", ValueError, "repeated"),
         ("m.flip(2)", ValueError, "axis"),
-        ("m.reshape(3, -1)", ValueError, "number of elements"),
+        ("m.reshape(3, -1)", ValueError, "differs in size"),
         ("m.convert('left')", ValueError, "kind"),
         ("m.convert('diagonal')", ValueError, "name of a layout"),
         ("m[:, :2].index(2)", ValueError, "gap"),
