@@ -204,9 +204,9 @@ def overlap():
     for shape in (300, 300), (50, 60, 70), (11, 12, 13, 14, 15), (7,) * 8:
         owner = np.empty(shape, np.float32)
         families[f"random slices, rank {len(shape)}"] = [random_slices(owner) for _ in range(100)]
-    for rank in 12, 16, 20, 24:
+    for rank in 12, 16, 20:
         families[f"subset sum, rank {rank}"] = [subset_sum(rank) for _ in range(3)]
-    for rank, extent in (2, 1000), (3, 30), (3, 100), (4, 10), (6, 4):
+    for rank, extent in (2, 300), (3, 30), (4, 8), (6, 3):
         pairs = [unrelated_strides(rank, extent) for _ in range(3)]
         families[f"unrelated strides, rank {rank}, extent {extent}"] = pairs
     for name, pairs in families.items():
