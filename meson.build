@@ -12,6 +12,12 @@ public_include = include_directories('include')
 
 subdir('src')
 
+# A wheel holds the Python package and nothing else.
+if get_option('python')
+  subdir('bindings/python')
+  subdir_done()
+endif
+
 install_subdir('include/mdlayout', install_dir: get_option('includedir'))
 configure_file(
   input: 'libmdlayout.pc.in',

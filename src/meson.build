@@ -22,8 +22,26 @@ sources = files(
   'view/overlap.c',
   'view/reshape.c',
   'view/slice.c',
+  'copy/aliasing.c',
+  'copy/box.c',
+  'copy/irregular.c',
+  'copy/job.c',
+  'copy/plan.c',
+  'copy/shuffle.c',
+  'copy/strategy.c',
+  'copy/sweep.c',
+  'copy/threads.c',
+  'copy/transpose.c',
+  'copy/triangle.c',
 )
-tier_sources = files('kernels/point_loops.c')
+tier_sources = files(
+  'kernels/move_loops.c',
+  'kernels/point_loops.c',
+  'kernels/shuffle_loops.c',
+  'kernels/stream_loops.c',
+  'kernels/tier.c',
+  'kernels/transpose_loops.c',
+)
 
 # Each tier's flags reach only its own kernels, which run only on a CPU that has it.
 tiers = {'scalar': []}
@@ -74,7 +92,8 @@ mdlayout_lib = library(
   ),
   link_depends: version_script,
   version: meson.project_version(),
-  install: true,
+  install: not get_option('python'),
+  build_by_default: not get_option('python'),
   kwargs: settings,
 )
 mdlayout_dep = declare_dependency(link_with: mdlayout_lib, include_directories: public_include)

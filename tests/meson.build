@@ -1,11 +1,14 @@
-criterion_dep = dependency('criterion', required: not meson.is_cross_build())
 tests_include = include_directories('.')
+if meson.is_cross_build()
+  subdir('cross')
+else
+  criterion_dep = dependency('criterion')
+endif
 
-# Distributions have no Criterion for foreign targets, so those run the portable self-test alone.
+subdir('support')
+subdir('unit')
 subdir('copy')
-if criterion_dep.found()
-  subdir('support')
-  subdir('unit')
+if not meson.is_cross_build()
   subdir('tool')
   subdir('bindings')
   subdir('fuzz')

@@ -211,7 +211,7 @@ MDL_API mdl_status mdl_layout_right(size_t rank, const int64_t *extents, mdl_map
 
 /**
  * Column-major, with the stride of axis 1 rounded up to a multiple of `padding`. The span leaves
- * out the last column's padding. Fails with #MDL_ERROR_BAD_PADDING.
+ * out the last column's padding, but must fit int64_t with it. Fails with #MDL_ERROR_BAD_PADDING.
  */
 MDL_API mdl_status mdl_layout_left_padded(size_t rank, const int64_t *extents, int64_t padding,
                                           mdl_mapping **out);

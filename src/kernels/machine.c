@@ -8,30 +8,19 @@
 
 #include <mdlayout/mdlayout.h>
 
-#define TIER(name, narrower)                                                                       \
-    {                                                                                              \
-#name, narrower, mdli_point_loops_##name                                                   \
-    }
-
-static const struct tier scalar = TIER(scalar, NULL);
-
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
-
-static const struct tier sse2 = TIER(sse2, &scalar);
-static const struct tier avx2 = TIER(avx2, &sse2);
-static const struct tier avx512 = TIER(avx512, &avx2);
 
 /* These tests cover the operating system's support for the registers too. */
 static const struct tier *best_tier(void)
 {
     __builtin_cpu_init();
     if (!__builtin_cpu_supports("avx2"))
-        return __builtin_cpu_supports("sse2") ? &sse2 : &scalar;
+        return __builtin_cpu_supports("sse2") ? &mdli_tier_sse2 : &mdli_tier_scalar;
     bool permutes_bytes =
         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi");
-    return permutes_bytes ? &avx512 : &avx2;
+    return permutes_bytes ? &mdli_tier_avx512 : &mdli_tier_avx2;
 }
 
 /* Intel and AMD list their caches in one format, under different leaves. */
@@ -58,10 +47,9 @@ static void measure_caches(size_t bytes_by_level[4])
 static const struct tier *best_tier(void)
 {
 #if defined(__aarch64__) && !defined(__AARCH64EB__)
-    static const struct tier neon = TIER(neon, &scalar);
-    return &neon;
+    return &mdli_tier_neon;
 #else
-    return &scalar;
+    return &mdli_tier_scalar;
 #endif
 }
 
@@ -90,11 +78,12 @@ static void inspect_machine(void)
 {
     size_t bytes_by_level[4] = {0, 32 << 10, 512 << 10, 16 << 20};
     measure_caches(bytes_by_level);
+    const struct tier *tier = capped(best_tier());
     machine = (struct machine){
-        .tier = capped(best_tier()),
+        .tier = tier,
         .l1_bytes = bytes_by_level[1],
         .l2_bytes = bytes_by_level[2],
-        .stream_above = bytes_by_level[3] / 4 * 3,
+        .stream_above = tier->streams ? bytes_by_level[3] / 4 * 3 : SIZE_MAX,
     };
     atomic_store(&machine_is_known, true);
 }

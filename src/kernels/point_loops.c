@@ -1,7 +1,6 @@
 /* The batch kernels. A range check is an OR of sign bits: x is in [0, most] if neither x nor
  * most - x is negative. */
-#include "kernels/tier.h"
-#include "kernels/vec.h"
+#include "kernels/loops.h"
 
 /* A block is several vectors, so that each axis's constants are loaded less often. */
 enum { VECTORS = LANES > 1 ? 4 : 1, BLOCK = VECTORS * LANES };

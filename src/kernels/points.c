@@ -26,7 +26,8 @@ struct reciprocal mdli_reciprocal(uint64_t divisor, uint64_t limit)
 size_t mdli_map_points(enum point_kernel kernel, const struct points *points,
                        const struct formula *formula)
 {
-    point_loop *plain = mdli_point_loops_scalar[kernel];
+    enum { FEWEST_VECTOR_POINTS = 40 };
+    point_loop *plain = mdli_tier_scalar.point_loops[kernel];
     size_t done = 0;
     if (points->count >= FEWEST_VECTOR_POINTS && points->rank > 0) {
         const struct machine *machine = mdli_machine();

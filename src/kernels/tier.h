@@ -1,27 +1,46 @@
-/* One instruction set's kernels. The *_loops.c files are compiled once for each tier. */
+/* One instruction set's kernels. tier.c and the *_loops.c files are compiled once for each. */
 #ifndef MDL_KERNELS_TIER_H
 #define MDL_KERNELS_TIER_H
 
+#include "kernels/moves.h"
 #include "kernels/points.h"
-
-enum { LINE_BYTES = 64, FEWEST_VECTOR_POINTS = 40 };
 
 /* Maps whole blocks of points from `begin` on, and returns where it stopped: before `end` if less
  * than a block is left, or if the next block holds a bad point. A plain block is one point. */
 typedef size_t point_loop(const struct points *points, const struct formula *formula, size_t begin,
                           size_t end, bool stream);
 
+typedef void move_loop(char *dst, const char *src, const struct rows *rows, size_t element_bytes);
+typedef void strip_loop(const struct strip *strip);
+
+/* `end` may be NULL if no window passes the end of the source. */
+typedef void shuffle_loop(char *dst, const char *src, const struct rows *rows,
+                          const struct shuffle *shuffle, const struct source_end *end);
+
+typedef void flush_loop(const struct flush *flush);
+
+/* Writes what waits in the channels, and orders all streamed stores before later ones. */
+typedef void drain_loop(struct channel *channels, size_t count);
+
+enum { CELL_WIDTHS = 5 }; /* 1, 2, 4, 8 and 16 bytes */
+
 struct tier {
     const char *name;
     const struct tier *narrower;
+    size_t vector_bytes;
+    size_t segment_bytes; /* 0 if the tier cannot permute bytes. */
+    bool masks_stores, streams;
     point_loop *const *point_loops;
+    move_loop *move;
+    strip_loop *transpose_plainly;
+    /* By the logarithm of the width, for exact and for widened cells; NULL where there is none. */
+    strip_loop *const (*transpose)[2];
+    shuffle_loop *shuffle;
+    flush_loop *flush;
+    drain_loop *drain;
 };
 
-#define DECLARE_TIER(name) extern point_loop *const mdli_point_loops_##name[POINT_KERNELS]
-DECLARE_TIER(scalar);
-DECLARE_TIER(sse2);
-DECLARE_TIER(avx2);
-DECLARE_TIER(avx512);
-DECLARE_TIER(neon);
+extern const struct tier mdli_tier_scalar, mdli_tier_sse2, mdli_tier_avx2, mdli_tier_avx512,
+    mdli_tier_neon;
 
 #endif

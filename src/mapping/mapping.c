@@ -124,8 +124,7 @@ mdl_status mdli_require_unique(const mdl_mapping *m, uint64_t max_work)
 {
     mdl_answer overlaps;
     TRY(mdl_self_overlap(m, max_work, &overlaps));
-    REQUIRE(overlaps != MDL_UNKNOWN, MDL_ERROR_UNDECIDED);
-    return overlaps == MDL_NO ? MDL_OK : MDL_ERROR_NOT_UNIQUE;
+    return uniqueness_status(overlaps);
 }
 
 bool mdl_is_unique(const mdl_mapping *m)

@@ -57,6 +57,12 @@ int64_t mdli_checked_offset(const mdl_mapping *m, const int64_t *index);
 mdl_status mdli_new_mapping(const struct layout *layout, mdl_layout_kind kind, size_t rank,
                             const int64_t *extents, mdl_mapping **out);
 
+static inline mdl_status uniqueness_status(mdl_answer overlaps)
+{
+    REQUIRE(overlaps != MDL_UNKNOWN, MDL_ERROR_UNDECIDED);
+    return overlaps == MDL_NO ? MDL_OK : MDL_ERROR_NOT_UNIQUE;
+}
+
 /* MDL_OK for a unique mapping, else the status that says why not. */
 mdl_status mdli_require_unique(const mdl_mapping *m, uint64_t max_work);
 

@@ -1,0 +1,36 @@
+/* Copies that go through the destination in order, a small tile at a time. */
+#ifndef MDL_COPY_SWEEP_H
+#define MDL_COPY_SWEEP_H
+
+#include "copy/shuffle.h"
+
+enum { MOST_ROWS = 256, MOST_RUNS = 32 };
+
+struct sweep {
+    const struct tier *tier;
+    size_t element_bytes;
+    size_t rank;
+    struct axis axes[MDL_MAX_RANK];
+
+    /* One tile, for the kernel. */
+    size_t rows;
+    struct axis line; /* The axis along each row. */
+    ptrdiff_t dst_at[MOST_ROWS], src_at[MOST_ROWS];
+    ptrdiff_t src_reach;      /* How far past the tile's start the shuffles read. */
+    struct shuffles shuffles; /* None if the elements move one by one. */
+
+    /* If `runs` is not 0, the kernel writes to a stage, which holds these runs of destination. */
+    size_t runs, run_bytes;
+    ptrdiff_t run_at[MOST_RUNS];
+    size_t pieces, piece_bytes; /* What a tile reads, to be fetched ahead. */
+    ptrdiff_t piece_at[MOST_ROWS];
+};
+
+/* False if shuffles do not suit the work. */
+bool mdli_plan_shuffles(struct sweep *sweep, const struct work *work);
+
+void mdli_plan_moves(struct sweep *sweep, const struct work *work);
+
+void mdli_sweep(const struct sweep *sweep, const struct buffers *buffers);
+
+#endif

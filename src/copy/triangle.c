@@ -1,0 +1,151 @@
+/* A triangle is the pairs low <= high. On each side an element's address is a sum of one term for
+ * each of the two coordinates, which for the coordinate that picks a packed line is quadratic. If
+ * both sides run along the same coordinate, the triangle is copied line by line. If not, it is cut
+ * into ever smaller rectangles, which are transposed. */
+#include "copy/triangle.h"
+
+#include <string.h>
+
+#include "copy/transpose.h"
+#include "mapping/packed.h"
+#include "mapping/strided.h"
+
+enum coordinate { LOW, HIGH };
+enum { SMALL_TRIANGLE = 16 };
+
+struct side {
+    ptrdiff_t start;
+    ptrdiff_t stride[2], growth[2];
+    enum coordinate inner; /* Its growth is 0. */
+};
+
+struct triangle {
+    const struct matrices *matrices;
+    struct side dst, src;
+};
+
+static struct side side_of(const mdl_mapping *m, mdl_triangle triangle, size_t element_size)
+{
+    const ptrdiff_t size = (ptrdiff_t)element_size;
+    if (m->kind == MDL_LAYOUT_BLAS_PACKED && lines_grow(m))
+        return (struct side){0, {size, 0}, {0, size}, LOW};
+    if (m->kind == MDL_LAYOUT_BLAS_PACKED)
+        return (struct side){0, {(ptrdiff_t)m->extents[0] * size, size}, {-size, 0}, HIGH};
+    struct side side = {.start = (ptrdiff_t)m->origin * size};
+    for (size_t axis = 0; axis < 2; axis++)
+        side.stride[triangle == MDL_UPPER ? axis : 1 - axis] =
+            (ptrdiff_t)broadcast_stride(m->rank, m->extents, strides_of(m), 2, axis) * size;
+    side.inner = magnitude(side.stride[LOW]) <= magnitude(side.stride[HIGH]) ? LOW : HIGH;
+    return side;
+}
+
+/* Unsigned, because the terms may overflow though their sum does not. */
+static ptrdiff_t address(const struct side *side, size_t low, size_t high)
+{
+    return (ptrdiff_t)((uint64_t)side->start + (uint64_t)side->stride[LOW] * low +
+                       (uint64_t)side->stride[HIGH] * high +
+                       (uint64_t)side->growth[LOW] * ((uint64_t)low * (low + 1) / 2) +
+                       (uint64_t)side->growth[HIGH] * ((uint64_t)high * (high + 1) / 2));
+}
+
+/* The part with begin <= high < end. */
+static void copy_lines(const struct triangle *t, size_t begin, size_t end)
+{
+    const struct matrices *m = t->matrices;
+    const enum coordinate inner = t->dst.inner;
+    const ptrdiff_t size = (ptrdiff_t)m->element_size;
+    bool contiguous = t->dst.stride[inner] == size && t->src.stride[inner] == size;
+    for (size_t line = inner == LOW ? begin : 0; line < end; line++) {
+        size_t low = inner == LOW ? 0 : line;
+        size_t high = MAX(line, begin);
+        size_t count = inner == LOW ? line + 1 : end - high;
+        ptrdiff_t to = address(&t->dst, low, high);
+        ptrdiff_t from = address(&t->src, low, high);
+        if (contiguous)
+            memcpy(m->dst + to, m->src + from, count * m->element_size);
+        else
+            m->machine->tier->move(
+                m->dst, m->src,
+                &(struct rows){1, &to, &from, count, t->dst.stride[inner], t->src.stride[inner]},
+                m->element_size);
+    }
+}
+
+/* The positions run along `coordinate`, and each starts a row of the side `rows`. */
+static void describe_group(struct group *group, const struct side *rows, enum coordinate coordinate,
+                           const size_t first[2], const size_t count[2])
+{
+    group->rank = 1;
+    group->positions = group->extents[0] = count[coordinate];
+    group->growth = rows->growth[coordinate];
+    group->strides[0] = rows->stride[coordinate] + (ptrdiff_t)first[coordinate] * group->growth;
+}
+
+static void transpose_rectangle(const struct triangle *t, const size_t first[2],
+                                const size_t count[2])
+{
+    const struct matrices *m = t->matrices;
+    struct transposition rectangle;
+    rectangle.cell.bytes = m->element_size;
+    rectangle.cell.dst_pitch = t->dst.stride[t->dst.inner];
+    rectangle.cell.src_pitch = t->src.stride[t->src.inner];
+    rectangle.dst_start = address(&t->dst, first[LOW], first[HIGH]);
+    rectangle.src_start = address(&t->src, first[LOW], first[HIGH]);
+    rectangle.outer_rank = 0;
+    describe_group(&rectangle.along, &t->src, t->dst.inner, first, count);
+    describe_group(&rectangle.across, &t->dst, t->src.inner, first, count);
+    mdli_choose_kernel(&rectangle, m->machine, m->stream);
+    mdli_transpose(&rectangle, m->dst, m->src);
+}
+
+static void copy_small_triangle(const struct triangle *t, size_t begin, size_t end)
+{
+    const struct matrices *m = t->matrices;
+    ptrdiff_t dst_at[SMALL_TRIANGLE * (SMALL_TRIANGLE + 1) / 2];
+    ptrdiff_t src_at[SMALL_TRIANGLE * (SMALL_TRIANGLE + 1) / 2];
+    struct rows elements = {0, dst_at, src_at, 1, 0, 0};
+    for (size_t high = begin; high < end; high++) {
+        for (size_t low = begin; low <= high; low++) {
+            dst_at[elements.rows] = address(&t->dst, low, high);
+            src_at[elements.rows++] = address(&t->src, low, high);
+        }
+    }
+    m->machine->tier->move(m->dst, m->src, &elements, m->element_size);
+}
+
+/* The part with first <= low and begin <= high < end. */
+static void transpose_trapezoid(const struct triangle *t, size_t first, size_t begin, size_t end)
+{
+    if (first < begin)
+        transpose_rectangle(t, (size_t[]){first, begin}, (size_t[]){begin - first, end - begin});
+    if (end - begin <= SMALL_TRIANGLE) {
+        copy_small_triangle(t, begin, end);
+        return;
+    }
+    size_t middle = begin + (end - begin + SMALL_TRIANGLE) / 2 / SMALL_TRIANGLE * SMALL_TRIANGLE;
+    transpose_trapezoid(t, begin, begin, middle);
+    transpose_trapezoid(t, begin, middle, end);
+}
+
+/* Shares have equal areas. */
+static size_t share_boundary(size_t n, size_t part, size_t parts)
+{
+    return part == parts ? n : (size_t)((double)n * __builtin_sqrt((double)part / (double)parts));
+}
+
+void mdli_copy_triangles(const struct matrices *matrices, size_t part, size_t parts)
+{
+    const mdl_mapping *dst = matrices->dst_map;
+    size_t begin = share_boundary((size_t)dst->extents[0], part, parts);
+    size_t end = share_boundary((size_t)dst->extents[0], part + 1, parts);
+    for (mdl_triangle half = MDL_UPPER; begin < end && half <= MDL_LOWER; half++) {
+        if (dst->kind == MDL_LAYOUT_BLAS_PACKED && packed_of(dst)->triangle != half)
+            continue;
+        struct triangle t = {matrices, side_of(dst, half, matrices->element_size),
+                             side_of(matrices->src_map, half, matrices->element_size)};
+        if (t.dst.inner == t.src.inner)
+            copy_lines(&t, begin, end);
+        else
+            transpose_trapezoid(&t, 0, begin, end);
+    }
+}

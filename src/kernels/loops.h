@@ -1,0 +1,16 @@
+/* The kernels of the tier being compiled. */
+#ifndef MDL_KERNELS_LOOPS_H
+#define MDL_KERNELS_LOOPS_H
+
+#include "kernels/tier.h"
+#include "kernels/vec.h"
+
+extern point_loop *const FOR_TIER(mdli_point_loops)[POINT_KERNELS];
+extern strip_loop *const FOR_TIER(mdli_transpose)[CELL_WIDTHS][2];
+move_loop FOR_TIER(mdli_move);
+strip_loop FOR_TIER(mdli_transpose_plainly);
+shuffle_loop FOR_TIER(mdli_shuffle);
+flush_loop FOR_TIER(mdli_flush);
+drain_loop FOR_TIER(mdli_drain);
+
+#endif

@@ -1,0 +1,81 @@
+/* Kernels that move one element at a time, of any size. */
+#include "kernels/loops.h"
+
+/* From this size on, the C library's memcpy makes up for the cost of calling it. */
+enum { LONG_ELEMENT = 32 * VEC_BYTES };
+
+enum fit { EXACT, UP_TO_TWICE, ANY_MORE };
+
+/* Moves an element in chunks of a constant size; the last one overlaps the one before it. */
+SPECIALISED void move_element(char *dst, const char *src, size_t bytes, size_t chunk, enum fit fit)
+{
+    if (fit == ANY_MORE && bytes >= LONG_ELEMENT) {
+        memcpy(dst, src, bytes);
+        return;
+    }
+    memcpy(dst, src, chunk);
+    for (size_t at = chunk; fit == ANY_MORE && at + chunk < bytes; at += chunk)
+        memcpy(dst + at, src + at, chunk);
+    if (fit != EXACT)
+        memcpy(dst + bytes - chunk, src + bytes - chunk, chunk);
+}
+
+#define FIT_CHUNK(bytes, chunk, body, ...)                                                         \
+    (bytes) == (chunk) ? body(__VA_ARGS__, chunk, EXACT)                                           \
+                       : (bytes) < 2 * (chunk)                                                     \
+        ? body(__VA_ARGS__, chunk, UP_TO_TWICE)
+
+/* Calls body(..., chunk, fit) with the constants that suit an element size. */
+#define BY_SIZE(bytes, body, ...)                                                                  \
+    ((bytes) == 1 ? body(__VA_ARGS__, 1, EXACT) : FIT_CHUNK(bytes, (size_t)2, body, __VA_ARGS__)   \
+     : FIT_CHUNK(bytes, (size_t)4, body, __VA_ARGS__)                                              \
+     : FIT_CHUNK(bytes, (size_t)8, body, __VA_ARGS__)                                              \
+     : FIT_CHUNK(bytes, (size_t)16, body, __VA_ARGS__)                                             \
+     : FIT_CHUNK(bytes, (size_t)32, body, __VA_ARGS__)                                             \
+     : body(__VA_ARGS__, 64, ANY_MORE))
+
+SPECIALISED void move_rows(char *dst, const char *src, struct rows rows, size_t bytes, size_t chunk,
+                           enum fit fit)
+{
+    enum { UNROLL = 4 };
+    for (size_t r = 0; r < rows.rows; r++) {
+        ptrdiff_t to = rows.dst_at[r];
+        ptrdiff_t from = rows.src_at[r];
+        size_t left = rows.count;
+        for (; fit != ANY_MORE && left >= UNROLL; left -= UNROLL) {
+            UNROLLED
+            for (ptrdiff_t k = 0; k < UNROLL; k++)
+                move_element(dst + to + k * rows.dst_step, src + from + k * rows.src_step, bytes,
+                             chunk, fit);
+            to += UNROLL * rows.dst_step;
+            from += UNROLL * rows.src_step;
+        }
+        for (; left > 0; left--, to += rows.dst_step, from += rows.src_step)
+            move_element(dst + to, src + from, bytes, chunk, fit);
+    }
+}
+
+void FOR_TIER(mdli_move)(char *dst, const char *src, const struct rows *rows, size_t element_bytes)
+{
+    BY_SIZE(element_bytes, move_rows, dst, src, *rows, element_bytes);
+}
+
+SPECIALISED void move_strip(struct strip strip, size_t chunk, enum fit fit)
+{
+    const size_t bytes = strip.cell->bytes;
+    const ptrdiff_t dst_pitch = strip.cell->dst_pitch;
+    const ptrdiff_t src_pitch = strip.cell->src_pitch;
+    for (size_t j = 0; j < strip.src_rows; j++) {
+        char *dst = strip.dst + (ptrdiff_t)j * dst_pitch;
+        const char *src = strip.src + strip.src_at[j];
+        if (strip.ahead)
+            look_ahead(strip.ahead, strip.dst_rows * bytes);
+        for (size_t i = 0; i < strip.dst_rows; i++)
+            move_element(dst + strip.dst_at[i], src + (ptrdiff_t)i * src_pitch, bytes, chunk, fit);
+    }
+}
+
+void FOR_TIER(mdli_transpose_plainly)(const struct strip *strip)
+{
+    BY_SIZE(strip->cell->bytes, move_strip, *strip);
+}

@@ -1,0 +1,21 @@
+#include "kernels/loops.h"
+
+const struct tier FOR_TIER(mdli_tier) = {
+    .name = TIER_NAME,
+    .narrower = NARROWER_TIER,
+    .vector_bytes = VEC_BYTES,
+    .segment_bytes = SEGMENT_BYTES,
+    .masks_stores = SEGMENT_BYTES == 64,
+#ifdef X86
+    .streams = true,
+#endif
+    .point_loops = FOR_TIER(mdli_point_loops),
+    .move = FOR_TIER(mdli_move),
+    .transpose_plainly = FOR_TIER(mdli_transpose_plainly),
+    .transpose = FOR_TIER(mdli_transpose),
+#if SEGMENT_BYTES
+    .shuffle = FOR_TIER(mdli_shuffle),
+#endif
+    .flush = FOR_TIER(mdli_flush),
+    .drain = FOR_TIER(mdli_drain),
+};
