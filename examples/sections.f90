@@ -1,0 +1,35 @@
+! Transposes an array section straight into another array, with no temporary.
+program sections
+  use, intrinsic :: iso_c_binding, only: c_int
+  use mdlayout
+  implicit none
+  real, target :: grid(6, 4), result(4, 3)
+  type(mdl_array) :: section, turned, destination
+  integer :: i
+
+  grid = reshape([(real(i), i = 1, size(grid))], shape(grid))
+
+  call check(mdl_from_cfi(grid(6:1:-2, :), section))
+  call check(mdl_from_cfi(result, destination))
+  turned = section
+  call check(mdl_transpose(section%map, turned%map))
+  call check(mdl_array_copy(destination, turned))
+
+  call mdl_free(section%map)
+  call mdl_free(turned%map)
+  call mdl_free(destination%map)
+  print '(3f5.0)', (result(i, :), i = 1, 4)
+  if (any(nint(result) /= nint(transpose(grid(6:1:-2, :))))) error stop 'wrong result'
+
+contains
+
+  subroutine check(status)
+    integer(c_int), intent(in) :: status
+    character(:), allocatable :: message
+
+    if (status == MDL_OK) return
+    message = mdl_string(mdl_status_message(status))
+    error stop message
+  end subroutine
+
+end program

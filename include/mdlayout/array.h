@@ -1,0 +1,68 @@
+/**
+ * @file
+ * An array in someone else's memory, as mdlayout/dlpack.h and mdlayout/cfi.h describe it.
+ */
+#ifndef MDLAYOUT_ARRAY_H
+#define MDLAYOUT_ARRAY_H
+
+#include <mdlayout/mdlayout.h>
+#include <string.h>
+
+/**
+ * The arguments that mdl_copy() takes for one operand. It owns `map`, but not `data`. A call that
+ * fails to make one sets every field to 0 or NULL.
+ */
+typedef struct mdl_array {
+    void *data;          /**< The lowest address, or NULL if the array is empty. */
+    size_t bytes;        /**< The span in bytes. */
+    mdl_mapping *map;    /**< To be released with mdl_free(). */
+    size_t element_size; /**< The bytes of one element. */
+} mdl_array;
+
+/** @cond */
+static inline void mdl_detail_array_clear(mdl_array *array)
+{
+    if (array)
+        memset(array, 0, sizeof *array);
+}
+/** @endcond */
+
+/**
+ * The array whose index of all zeros lies `byte_offset` past `base`, which is how most other
+ * libraries point at one. It takes over `map`, and frees it on failure. Fails as
+ * mdl_required_bytes() does.
+ */
+static inline mdl_status mdl_array_adopt(void *base, size_t byte_offset, mdl_mapping *map,
+                                         size_t element_size, mdl_array *out)
+{
+    size_t bytes = 0;
+    mdl_status status = mdl_required_bytes(map, element_size, &bytes);
+    if (!out || (bytes && !base))
+        status = MDL_ERROR_NULL_POINTER;
+    if (status != MDL_OK) {
+        mdl_free(map);
+        mdl_detail_array_clear(out);
+        return status;
+    }
+    out->data = bytes ? (char *)base + byte_offset - (size_t)mdl_origin(map) * element_size : NULL;
+    out->bytes = bytes;
+    out->map = map;
+    out->element_size = element_size;
+    return MDL_OK;
+}
+
+/**
+ * mdl_copy() between two arrays. Fails as that does, or with #MDL_ERROR_ELEMENT_MISMATCH if their
+ * element sizes differ.
+ */
+static inline mdl_status mdl_array_copy(const mdl_array *dst, const mdl_array *src)
+{
+    if (!dst || !src)
+        return MDL_ERROR_NULL_POINTER;
+    if (dst->element_size != src->element_size)
+        return MDL_ERROR_ELEMENT_MISMATCH;
+    return mdl_copy(dst->data, dst->bytes, dst->map, src->data, src->bytes, src->map,
+                    dst->element_size);
+}
+
+#endif

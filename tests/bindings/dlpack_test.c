@@ -1,0 +1,142 @@
+/* mdlayout/dlpack.h on hand-made tensors. It is built once for each version of DLPack. */
+#include <criterion/criterion.h>
+#include <mdlayout/dlpack.h>
+
+#if defined(DLPACK_MAJOR_VERSION) != EXPECT_VERSIONED
+#error "the wrong <dlpack/dlpack.h> was found"
+#endif
+
+static int32_t items[] = {0, 1, 2, 3, 4, 5, 6, 7};
+static const DLDataType int32 = {kDLInt, 32, 1};
+
+static DLTensor tensor_of(int ndim, int64_t *shape, int64_t *strides, uint64_t byte_offset)
+{
+    return (DLTensor){items, {kDLCPU, 0}, ndim, int32, shape, strides, byte_offset};
+}
+
+static void expect_items(DLTensor tensor, const int32_t *expected, size_t count)
+{
+    int32_t found[8] = {0};
+    mdl_array from;
+    mdl_array to = {.data = found, .bytes = count * sizeof *found, .element_size = sizeof *found};
+    cr_assert_eq(mdl_from_dlpack(&tensor, &from), MDL_OK);
+    cr_assert_eq(mdl_layout_right((size_t)tensor.ndim, tensor.shape, &to.map), MDL_OK);
+    cr_assert_eq(mdl_array_copy(&to, &from), MDL_OK);
+    cr_assert_arr_eq(found, expected, to.bytes);
+    mdl_free(from.map);
+    mdl_free(to.map);
+}
+
+static void expect_refusal(DLTensor tensor, mdl_status expected)
+{
+    mdl_array array = {.map = (mdl_mapping *)items, .bytes = 99};
+    cr_assert_eq(mdl_from_dlpack(&tensor, &array), expected);
+    cr_assert(!array.map && array.bytes == 0);
+}
+
+static void count_release(void *counter)
+{
+    ++*(int *)counter;
+}
+
+Test(dlpack, import_follows_strides_and_byte_offset)
+{
+    expect_items(tensor_of(1, (int64_t[]){3}, NULL, 8), (int32_t[]){2, 3, 4}, 3);
+    expect_items(tensor_of(2, (int64_t[]){2, 3}, NULL, 0), (int32_t[]){0, 1, 2, 3, 4, 5}, 6);
+    expect_items(tensor_of(2, (int64_t[]){2, 2}, (int64_t[]){-4, 2}, 20), (int32_t[]){5, 7, 1, 3},
+                 4);
+    expect_items(tensor_of(1, (int64_t[]){2}, (int64_t[]){0}, 4), (int32_t[]){1, 1}, 2);
+    expect_items(tensor_of(0, NULL, NULL, 28), (int32_t[]){7}, 1);
+}
+
+Test(dlpack, import_counts_lanes_and_takes_empty_tensors)
+{
+    DLTensor tensor = tensor_of(1, (int64_t[]){0}, NULL, 0);
+    tensor.data = NULL;
+    tensor.dtype.lanes = 3;
+    mdl_array array;
+    cr_assert_eq(mdl_from_dlpack(&tensor, &array), MDL_OK);
+    cr_assert(!array.data && array.bytes == 0 && array.element_size == 12);
+    mdl_free(array.map);
+}
+
+Test(dlpack, import_refuses_bad_tensors)
+{
+    const DLTensor good = tensor_of(1, (int64_t[]){2}, NULL, 0);
+    DLTensor bad = good;
+    bad.dtype = (DLDataType){kDLInt, 4, 1};
+    expect_refusal(bad, MDL_ERROR_SUB_BYTE_ELEMENT);
+    bad.dtype = (DLDataType){kDLInt, 32, 0};
+    expect_refusal(bad, MDL_ERROR_ZERO_ELEMENT_SIZE);
+    bad = good;
+    bad.device.device_type = kDLCUDA;
+    expect_refusal(bad, MDL_ERROR_DEVICE_MEMORY);
+    bad = good;
+    bad.data = NULL;
+    expect_refusal(bad, MDL_ERROR_NULL_POINTER);
+    expect_refusal(tensor_of(-1, good.shape, NULL, 0), MDL_ERROR_RANK_TOO_LARGE);
+    expect_refusal(tensor_of(1, (int64_t[]){-2}, NULL, 0), MDL_ERROR_NEGATIVE_EXTENT);
+    expect_refusal(tensor_of(1, (int64_t[]){INT64_MAX}, NULL, 0), MDL_ERROR_TOO_MANY_BYTES);
+    expect_refusal(tensor_of(1, good.shape, NULL, UINT64_MAX), MDL_ERROR_TOO_MANY_BYTES);
+}
+
+Test(dlpack, export_outlives_the_mapping_and_releases_once)
+{
+    mdl_array array = {.data = items, .bytes = sizeof items, .element_size = sizeof *items};
+    cr_assert_eq(mdl_layout_stride_relaxed(2, (int64_t[]){2, 2}, (int64_t[]){-4, 1}, &array.map),
+                 MDL_OK);
+    int releases = 0;
+    DLManagedTensor *managed;
+    cr_assert_eq(mdl_to_dlpack(&array, int32, count_release, &releases, &managed), MDL_OK);
+    mdl_free(array.map);
+    cr_assert_eq(managed->dl_tensor.data, &items[4]);
+    expect_items(managed->dl_tensor, (int32_t[]){4, 5, 0, 1}, 4);
+    cr_assert_eq(releases, 0);
+    managed->deleter(managed);
+    cr_assert_eq(releases, 1);
+}
+
+Test(dlpack, export_refuses_without_releasing)
+{
+    mdl_array array = {.data = items, .bytes = sizeof items, .element_size = sizeof *items};
+    cr_assert_eq(mdl_layout_blas_packed(3, MDL_UPPER, MDL_ROW_MAJOR, &array.map), MDL_OK);
+    int releases = 0;
+    DLManagedTensor *managed;
+    cr_assert_eq(mdl_to_dlpack(&array, int32, count_release, &releases, &managed),
+                 MDL_ERROR_NOT_STRIDED);
+    cr_assert_eq(mdl_to_dlpack(&array, (DLDataType){kDLInt, 16, 1}, NULL, NULL, &managed),
+                 MDL_ERROR_ELEMENT_MISMATCH);
+    cr_assert_eq(mdl_to_dlpack(&array, (DLDataType){kDLInt, 4, 8}, NULL, NULL, &managed),
+                 MDL_ERROR_SUB_BYTE_ELEMENT);
+    array.bytes = 23;
+    cr_assert_eq(mdl_to_dlpack(&array, int32, NULL, NULL, &managed), MDL_ERROR_BUFFER_TOO_SMALL);
+    cr_assert(!managed && releases == 0);
+    mdl_free(array.map);
+}
+
+#if EXPECT_VERSIONED
+Test(dlpack, versioned_tensors_carry_version_and_write_protection)
+{
+    mdl_array array = {.data = items, .bytes = sizeof items, .element_size = sizeof *items};
+    cr_assert_eq(mdl_layout_left(2, (int64_t[]){2, 2}, &array.map), MDL_OK);
+    int releases = 0;
+    for (int protect = 0; protect < 2; protect++) {
+        DLManagedTensorVersioned *managed;
+        cr_assert_eq(
+            mdl_to_dlpack_versioned(&array, int32, protect, count_release, &releases, &managed),
+            MDL_OK);
+        mdl_array back;
+        bool read_only = !protect;
+        managed->version.minor++;
+        cr_assert_eq(mdl_from_dlpack_versioned(managed, &back, &read_only), MDL_OK);
+        cr_assert(back.data == items && mdl_equal(back.map, array.map) && read_only == protect);
+        mdl_free(back.map);
+        managed->version.major++;
+        cr_assert_eq(mdl_from_dlpack_versioned(managed, &back, &read_only),
+                     MDL_ERROR_FOREIGN_VERSION);
+        managed->deleter(managed);
+    }
+    cr_assert_eq(releases, 2);
+    mdl_free(array.map);
+}
+#endif

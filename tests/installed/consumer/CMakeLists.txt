@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.16)
+project(consumer C)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(MDLAYOUT REQUIRED IMPORTED_TARGET libmdlayout)
+add_executable(planes planes.c)
+target_link_libraries(planes PkgConfig::MDLAYOUT)

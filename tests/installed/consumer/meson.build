@@ -1,0 +1,2 @@
+project('consumer', 'c')
+executable('planes', 'planes.c', dependencies: dependency('libmdlayout'))
