@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# usage: check_exports.sh LIBRARY
+# Every list of the public functions must be the same, and the library may need only libc and libm.
+set -euo pipefail
+library=$1
+
+names() {
+    grep -o '\bmdl_\w*' | sort -u
+}
+
+declared=$("${CC:-cc}" -E -P include/mdlayout/mdlayout.h | grep -o '\bmdl_\w*(' | names)
+
+agrees() {
+    diff --unified=0 --label "the header" --label "$1" <(echo "$declared") -
+}
+
+nm --dynamic --defined-only --without-symbol-versions "$library" |
+    awk '$2 != "A" { print $3 }' | sort | agrees "the library's exports"
+names <src/libmdlayout.map | agrees src/libmdlayout.map
+names <debian/libmdlayout1.symbols | agrees debian/libmdlayout1.symbols
+
+headers=$(objdump --private-headers "$library")
+awk '$1 == "SONAME" && $2 == "libmdlayout.so.1" { named = 1 }
+     $1 == "NEEDED" && $2 !~ /^lib[cm]\.so/ { print "the library needs " $2; extra = 1 }
+     END { if (!named) print "the soname is wrong"; exit extra || !named }' <<<"$headers"
+echo "The header, the version script and the exports agree on $(wc -l <<<"$declared") functions"
