@@ -1,7 +1,13 @@
 # What the jobs share: installing tools and building. Jobs start in the top directory.
+# shellcheck shell=bash disable=SC2034 # The jobs use these variables.
 set -euo pipefail
 
 out=$PWD/build-dev
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+
+# These suites load the library into programs that were built without its instrumentation.
+uninstrumented=(--no-suite installed --no-suite python)
 
 # Each entry is a Debian package, then optionally "=" and the command or pkg-config module that
 # shows it to be present on any system.
@@ -28,7 +34,7 @@ is_present() {
 
 # need ENTRY...: installs what is missing on Debian, and names it elsewhere.
 need() {
-    local entry missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    local entry missing=() apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq)
     for entry; do
         is_present "$entry" || missing+=("${entry%%=*}")
     done
@@ -36,7 +42,6 @@ need() {
     command -v apt-get >/dev/null || fail "please install your system's equivalent of: ${missing[*]}"
 
     echo "Installing Debian packages: ${missing[*]}"
-    ((EUID == 0)) || apt=(sudo "${apt[@]}")
     # On someone's own machine, removing a conflicting package is their decision.
     [[ ${CI:-} ]] || apt+=(--no-remove)
     if ! "${apt[@]}" update ||
@@ -63,19 +68,20 @@ quietly() {
     output=$("$@" 2>&1) || fail "$output"$'\n'"failed: $*"
 }
 
-# configure NAME [MESON OPTION...]: sets up $out/NAME, looking again for tools that were absent.
-configure() {
+# build NAME [MESON OPTION...]: builds in $out/NAME, looking again for tools that were absent.
+build() {
     local directory=$out/$1 again=()
     shift
+    echo "Building in ${directory#"$PWD"/}"
     [[ -f $directory/build.ninja ]] && again=(--reconfigure)
     quietly meson setup "${again[@]}" "$directory" "$@"
+    quietly ninja -C "$directory"
 }
 
-# build NAME [MESON OPTION...]
-build() {
-    echo "Building in $out/$1"
-    configure "$@"
-    quietly ninja -C "$out/$1"
+# build_tests NAME [MESON OPTION...]
+build_tests() {
+    need "${test_packages[@]}"
+    build "$@" -Dtests=true -Dclients_prefix="$out/conda/clients"
 }
 
 # run_tests NAME [MESON TEST OPTION...]: in CI, a skipped test is a failure.
