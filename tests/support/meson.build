@@ -1,0 +1,14 @@
+# Oracles and generators. They need no Criterion, so the fuzzers share them. A program that uses
+# them picks its own copy of the library.
+support_lib = static_library(
+  'support',
+  'audit.c',
+  'copy_check.c',
+  'generate.c',
+  'listed.c',
+  'make.c',
+  'oracle.c',
+  'view_chain.c',
+  include_directories: [public_include, tests_include],
+)
+support_dep = declare_dependency(link_with: support_lib, include_directories: tests_include)

@@ -1,0 +1,123 @@
+#include "support/make.h"
+
+#include "support/require.h"
+
+#include <string.h>
+
+static struct {
+    mdl_mapping *mapping;
+    void *memory;
+} held[1 << 14];
+static size_t height;
+
+shape shape_of(const mdl_mapping *m)
+{
+    shape s = {.rank = mdl_rank(m)};
+    for (size_t r = 0; r < s.rank; r++)
+        s.extents[r] = mdl_extents(m)[r];
+    return s;
+}
+
+bool has_shape(const mdl_mapping *m, size_t rank, const int64_t *extents)
+{
+    return mdl_rank(m) == rank &&
+           (rank == 0 || memcmp(mdl_extents(m), extents, rank * sizeof *extents) == 0);
+}
+
+static void push(mdl_mapping *mapping, void *memory)
+{
+    REQUIRE(height < COUNT(held), mapping);
+    held[height].mapping = mapping;
+    held[height++].memory = memory;
+}
+
+mdl_mapping *hold(mdl_mapping *m)
+{
+    push(m, NULL);
+    return m;
+}
+
+void *scratch(size_t count, size_t item_bytes)
+{
+    void *memory = count ? calloc(count, item_bytes) : calloc(1, 1);
+    REQUIRE(memory, NULL);
+    push(NULL, memory);
+    return memory;
+}
+
+size_t held_count(void)
+{
+    return height;
+}
+
+void release_to(size_t count)
+{
+    while (height > count) {
+        mdl_free(held[--height].mapping);
+        free(held[height].memory);
+    }
+}
+
+mdl_status construct(mdl_layout_kind kind, size_t rank, const int64_t *extents, int64_t padding,
+                     const int64_t *strides, mdl_mapping **out)
+{
+    switch (kind) {
+    case MDL_LAYOUT_LEFT:
+        return mdl_layout_left(rank, extents, out);
+    case MDL_LAYOUT_RIGHT:
+        return mdl_layout_right(rank, extents, out);
+    case MDL_LAYOUT_LEFT_PADDED:
+        return mdl_layout_left_padded(rank, extents, padding, out);
+    case MDL_LAYOUT_RIGHT_PADDED:
+        return mdl_layout_right_padded(rank, extents, padding, out);
+    case MDL_LAYOUT_STRIDE:
+        return mdl_layout_stride(rank, extents, strides, out);
+    default:
+        return mdl_layout_stride_relaxed(rank, extents, strides, out);
+    }
+}
+
+static mdl_mapping *make(mdl_layout_kind kind, size_t rank, const int64_t *extents, int64_t padding,
+                         const int64_t *strides)
+{
+    mdl_mapping *m = NULL;
+    REQUIRE(construct(kind, rank, extents, padding, strides, &m) == MDL_OK, NULL);
+    return hold(m);
+}
+
+mdl_mapping *left(size_t rank, const int64_t *extents)
+{
+    return make(MDL_LAYOUT_LEFT, rank, extents, 0, NULL);
+}
+
+mdl_mapping *right(size_t rank, const int64_t *extents)
+{
+    return make(MDL_LAYOUT_RIGHT, rank, extents, 0, NULL);
+}
+
+mdl_mapping *left_padded(size_t rank, const int64_t *extents, int64_t padding)
+{
+    return make(MDL_LAYOUT_LEFT_PADDED, rank, extents, padding, NULL);
+}
+
+mdl_mapping *right_padded(size_t rank, const int64_t *extents, int64_t padding)
+{
+    return make(MDL_LAYOUT_RIGHT_PADDED, rank, extents, padding, NULL);
+}
+
+mdl_mapping *strided(size_t rank, const int64_t *extents, const int64_t *strides)
+{
+    return make(MDL_LAYOUT_STRIDE, rank, extents, 0, strides);
+}
+
+mdl_mapping *relaxed(size_t rank, const int64_t *extents, const int64_t *strides)
+{
+    return make(MDL_LAYOUT_STRIDE_RELAXED, rank, extents, 0, strides);
+}
+
+mdl_mapping *packed(int64_t n, mdl_triangle triangle, mdl_order order)
+{
+    mdl_mapping *m = NULL;
+    REQUIRE(mdl_layout_blas_packed(n, triangle, order, &m) == MDL_OK, NULL);
+    return hold(m);
+}
