@@ -1,0 +1,65 @@
+unit_deps = [criterion_dep, support_dep, mdlayout_dep, dependency('threads')]
+posix = '-D_POSIX_C_SOURCE=200809L'
+
+unit = executable(
+  'unit',
+  'cases.c',
+  'conformance_mappings.c',
+  'conformance_shapes.c',
+  'conformance_views.c',
+  'copies.c',
+  'custom.c',
+  'exhaustive.c',
+  'iteration.c',
+  'mappings.c',
+  'null_pointers.c',
+  'overlap.c',
+  'shapes.c',
+  'views.c',
+  c_args: '-DDATA_DIRECTORY="@0@"'.format(meson.current_source_dir() / '../data'),
+  dependencies: unit_deps,
+)
+test('unit', unit, suite: 'unit', timeout: 300)
+
+has_posix = host_machine.system() != 'windows'
+kernels = executable(
+  'kernels',
+  'batches.c',
+  has_posix ? 'small_stack.c' : [],
+  c_args: posix,
+  dependencies: unit_deps,
+)
+foreach isa : tiers.keys()
+  test('batches and stack ' + isa, kernels, env: {'MDLAYOUT_ISA': isa}, suite: 'unit', timeout: 120)
+endforeach
+
+if not meson.is_cross_build()
+  blas_deps = [dependency('openblas'), dependency('lapacke')]
+  blas = executable('blas', 'blas.c', dependencies: unit_deps + blas_deps)
+  test('blas', blas, env: {'OPENBLAS_NUM_THREADS': '1'}, suite: 'unit')
+endif
+
+if not has_posix
+  subdir_done()
+endif
+
+resources = executable(
+  'resources',
+  'resources.c',
+  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=free,--wrap=pthread_create',
+  dependencies: [criterion_dep, support_dep, mdlayout_static_dep],
+)
+test('resources', resources, suite: 'unit', timeout: 120)
+
+threads = executable(
+  'threads',
+  'threads.c',
+  c_args: posix,
+  dependencies: [support_dep, mdlayout_dep, dependency('threads')],
+)
+test('threads', threads, suite: 'threads', timeout: 120)
+
+if host_machine.system() == 'linux' and cc.sizeof('size_t') == 8 and not meson.is_cross_build()
+  huge = executable('huge', 'huge_copies.c', c_args: '-D_DEFAULT_SOURCE', dependencies: unit_deps)
+  test('huge copies', huge, suite: 'huge', timeout: 180)
+endif

@@ -1,0 +1,120 @@
+/* Every call at rank 64, on a thread with a stack of 128 KiB. */
+#include "expect.h"
+#include "support/copy_check.h"
+#include "support/generate.h"
+#include "support/listed.h"
+#include "support/view_chain.h"
+
+#include <pthread.h>
+
+/* Rank 64, with `long_axes` axes of two items and the rest of one. */
+static shape tall_shape(dice *d, size_t long_axes)
+{
+    shape s = {.rank = MDL_MAX_RANK};
+    size_t axes[MDL_MAX_RANK];
+    roll_permutation(d, s.rank, axes);
+    for (size_t k = 0; k < s.rank; k++)
+        s.extents[axes[k]] = k < long_axes ? 2 : 1;
+    return s;
+}
+
+static void call_shapes(const shape *s)
+{
+    int64_t index[MDL_MAX_RANK];
+    int64_t other[MDL_MAX_RANK];
+    size_t rank = 0;
+    assert_ok(mdl_shape_size(s->rank, s->extents, other));
+    assert_ok(mdl_shape_concat(s->rank, s->extents, 0, NULL, other));
+    assert_ok(mdl_unlinearize(s->rank, s->extents, 1, index));
+    assert_ok(mdl_linearize(s->rank, s->extents, index, other));
+    assert_ok(mdl_broadcast_index(s->rank, s->extents, s->rank, s->extents, index, other));
+    assert_ok(mdl_broadcast_shapes(1, &s->rank, (const int64_t *[]){s->extents}, &rank, other));
+}
+
+static void call_batches(const mdl_mapping *m)
+{
+    enum { POINTS = 100 };
+    int64_t *rows = scratch(POINTS, MDL_MAX_RANK * sizeof *rows);
+    int64_t *offsets = scratch(POINTS, sizeof *offsets);
+    int64_t *axes[MDL_MAX_RANK];
+    for (size_t step = 1; step <= MDL_MAX_RANK; step *= MDL_MAX_RANK) {
+        for (size_t r = 0; r < MDL_MAX_RANK; r++)
+            axes[r] = rows + (step == 1 ? r * POINTS : r);
+        assert_ok(mdl_offsets(m, POINTS, (const int64_t **)axes, step, offsets, NULL));
+        cr_assert_eq(mdl_indices(m, POINTS, offsets, axes, step, NULL) == MDL_OK, mdl_is_unique(m));
+    }
+}
+
+static void call_pairs(const mdl_mapping *a, const mdl_mapping *b)
+{
+    const mdl_mapping *operands[MDL_MAX_OPERANDS] = {a, b, a, b, a, b, a, b};
+    mdl_iterator *iterator = NULL;
+    assert_ok(mdl_iterate(COUNT(operands), operands, MDL_VISIT_MEMORY_ORDER, 1, 2, &iterator));
+    cr_assert_not_null(mdl_iterator_next(iterator));
+    mdl_iterator_free(iterator);
+    assert_ok(mdl_overlap(a, 0, b, mdl_required_span_size(a) / 2, 0, &(mdl_answer){0}));
+    cr_assert_gt(mdl_describe(a, NULL, 0), MDL_MAX_RANK);
+    call_batches(a);
+}
+
+static void call_copies(const mdl_mapping *to, const mdl_mapping *from)
+{
+    size_t bytes = bytes_for(to, 4) + bytes_for(from, 4);
+    unsigned char *data = noise(bytes, 1);
+    unsigned char *expected = snapshot(data, bytes);
+    plain_copy(expected, to, data, from, 4);
+    assert_ok(mdl_copy(data, bytes, to, data, bytes, from, 4));
+    cr_assert_eq(memcmp(data, expected, bytes), 0);
+}
+
+/* The solver goes deepest on many axes with unrelated strides. */
+static mdl_mapping *tangle(dice *d, size_t long_axes)
+{
+    shape s = tall_shape(d, long_axes);
+    int64_t strides[MDL_MAX_RANK];
+    for (size_t r = 0; r < s.rank; r++)
+        strides[r] = roll(d, POW2(55), POW2(56));
+    return relaxed(s.rank, s.extents, strides);
+}
+
+static void *call_everything(void *unused)
+{
+    dice d = {0};
+    for (int trial = 0; trial < 60; trial++, release_to(0)) {
+        shape s = tall_shape(&d, 6);
+        const mdl_mapping *m = random_mapping(&d, &s);
+        mdl_mapping *view = NULL;
+        call_shapes(&s);
+        check_view_chain(&d, m, 8);
+        call_pairs(m, listed_like(m, 0));
+        call_copies(left(s.rank, s.extents), m);
+        call_copies(listed_like(left(s.rank, s.extents), 0), m);
+        assert_ok(mdl_reinterpret(right(s.rank, s.extents), s.rank - 1, 2, 1, &view));
+        assert_ok(mdl_layout_bytes(s.rank - 1, mdl_extents(hold(view)), s.extents, 2, &view));
+        hold(view);
+    }
+    shape s = tall_shape(&d, 62);
+    call_pairs(right(s.rank, s.extents), left(s.rank, s.extents));
+    assert_ok(mdl_overlap(tangle(&d, 62), 0, tangle(&d, 62), 1, 0, &(mdl_answer){0}));
+    assert_ok(mdl_self_overlap(tangle(&d, 55), 0, &(mdl_answer){0}));
+
+    s = tall_shape(&d, 16);
+    call_copies(right(s.rank, s.extents), left(s.rank, s.extents));
+    call_copies(right(SHAPE(3000, 3000)), left(SHAPE(3000, 3000)));
+    for (int trial = 0; trial < 500; trial++, release_to(0))
+        check_random_copy(&d, 20000);
+    return unused;
+}
+
+Test(small_stack, every_call_fits)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    cr_assert_eq(pthread_attr_init(&attributes), 0);
+    cr_assert_eq(pthread_attr_setstacksize(&attributes, (size_t)128 * 1024), 0);
+    /* A guard of one page would let a large frame jump over it unnoticed. */
+    cr_assert_eq(pthread_attr_setguardsize(&attributes, (size_t)16 << 20), 0);
+    cr_assert_eq(pthread_create(&thread, &attributes, call_everything, NULL), 0);
+    cr_assert_eq(pthread_join(thread, NULL), 0);
+    pthread_attr_destroy(&attributes);
+}
