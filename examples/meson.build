@@ -47,4 +47,6 @@ foreach name : ['mpi_halo', 'mpi_transpose']
   else
     test(name + '.c', shell, args: [skip_for_want_of, 'MPI'], suite: 'mpi')
   endif
+foreach name : ['tiled', 'morton']
+  test(name, executable(name, name + '.c', dependencies: mdlayout_dep), suite: 'examples')
 endforeach
