@@ -3,3 +3,16 @@ if has_mpi
   program = executable('mpi_pack', 'mpi_pack.c', dependencies: [mdlayout_dep, mpi_dep])
   benchmark('mpi_pack', mpiexec, args: ['-n', '1', program], env: mpi_environment)
 endif
+bench_deps = [support_dep, mdlayout_dep]
+benchmark('batches', executable('bench_batches', 'batches.c', dependencies: bench_deps), timeout: 600)
+benchmark(
+  'calls',
+  executable(
+    'bench_calls',
+    'calls.c',
+    link_with: shared_library('baselines', 'baselines.c'),
+    dependencies: bench_deps,
+  ),
+  timeout: 120,
+)
+benchmark('iteration', executable('bench_iteration', 'iteration.c', dependencies: bench_deps), timeout: 120)
