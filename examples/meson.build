@@ -1,3 +1,6 @@
+foreach name : ['tiled', 'morton']
+  test(name, executable(name, name + '.c', dependencies: mdlayout_dep), suite: 'examples')
+endforeach
 test('planes', executable('planes', 'planes.c', dependencies: mdlayout_dep), suite: 'examples')
 
 # What follows runs this machine's own toolchains.
@@ -47,6 +50,4 @@ foreach name : ['mpi_halo', 'mpi_transpose']
   else
     test(name + '.c', shell, args: [skip_for_want_of, 'MPI'], suite: 'mpi')
   endif
-foreach name : ['tiled', 'morton']
-  test(name, executable(name, name + '.c', dependencies: mdlayout_dep), suite: 'examples')
 endforeach

@@ -5,25 +5,6 @@
 
 #include <string.h>
 
-/* The user's inner loop. It picks out the strides that the compiler can vectorise. */
-static void add_run(double *restrict c, const double *restrict a, const double *restrict b,
-                    int64_t length, const int64_t *strides)
-{
-    if (strides[0] == 1 && strides[1] == 1 && strides[2] == 1) {
-        for (int64_t i = 0; i < length; i++)
-            c[i] = a[i] + b[i];
-    } else if (strides[0] == 1 && strides[1] == 1 && strides[2] == 0) {
-        for (int64_t i = 0; i < length; i++)
-            c[i] = a[i] + b[0];
-    } else if (strides[0] == 1) {
-        for (int64_t i = 0; i < length; i++)
-            c[i] = a[i * strides[1]] + b[i * strides[2]];
-    } else {
-        for (int64_t i = 0; i < length; i++)
-            c[i * strides[0]] = a[i * strides[1]] + b[i * strides[2]];
-    }
-}
-
 typedef struct sum {
     int64_t n;
     const mdl_mapping *maps[3];
@@ -32,15 +13,47 @@ typedef struct sum {
     void (*by_hand)(double *restrict, const double *restrict, const double *restrict, int64_t);
 } sum;
 
+/* The user's inner loop, for `run` and all runs after it. */
+__attribute__((always_inline)) static inline void
+add_runs(mdl_iterator *iterator, const mdl_run *run, double *restrict c, const double *restrict a,
+         const double *restrict b, int64_t c_step, int64_t a_step, int64_t b_step)
+{
+    for (; run; run = mdl_iterator_next(iterator)) {
+        double *to = c + run->offsets[0];
+        const double *x = a + run->offsets[1];
+        const double *y = b + run->offsets[2];
+        for (int64_t i = 0, length = run->length; i < length; i++)
+            to[i * c_step] = x[i * a_step] + y[i * b_step];
+    }
+}
+
+/* All runs have the same strides, so one test picks a loop that the compiler has vectorised. */
+static void add_all(mdl_iterator *iterator, double *restrict c, const double *restrict a,
+                    const double *restrict b)
+{
+    const mdl_run *run = mdl_iterator_next(iterator);
+    const int64_t *step = run->strides;
+    if (step[0] == 1 && step[1] == 1 && step[2] == 1)
+        add_runs(iterator, run, c, a, b, 1, 1, 1);
+    else if (step[0] == 1 && step[1] == 1 && step[2] == 0)
+        add_runs(iterator, run, c, a, b, 1, 1, 0);
+    else if (step[0] == 1 && step[1] == -1 && step[2] == 1)
+        add_runs(iterator, run, c, a, b, 1, -1, 1);
+    else if (step[0] == 1 && step[1] == 1)
+        add_runs(iterator, run, c, a, b, 1, 1, step[2]);
+    else if (step[0] == 1 && step[2] == 1)
+        add_runs(iterator, run, c, a, b, 1, step[1], 1);
+    else
+        add_runs(iterator, run, c, a, b, step[0], step[1], step[2]);
+}
+
 static void by_iterator(void *context, size_t repeats)
 {
-    const sum s = *(sum *)context;
-    for (; repeats--; keep(s.c)) {
+    const sum *s = context;
+    for (; repeats--; keep(s->c)) {
         mdl_iterator *iterator = NULL;
-        REQUIRE(mdl_iterate(3, s.maps, MDL_VISIT_MEMORY_ORDER, 0, 1, &iterator) == MDL_OK, NULL);
-        for (const mdl_run *run; (run = mdl_iterator_next(iterator));)
-            add_run(s.c + run->offsets[0], s.a + run->offsets[1], s.b + run->offsets[2],
-                    run->length, run->strides);
+        REQUIRE(mdl_iterate(3, s->maps, MDL_VISIT_MEMORY_ORDER, 0, 1, &iterator) == MDL_OK, NULL);
+        add_all(iterator, s->c, s->a, s->b);
         mdl_iterator_free(iterator);
     }
 }
