@@ -18,7 +18,6 @@ static bool granted(void)
     return requests++ != doomed_request;
 }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names */
 void *__real_malloc(size_t bytes);
 void *__real_calloc(size_t count, size_t bytes);
 void __real_free(void *block);
@@ -51,7 +50,6 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
     threads_asked++;
     return granted() ? __real_pthread_create(thread, attributes, run, argument) : EAGAIN;
 }
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 #define expect_allocations(count, call)                                                            \
     do {                                                                                           \
