@@ -2,6 +2,7 @@
 #ifndef MDLAYOUT_TOOL_OPTIONS_H
 #define MDLAYOUT_TOOL_OPTIONS_H
 
+#include "format.h"
 #include "notation.h"
 
 enum { EXIT_REFUSED = 1, EXIT_USAGE = 2 };
@@ -53,6 +54,6 @@ int read_request(int argc, char **argv, request *out);
 void write_help(void);
 
 /* Writes one line to stderr, and returns `exit_code`. */
-__attribute__((format(printf, 2, 3))) int complain(int exit_code, const char *format, ...);
+PRINTF_LIKE int complain(int exit_code, const char *format, ...);
 
 #endif

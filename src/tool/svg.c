@@ -1,6 +1,7 @@
 /* Writes a picture as SVG. It brings its own background, so that it reads on light and dark pages,
  * and has no style sheet, which would leak into a notebook. None of its text comes from the user.
  */
+#include "format.h"
 #include "picture.h"
 
 #include <inttypes.h>
@@ -30,7 +31,7 @@ typedef struct canvas {
     int right, bottom;
 } canvas;
 
-__attribute__((format(printf, 2, 3))) static void emit(const canvas *c, const char *format, ...)
+PRINTF_LIKE static void emit(const canvas *c, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

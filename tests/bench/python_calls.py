@@ -133,13 +133,13 @@ def beside_c():
         "float32 2000 x 2000, transposed": np.ones((2000, 2000), np.float32).T,
         "float64 500 x 500, transposed": np.ones((500, 500)).T,
         "uint8 1080 x 1920 x 3, to planes": np.ones((1080, 1920, 3), np.uint8).transpose(2, 0, 1),
-        "int16 2000 x 4000, every other column": np.ones((2000, 4000), np.int16)[:, ::2],
+        "int16 2000 x 4000, step 2": np.ones((2000, 4000), np.int16)[:, ::2],
     }.items():
         dst = np.zeros(src.shape, src.dtype)[...]
         arguments = (*describe(dst), *describe(src), size(src.itemsize))
         assert library.mdl_copy(*arguments) == 0 and dst.all()
         race(
-            "copyto, " + name[:36],
+            "copyto, " + name,
             "mdlayout.copyto(dst, src)",
             "library.mdl_copy(*arguments)",
             locals(),

@@ -87,6 +87,7 @@ def test_unravel_takes_what_numpy_takes(arguments):
     "name, arguments, error, cause",
     [
         ("ravel_multi_index", (([0, 3], 1), (3, 4)), ValueError, r"\(3, 1\) is outside the shape"),
+        ("ravel_multi_index", (np.array([[0, 1], [2, 9]]).T, (3, 4)), ValueError, r"\(2, 9\) is"),
         ("ravel_multi_index", ((-1, 1), (3, 4)), ValueError, "invalid entry"),
         ("ravel_multi_index", ((0, 0), (0, 4), "wrap"), ValueError, "invalid entry"),
         ("ravel_multi_index", ((0, 0), (0, 4), "clip"), ValueError, "invalid entry"),

@@ -17,21 +17,32 @@ static PyArrayObject *read_integers(PyObject *object)
     return array;
 }
 
+/* These two use masks, since branches on scattered coordinates are mispredicted. */
+static int64_t clip(int64_t value, int64_t extent)
+{
+    value &= -(int64_t)(value >= 0);
+    return value ^ ((value ^ (extent - 1)) & -(int64_t)(value >= extent));
+}
+
+static int64_t wrap(int64_t value, int64_t extent)
+{
+    value += (extent & -(int64_t)(value < 0)) - (extent & -(int64_t)(value >= extent));
+    /* Most values are at most one turn away, and need no division. */
+    if ((uint64_t)value >= (uint64_t)extent && extent > 0) {
+        value %= extent;
+        value += extent & -(int64_t)(value < 0);
+    }
+    return value;
+}
+
 static void gather(int64_t *to, const char *from, npy_intp stride, npy_intp count, int64_t extent,
                    NPY_CLIPMODE mode)
 {
     for (npy_intp k = 0; k < count; k++) {
         int64_t value = *(const int64_t *)(from + k * stride);
-        if (mode == NPY_CLIP) {
-            value = value < extent ? value : extent - 1;
-            value = value < 0 ? 0 : value;
-        } else if (mode == NPY_WRAP) {
-            /* Most values are at most one turn away, and need no division. */
-            value += value < 0 ? extent : value >= extent ? -extent : 0;
-            if ((uint64_t)value >= (uint64_t)extent && extent > 0)
-                value = from_end(value % extent, extent);
-        }
-        to[k] = value;
+        to[k] = mode == NPY_CLIP   ? clip(value, extent)
+                : mode == NPY_WRAP ? wrap(value, extent)
+                                   : value;
     }
 }
 
@@ -47,25 +58,26 @@ static mdl_status ravel_run(ravel_job *job, char *const *data, const npy_intp *s
                             npy_intp count)
 {
     size_t rank = mdl_rank(job->mapping), bad = 0;
-    npy_intp chunk = count;
+    bool all_ready = strides[0] > 0 && strides[0] % ITEM == 0;
     for (size_t r = 0; r < rank; r++)
-        if (strides[r] != ITEM || job->modes[r] != NPY_RAISE)
-            chunk = CHUNK;
+        all_ready = all_ready && strides[r] == strides[0] && job->modes[r] == NPY_RAISE;
+    size_t step = all_ready ? (size_t)(strides[0] / ITEM) : 1;
+    npy_intp chunk = all_ready ? count : CHUNK;
     for (npy_intp done = 0; done < count; done += chunk) {
         npy_intp length = count - done < chunk ? count - done : chunk;
         const int64_t *axes[MDL_MAX_RANK];
         for (size_t r = 0; r < rank; r++) {
             const char *from = data[r] + done * strides[r];
-            bool ready = strides[r] == ITEM && job->modes[r] == NPY_RAISE;
+            bool ready = all_ready || (strides[r] == ITEM && job->modes[r] == NPY_RAISE);
             if (!ready)
                 gather(job->scratch[r], from, strides[r], length, mdl_extents(job->mapping)[r],
                        job->modes[r]);
             axes[r] = ready ? (const int64_t *)from : job->scratch[r];
         }
-        mdl_status status =
-            mdl_offsets(job->mapping, (size_t)length, axes, 1, (int64_t *)data[rank] + done, &bad);
+        mdl_status status = mdl_offsets(job->mapping, (size_t)length, axes, step,
+                                        (int64_t *)data[rank] + done, &bad);
         for (size_t r = 0; status != MDL_OK && r < rank; r++)
-            job->bad_index[r] = axes[r][bad];
+            job->bad_index[r] = axes[r][bad * step];
         if (status != MDL_OK)
             return status;
     }

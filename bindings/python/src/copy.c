@@ -100,6 +100,12 @@ static bool copy_bytes(PyArrayObject *dst, PyArrayObject *src)
     return report_copy(status);
 }
 
+static PyArrayObject *convert_literal(PyObject *object, PyArray_Descr *dtype)
+{
+    Py_INCREF(dtype);
+    return (PyArrayObject *)PyArray_FromAny(object, dtype, 0, 0, NPY_ARRAY_FORCECAST, NULL);
+}
+
 /* Python's own values have no dtype, so NumPy turns them into the destination's by its rules. */
 static PyArrayObject *read_source(PyObject *object, PyArrayObject *dst)
 {
@@ -109,6 +115,10 @@ static PyArrayObject *read_source(PyObject *object, PyArrayObject *dst)
                                                    PyList_Check(object) || PyTuple_Check(object));
     if (!is_literal)
         return as_array(object, READ_BYTES);
+    bool is_inexact = PyArray_ISFLOAT(dst) || PyArray_ISCOMPLEX(dst);
+    if ((PyFloat_CheckExact(object) && is_inexact) ||
+        (PyLong_CheckExact(object) && (is_inexact || PyArray_ISINTEGER(dst))))
+        return convert_literal(object, PyArray_DESCR(dst));
     PyArrayObject *values = (PyArrayObject *)PyArray_FROM_O(object);
     if (!values || PyArray_EquivArrTypes(values, dst))
         return values;
@@ -210,10 +220,8 @@ static PyObject *as_contiguous(PyObject *args, PyObject *kwargs, const char *for
     if (PyArg_ParseTupleAndKeywords(args, kwargs, format, KEYWORDS("a", "dtype"), &object,
                                     PyArray_DescrConverter2, &dtype)) {
         bool is_literal = PyList_Check(object) || PyTuple_Check(object) || PyLong_Check(object);
-        array = dtype && is_literal
-                    ? (PyArrayObject *)PyArray_FromAny(object, (PyArray_Descr *)Py_NewRef(dtype), 0,
-                                                       0, NPY_ARRAY_FORCECAST, NULL)
-                    : as_array(object, READ_VALUES);
+        array =
+            dtype && is_literal ? convert_literal(object, dtype) : as_array(object, READ_VALUES);
     }
     PyObject *result = array ? make_contiguous(array, dtype, order) : NULL;
     Py_XDECREF(array);
