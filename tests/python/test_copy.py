@@ -152,10 +152,14 @@ def test_suboffsets_are_refused():
 def test_contiguous_arrays_match_numpy(rng, name):
     cases = [(random_view(rng, random_shape(rng), d)[0], None) for d in DTYPES * 30]
     matrix = np.arange(6.0).reshape(2, 3)
-    cases += [(a, d) for a in (matrix, matrix.T) for d in (None, "f8", ">f8", "i2")]
+    cases += [(a, d) for a in (matrix, matrix.T) for d in (None, "f8", ">f8", "i2", "U")]
     cases += [(3, None), (3, "f4"), (np.float32(1), None), ([[1, 2], [3, 4]], "u1"), ([], None)]
     cases += [(np.ma.array(matrix), None), (np.broadcast_to(matrix, (4, 2, 3)), None)]
-    cases += [([2**63 + 1, 1], "u8"), (memoryview(matrix.T), None)]
+    cases += [
+        ([2**63 + 1, 1], "u8"),
+        (np.array(["2020-01-02"]), "M8"),
+        (memoryview(matrix.T), None),
+    ]
     for a, dtype in cases:
         ours, theirs = (getattr(module, name)(a, dtype=dtype) for module in (mdlayout, np))
         assert (type(ours), ours.dtype, ours.shape) == (np.ndarray, theirs.dtype, theirs.shape)

@@ -196,11 +196,15 @@ static PyObject *make_contiguous(PyArrayObject *array, PyArray_Descr *dtype, NPY
     if (!check_dtypes(own, own))
         return NULL;
     int flag = order == NPY_CORDER ? NPY_ARRAY_C_CONTIGUOUS : NPY_ARRAY_F_CONTIGUOUS;
-    if (PyArray_CHKFLAGS(array, flag) || (dtype && !PyArray_EquivTypes(own, dtype))) {
+    bool in_order = PyArray_CHKFLAGS(array, flag);
+    if (in_order && !dtype && PyArray_CheckExact(array) && PyArray_NDIM(array) > 0)
+        return Py_NewRef(array);
+    if (in_order || (dtype && !PyArray_EquivTypes(own, dtype))) {
         /* There is nothing to move, or NumPy converts as it moves. */
         Py_XINCREF(dtype);
         PyObject *result =
-            PyArray_FromArray(array, dtype, flag | NPY_ARRAY_ENSUREARRAY | NPY_ARRAY_FORCECAST);
+            PyArray_FromAny((PyObject *)array, dtype, 0, 0,
+                            flag | NPY_ARRAY_ENSUREARRAY | NPY_ARRAY_FORCECAST, NULL);
         if (result && PyArray_NDIM((PyArrayObject *)result) == 0)
             Py_SETREF(result, PyArray_Ravel((PyArrayObject *)result, NPY_CORDER));
         return result;
