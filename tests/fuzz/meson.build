@@ -4,6 +4,14 @@ fuzz_targets = {
   'views': declare_dependency(sources: 'views.c'),
   'copy': declare_dependency(sources: 'copy.c'),
 }
+if get_option('tool')
+  fuzz_targets += {
+    'parsers': declare_dependency(
+      sources: [files('../tool/fuzz_parsers.c'), tool_parts],
+      include_directories: tool_include,
+    ),
+  }
+endif
 
 foreach name, target : fuzz_targets
   program = executable(

@@ -1,12 +1,11 @@
 /* Feeds the command's parsers, and draws what they accept. An input is up to three lines: a shape,
  * slices, and a list that serves as a permutation or a new shape. */
+#include "fuzz/target.h"
 #include "parse.h"
 #include "picture.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void require(bool condition)
 {

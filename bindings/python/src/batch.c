@@ -202,7 +202,7 @@ static PyObject *unravel_array(view target, PyArrayObject *flat)
     Py_DECREF(result);
     if (status != MDL_ERROR_OFFSET_OUT_OF_SPAN && status != MDL_ERROR_OFFSET_IN_GAP)
         return raise_status(status);
-    long long offset = (long long)((uint64_t)offsets[bad] + (uint64_t)target.base);
+    long long offset = (int64_t)((uint64_t)offsets[bad] + (uint64_t)target.base);
     if (status == MDL_ERROR_OFFSET_IN_GAP)
         return PyErr_Format(PyExc_ValueError, "offset %lld lies in a gap", offset);
     return PyErr_Format(PyExc_ValueError, "offset %lld is out of bounds for [%lld, %lld)", offset,

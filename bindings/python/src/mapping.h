@@ -33,7 +33,7 @@ keyword_function mapping_convert;
 
 /* mapping_views.c */
 PyObject *mapping_subscript(PyObject *self, PyObject *key);
-PyObject *mapping_transposed(PyObject *self, void *unused);
+PyObject *mapping_transposed(PyObject *self, void *Py_UNUSED(closure));
 keyword_function mapping_transpose, mapping_reshape, mapping_coalesce, mapping_broadcast_to;
 keyword_function mapping_flip, mapping_expand_dims, mapping_squeeze, mapping_diagonal;
 keyword_function mapping_sliding_window, mapping_reinterpret;
