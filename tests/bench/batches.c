@@ -10,7 +10,7 @@ typedef struct batch {
     size_t count, rank, step;
     int64_t *offsets;
     int64_t *axes[MDL_MAX_RANK];
-    /* For the plain loops, which take strides in falling order and ask other layouts by point. */
+    /* For the plain loops, which know nested strides and ask other layouts by point. */
     bool strided;
     int64_t strides[MDL_MAX_RANK];
     /* For memcpy, which reads and writes as many bytes in all as a batch does. */
@@ -85,6 +85,8 @@ static batch make_batch(const mdl_mapping *m, size_t count, bool rows)
 {
     batch b = {.m = m, .count = count, .rank = mdl_rank(m), .step = rows ? mdl_rank(m) : 1};
     b.strided = mdl_is_always_strided(m) && mdl_strides(m, b.strides) == MDL_OK;
+    for (size_t r = 1; r < b.rank; r++)
+        b.strided &= llabs(b.strides[r - 1]) >= llabs(b.strides[r]) * mdl_extents(m)[r];
     b.offsets = scratch(count, sizeof(int64_t));
     b.half_bytes = count * (b.rank + 1) * sizeof(int64_t) / 2;
     b.spare = memset(scratch(2, b.half_bytes), 1, 2 * b.half_bytes);
@@ -129,6 +131,7 @@ int main(int argc, char **argv)
         {"huge 3", right(SHAPE(1999993, 2000003, 2000029))},
         {"padded 3", right_padded(SHAPE(101, 203, 307), 64)},
         {"negative 3", relaxed(SHAPE(101, 203, 307), I64(-130000, 620, -2))},
+        {"interleaved", strided(SHAPE(1000, 1000), I64(1001, 1000))},
         {"packed", packed(5000, MDL_UPPER, MDL_COLUMN_MAJOR)},
         {"packed huge", packed(LARGEST_PACKED, MDL_LOWER, MDL_COLUMN_MAJOR)},
         {"user-defined", morton(1024, true)},

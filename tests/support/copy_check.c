@@ -88,7 +88,12 @@ void check_random_copy(dice *d, int64_t max_size)
 {
     static const size_t usual_sizes[] = {1, 1, 2, 3, 4, 4, 6, 8, 12, 16};
     size_t element_size = one_in(d, 8) ? 1 + pick(d, 80) : usual_sizes[pick(d, COUNT(usual_sizes))];
-    shape to = random_shape(d, one_in(d, 4) ? 10 : 4, one_in(d, 2) ? 300 : 40, max_size);
+    if (one_in(d, 50)) {
+        element_size = 1 + pick(d, 20000);
+        max_size = 1 + max_size / 200;
+    }
+    size_t max_rank = one_in(d, 4) ? 14 : 4;
+    shape to = random_shape(d, max_rank, I64(40, 40, 300, max_size)[pick(d, 4)], max_size);
     shape from = random_source_shape(d, &to);
     operand dst = random_operand(d, &to, element_size);
     operand src = random_operand(d, &from, element_size);

@@ -3,6 +3,7 @@
 #include "support/generate.h"
 #include "support/oracle.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 
 enum { CANARY = 0x5a };
@@ -173,6 +174,21 @@ Test(batches, packed_up_to_the_largest_n)
     for (size_t k = 0; k < 4 * COUNT(sizes); k++)
         check_every_step(&d, packed(sizes[k / 4], (mdl_triangle)(k % 2), (mdl_order)(k / 2 % 2)),
                          1001);
+}
+
+/* Kernels may divide in floating point. Programs that trap invalid operations must not notice. */
+Test(batches, the_floating_point_environment_does_not_matter)
+{
+    static const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
+    dice d = {0};
+    feclearexcept(FE_ALL_EXCEPT);
+    for (int trial = 0; trial < 2000; trial++, release_to(0)) {
+        cr_assert_eq(fesetround(modes[trial % 4]), 0);
+        const mdl_mapping *m = extreme_mapping(&d);
+        if (mdl_size(m) > 0)
+            check_every_step(&d, m, 50);
+        cr_assert_not(fetestexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW), "%s", text_of(m));
+    }
 }
 
 Test(batches, outputs_larger_than_the_last_level_cache)

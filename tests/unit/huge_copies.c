@@ -25,14 +25,14 @@ Test(huge_copies, a_transpose_spans_4_gibibytes_on_either_side)
 {
     const mdl_mapping *sparse = right_padded(SHAPE(70, 70), POW2(24) + 1);
     const mdl_mapping *dense = left(SHAPE(70, 70));
-    size_t bytes = bytes_for(dense, 4);
-    size_t vast_bytes = bytes_for(sparse, 4);
-    const unsigned char *original = noise(bytes, 1);
-    unsigned char *vast = scratch(vast_bytes, 1);
-    unsigned char *back = scratch(bytes, 1);
-    assert_ok(mdl_copy(vast, vast_bytes, sparse, original, bytes, dense, 4));
+    size_t size = bytes_for(dense, 4);
+    size_t reach = bytes_for(sparse, 4);
+    const unsigned char *original = noise(size, 1);
+    unsigned char *vast = scratch(reach, 1);
+    unsigned char *back = scratch(size, 1);
+    assert_ok(mdl_copy(vast, reach, sparse, original, size, dense, 4));
     plain_copy(back, dense, vast, sparse, 4);
-    cr_expect_eq(memcmp(back, original, bytes), 0);
-    assert_ok(mdl_copy(memset(back, 0, bytes), bytes, dense, vast, vast_bytes, sparse, 4));
-    cr_expect_eq(memcmp(back, original, bytes), 0);
+    cr_expect_eq(memcmp(back, original, size), 0);
+    assert_ok(mdl_copy(memset(back, 0, size), size, dense, vast, reach, sparse, 4));
+    cr_expect_eq(memcmp(back, original, size), 0);
 }

@@ -77,7 +77,7 @@ static void check_random_walks(int trials, int64_t max_extent, int64_t max_size)
     dice d = {0};
     for (int trial = 0; trial < trials; trial++, release_to(0)) {
         shape s = random_shape(&d, 5, max_extent, max_size);
-        const mdl_mapping *operands[MDL_MAX_OPERANDS];
+        const mdl_mapping *operands[MDL_MAX_OPERANDS] = {0};
         size_t count = 1 + pick(&d, one_in(&d, 4) ? MDL_MAX_OPERANDS : 3);
         size_t whole = pick(&d, count);
         for (size_t k = 0; k < count; k++) {

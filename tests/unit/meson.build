@@ -27,7 +27,7 @@ kernels = executable(
   'batches.c',
   has_posix ? 'small_stack.c' : [],
   c_args: posix,
-  dependencies: unit_deps,
+  dependencies: [unit_deps, cc.find_library('m', required: false)],
 )
 foreach isa : tiers.keys()
   test('batches and stack ' + isa, kernels, env: {'MDLAYOUT_ISA': isa}, suite: 'unit', timeout: 120)

@@ -3,11 +3,11 @@
 #include "support/generate.h"
 #include "support/oracle.h"
 
-static mdl_answer overlap(const mdl_mapping *a, int64_t a_offset, const mdl_mapping *b,
-                          int64_t b_offset, uint64_t max_work)
+static mdl_answer overlap(const mdl_mapping *one, int64_t here, const mdl_mapping *other,
+                          int64_t there, uint64_t max_work)
 {
     mdl_answer answer = MDL_ANSWER_32_BITS;
-    assert_ok(mdl_overlap(a, a_offset, b, b_offset, max_work, &answer));
+    assert_ok(mdl_overlap(one, here, other, there, max_work, &answer));
     return answer;
 }
 
