@@ -6,8 +6,9 @@ out=$PWD/build-dev
 as_root=()
 ((EUID == 0)) || as_root=(sudo)
 
-# These suites load the library into programs that were built without its instrumentation.
-uninstrumented=(--no-suite installed --no-suite python)
+# Instrumented builds leave out the suites that load the library into foreign programs, and the
+# one that copies gigabytes.
+not_instrumented=(--no-suite installed --no-suite python --no-suite huge)
 
 # Each entry is a Debian package, then optionally "=" and the command or pkg-config module that
 # shows it to be present on any system.

@@ -1,10 +1,12 @@
-"""usage: tidy.py BUILD_DIRECTORY [FILE...]
+"""usage: tidy.py BUILD_DIRECTORY... [FILE...]
 
-Runs clang-tidy on the C and C++ files, once for each set of macros that a file is built with.
+Runs clang-tidy on the named C and C++ files, or on all of them. A file gets the flags that the
+builds give it, and is checked once for each instruction set or DLPack version that it is built for.
 """
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -18,20 +20,22 @@ def output_of(*command):
     return subprocess.check_output(command, cwd=TOP, text=True).splitlines()
 
 
-def flag_sets(build):
-    """For each file that Meson builds, its distinct lists of flags."""
+def flag_lists(builds):
+    """For each file that Meson builds, the flags of each of its variants."""
     found = {}
-    for entry in json.loads((build / "compile_commands.json").read_text()):
-        words = shlex.split(entry["command"])
-        flags = words[1 : words.index("-MD")]
-        macros = frozenset(flag for flag in flags if flag.startswith("-D"))
-        found.setdefault((build / entry["file"]).resolve(), {})[macros] = flags
-    return {source: list(by_macros.values()) for source, by_macros in found.items()}
+    for build in builds:
+        for entry in json.loads((build / "compile_commands.json").read_text()):
+            words = shlex.split(entry["command"])
+            flags = [f"-working-directory={build}", *words[1 : words.index("-MD")]]
+            variant = tuple(re.findall(r"-DTIER_\w+|-isystem \S+/clients/", entry["command"]))
+            found.setdefault((build / entry["file"]).resolve(), {})[variant] = flags
+    return {source: list(variants.values()) for source, variants in found.items()}
 
 
-def commands(build, sources):
-    built = flag_sets(build)
-    common = [f"-I{TOP}/include", f"-I{TOP}/tests", "-Wall", "-Wextra"]
+def commands(builds, sources):
+    built = flag_lists(builds)
+    common = [f"-I{TOP}/{folder}" for folder in ("include", "tests", "tests/cross")]
+    common += ["-Wall", "-Wextra"]
     fortran_headers = ["-idirafter", *output_of("gfortran", "-print-file-name=include")]
     for source in sources:
         if source.suffix == ".cpp":
@@ -42,19 +46,20 @@ def commands(build, sources):
                 yield ["clang-tidy-14", source, "--", *flags]
 
 
+def findings(command):
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    return (result.stdout or result.stderr or f"{command} failed") if result.returncode else ""
+
+
 def main():
-    build = Path(sys.argv[1]).resolve()
-    sources = [TOP / name for name in sys.argv[2:] or output_of("git", "ls-files", "*.c", "*.cpp")]
-
-    def passes(command):
-        result = subprocess.run(command, cwd=build, capture_output=True, text=True, check=False)
-        if result.returncode != 0:
-            print(result.stdout or result.stderr, flush=True)
-        return result.returncode == 0
-
+    paths = [Path(argument).resolve() for argument in sys.argv[1:]]
+    builds = [path for path in paths if path.is_dir()]
+    sources = [path for path in paths if path not in builds]
+    sources = sources or [TOP / name for name in output_of("git", "ls-files", "*.c", "*.cpp")]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(passes, commands(build, sources)))
-    return 0 if all(results) else 1
+        report = "".join(dict.fromkeys(pool.map(findings, commands(builds, sources))))
+    print(report, end="")
+    return 1 if report else 0
 
 
 if __name__ == "__main__":

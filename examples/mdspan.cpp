@@ -18,7 +18,7 @@ try {
     for (int row = 0; row < 3; row++)
         std::cout << dense[row, 0] << ' ' << dense[row, 1] << ' ' << dense[row, 2] << '\n';
     return storage == std::vector<double>{1, 2, 30, 2, 4, 5, 30, 5, 6} ? 0 : 1;
-} catch (const mdl::error &error) {
+} catch (const std::exception &error) {
     std::cerr << error.what() << '\n';
     return 1;
 }

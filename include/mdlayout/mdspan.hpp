@@ -82,9 +82,9 @@ template <class Mapping> mapping wrap(const Mapping &source, list<int64_t> exten
 // layout_stride wants positive strides, each at least the one before times that one's extent.
 inline bool strides_nest(list<int64_t> extents, list<int64_t> strides)
 {
-    std::vector<std::pair<int64_t, int64_t>> axes;
+    std::vector<std::pair<int64_t, int64_t>> axes(extents.size());
     for (size_t axis = 0; axis < extents.size(); axis++)
-        axes.emplace_back(strides[axis], extents[axis]);
+        axes[axis] = {strides[axis], extents[axis]};
     std::ranges::sort(axes);
     std::pair<int64_t, int64_t> inner{1, 1};
     for (const auto &outer : axes) {

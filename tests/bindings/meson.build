@@ -41,3 +41,9 @@ if has_mpi
 else
   test('mpi datatypes', shell, args: [skip_for_want_of, 'MPI'], suite: 'mpi')
 endif
+
+# The Python package builds itself, with the system's NumPy and with the newer one.
+system_python = find_program('/usr/bin/python3', 'python3')
+foreach numpy, interpreter : {'system': system_python.full_path(), 'newer': clients_prefix / 'bin/python'}
+  test(f'python package, @numpy@ NumPy', find_program('../python/run'), args: interpreter, suite: 'python', timeout: 300, priority: 1)
+endforeach
