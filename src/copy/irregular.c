@@ -24,7 +24,7 @@ mdl_status mdli_copy_by_index(const mdl_mapping *dst_map, char *dst, const mdl_m
     while (position < end) {
         ptrdiff_t dst_at[BATCH];
         ptrdiff_t src_at[BATCH];
-        struct rows batch = {0, dst_at, src_at, 1, 0, 0};
+        struct rows batch = {.dst_at = dst_at, .src_at = src_at, .count = 1};
         for (; position < end && batch.rows < BATCH; position++) {
             if (is_stored(dst_map, index)) {
                 if (broadcasts)

@@ -6,134 +6,194 @@
 
 /* Where each byte of a piece of destination comes from. */
 struct pattern {
-    size_t period, bytes;
+    const struct tier *tier;
+    size_t period, periods, bytes;
     ptrdiff_t src_step;
     ptrdiff_t sources[MAX_PERIOD_VECTORS * MAX_VECTOR_BYTES]; /* For the first period, or GAP. */
 };
 
-static void trace_pattern(struct pattern *pattern, size_t element_bytes, const struct axis *axes,
-                          size_t spine)
+/* The outputs that share a shuffle: the same place in several planes, or neighbouring segments. */
+struct bundle {
+    size_t outputs;
+    const struct axis *planes;
+};
+
+static void trace_pattern(struct pattern *pattern, const struct shuffle_task *task)
 {
-    pattern->period = (size_t)axes[spine].dst;
-    pattern->src_step = axes[spine].src;
+    const struct axis *spine = &task->axes[task->spine];
+    pattern->tier = task->tier;
+    pattern->period = (size_t)spine->dst;
+    pattern->periods = spine->piece;
+    pattern->src_step = spine->src;
     for (size_t k = 0; k < pattern->period; k++)
-        pattern->sources[k] = GAP;
-    struct odometer odometer;
-    struct axis inner[MDL_MAX_RANK];
-    for (size_t r = 0; r < spine; r++)
-        inner[r] = (struct axis){axes[r].extent, 1, axes[r].dst, axes[r].src};
-    start_odometer(&odometer, spine);
-    size_t end;
-    do {
-        for (size_t b = 0; b < element_bytes; b++)
-            pattern->sources[(size_t)odometer.dst + b] = odometer.src + (ptrdiff_t)b;
-        end = (size_t)odometer.dst + element_bytes;
-    } while (turn_odometer(&odometer, spine, inner));
-    pattern->bytes = (axes[spine].piece - 1) * pattern->period + end;
-}
-
-/* Covers one segment's sources greedily, each window starting at the lowest byte still wanted. */
-static size_t place_windows(struct shuffle *shuffle, ptrdiff_t *sources, size_t segment,
-                            size_t width)
-{
-    for (size_t w = 0;; w++) {
-        ptrdiff_t lowest = GAP;
-        for (size_t k = 0; k < width; k++)
-            lowest = MIN(lowest, sources[k]);
-        if (lowest == GAP || w == MAX_WINDOWS)
-            return w + (lowest != GAP);
-        shuffle->src[w][segment] = lowest;
-        for (size_t k = 0; k < width; k++) {
-            size_t distance = (size_t)sources[k] - (size_t)lowest;
-            if (sources[k] != GAP && distance < width) {
-                shuffle->picks[w][segment * width + k] = (uint8_t)distance;
-                sources[k] = GAP;
-            }
-        }
+        pattern->sources[k] = k < task->element_bytes ? (ptrdiff_t)k : GAP;
+    size_t traced = task->element_bytes;
+    for (const struct axis *axis = task->axes; axis < spine; axis++) {
+        for (size_t step = 1; step < axis->extent; step++)
+            for (size_t k = 0; k < traced; k++)
+                if (pattern->sources[k] != GAP)
+                    pattern->sources[step * (size_t)axis->dst + k] =
+                        pattern->sources[k] + (ptrdiff_t)step * axis->src;
+        traced += (axis->extent - 1) * (size_t)axis->dst;
     }
+    pattern->bytes = (spine->piece - 1) * pattern->period + traced;
 }
 
-/* The vector that starts `at` bytes into the piece. */
-static bool compile_vector(struct shuffle *shuffle, const struct tier *tier,
-                           const struct pattern *pattern, size_t at)
+/* Lists the sources of one segment, and returns a bit for each byte that has one. */
+static uint64_t trace_segment(const struct pattern *pattern, size_t at, ptrdiff_t shift,
+                              ptrdiff_t *sources)
 {
-    ptrdiff_t sources[MAX_VECTOR_BYTES];
     size_t phase = at % pattern->period;
-    ptrdiff_t base = (ptrdiff_t)(at / pattern->period) * pattern->src_step;
-    shuffle->dst = (ptrdiff_t)at;
-    shuffle->stored = 0;
-    for (size_t k = 0; k < tier->vector_bytes; k++, phase++) {
-        if (phase == pattern->period && at + k < pattern->bytes) {
+    ptrdiff_t base = shift + (ptrdiff_t)(at / pattern->period) * pattern->src_step;
+    uint64_t stored = 0;
+    for (size_t k = 0; k < pattern->tier->segment_bytes; k++, phase++) {
+        sources[k] = GAP;
+        if (at + k >= pattern->bytes)
+            continue;
+        if (phase == pattern->period) {
             phase = 0;
             base += pattern->src_step;
         }
-        bool stored = at + k < pattern->bytes && pattern->sources[phase] != GAP;
-        if (!stored && !tier->masks_stores)
-            return false;
-        sources[k] = stored ? base + pattern->sources[phase] : GAP;
-        shuffle->stored |= (uint64_t)stored << k;
+        if (pattern->sources[phase] != GAP) {
+            sources[k] = base + pattern->sources[phase];
+            stored |= (uint64_t)1 << k;
+        }
     }
-    memset(shuffle->picks, NOT_PICKED, sizeof shuffle->picks);
-    shuffle->windows = 0;
-    size_t width = tier->segment_bytes;
-    for (size_t segment = 0; segment * width < tier->vector_bytes; segment++) {
-        size_t used = place_windows(shuffle, sources + segment * width, segment, width);
-        shuffle->windows = MAX(shuffle->windows, used);
-        for (size_t w = used; used > 0 && w < MAX_WINDOWS; w++)
-            shuffle->src[w][segment] = shuffle->src[0][segment];
-    }
-    for (size_t w = 0; width == tier->vector_bytes && w < MAX_WINDOWS; w++)
-        shuffle->src[w][1] = 0;
-    return shuffle->windows <= MAX_WINDOWS;
+    return stored;
 }
 
-/* Appends a vector with its repeats, and counts the loads and stores that they take. */
-static bool add_vector(struct shuffles *shuffles, const struct tier *tier,
-                       const struct pattern *pattern, size_t at, size_t count, size_t *cost)
+/* Covers the sources greedily: each window starts at the lowest byte still wanted. */
+static bool place_windows(struct shuffle *shuffle, ptrdiff_t sources[][MAX_VECTOR_BYTES],
+                          size_t width)
 {
-    struct shuffle *shuffle = &shuffles->list[shuffles->count];
-    if (!compile_vector(shuffle, tier, pattern, at))
-        return false;
-    size_t segments = tier->vector_bytes / tier->segment_bytes;
-    ptrdiff_t travel = MAX((ptrdiff_t)(count - 1) * shuffles->src_step, 0);
-    for (size_t w = 0; w < shuffle->windows; w++)
-        for (size_t segment = 0; segment < segments; segment++)
-            shuffles->reach = MAX(shuffles->reach, shuffle->src[w][segment] + travel +
-                                                       (ptrdiff_t)tier->segment_bytes);
-    shuffle->count = count;
-    shuffles->count += shuffle->windows > 0;
-    *cost += count * (shuffle->windows * segments + 1);
+    ptrdiff_t lowest = GAP;
+    for (size_t o = 0; o < shuffle->outputs; o++)
+        for (size_t k = 0; k < width; k++)
+            lowest = MIN(lowest, sources[o][k]);
+    for (size_t w = 0; w < MAX_WINDOWS; w++)
+        shuffle->src[w] = lowest;
+    memset(shuffle->picks, NOT_PICKED, sizeof shuffle->picks);
+    for (shuffle->windows = 0; lowest != GAP; shuffle->windows++) {
+        if (shuffle->windows == (shuffle->outputs > 1 ? MAX_BUNDLE : MAX_WINDOWS))
+            return false;
+        const ptrdiff_t start = shuffle->src[shuffle->windows] = lowest;
+        lowest = GAP;
+        for (size_t o = 0; o < shuffle->outputs; o++) {
+            uint8_t *picks = shuffle->picks[o * MAX_BUNDLE + shuffle->windows];
+            for (size_t k = 0; k < width; k++) {
+                size_t distance = (size_t)sources[o][k] - (size_t)start;
+                bool inside = sources[o][k] != GAP && distance < width;
+                picks[k] = inside ? (uint8_t)distance : NOT_PICKED;
+                lowest = inside || sources[o][k] < start ? lowest : MIN(lowest, sources[o][k]);
+            }
+        }
+    }
     return true;
 }
 
-bool mdli_compile_shuffles(struct shuffles *shuffles, const struct tier *tier, size_t element_bytes,
-                           const struct axis *axes, size_t spine)
+/* The shuffle that starts `at` bytes into the piece. */
+static bool compile(struct shuffle *shuffle, const struct pattern *pattern, struct bundle bundle,
+                    size_t at)
+{
+    const size_t width = pattern->tier->segment_bytes;
+    const struct axis *planes = bundle.planes;
+    ptrdiff_t sources[MAX_BUNDLE][MAX_VECTOR_BYTES];
+    shuffle->outputs = bundle.outputs;
+    shuffle->stored = UINT64_MAX >> (64 - width);
+    for (size_t o = 0; o < bundle.outputs; o++) {
+        size_t start = planes ? at : at + o * width;
+        shuffle->dst[o] = (ptrdiff_t)start + (planes ? (ptrdiff_t)o * planes->dst : 0);
+        uint64_t stored = trace_segment(pattern, start, planes ? (ptrdiff_t)o * planes->src : 0, sources[o]);
+        if (stored != shuffle->stored && (o > 0 || !pattern->tier->masks_stores))
+            return false;
+        shuffle->stored = stored;
+    }
+    if (!place_windows(shuffle, sources, width))
+        return false;
+    if (bundle.outputs == 1)
+        return true;
+    shuffle->outputs = shuffle->windows = MAX(bundle.outputs, shuffle->windows);
+    for (size_t o = bundle.outputs; o < MAX_BUNDLE; o++) {
+        shuffle->dst[o] = shuffle->dst[0];
+        memcpy(shuffle->picks[o * MAX_BUNDLE], shuffle->picks[0], sizeof shuffle->picks / MAX_BUNDLE);
+    }
+    return true;
+}
+
+static bool append(struct shuffles *shuffles, const struct pattern *pattern, struct bundle bundle,
+                   size_t at, size_t count)
+{
+    struct shuffle *shuffle = &shuffles->list[shuffles->count];
+    if (!compile(shuffle, pattern, bundle, at))
+        return false;
+    shuffle->count = count;
+    shuffles->count += shuffle->stored != 0;
+    return true;
+}
+
+/* A step's last shuffle runs on into the next step, so steps repeat while that stays inside the
+ * piece. Single shuffles finish it; the last of them backs up to end where the piece does. */
+static bool cover(struct shuffles *shuffles, const struct pattern *pattern, struct bundle bundle)
+{
+    const size_t stretch = pattern->tier->segment_bytes * (bundle.planes ? 1 : bundle.outputs);
+    size_t periods = MIN(MAX(stretch / pattern->period, 1), pattern->periods);
+    size_t step = periods * pattern->period;
+    shuffles->dst_step = (ptrdiff_t)step;
+    shuffles->src_step = periods < pattern->periods ? (ptrdiff_t)periods * pattern->src_step : 0;
+    shuffles->cover_planes = bundle.planes != NULL;
+    shuffles->count = 0;
+    size_t covered = (size_t)divide_up(step, stretch) * stretch;
+    size_t repeats = pattern->bytes < covered ? 0 : (pattern->bytes - covered) / step + 1;
+    for (size_t at = 0; repeats > 0 && at < step; at += stretch)
+        if (!append(shuffles, pattern, bundle, at, repeats))
+            return false;
+    size_t last = pattern->bytes - MIN(stretch, pattern->bytes);
+    for (size_t at = repeats ? (repeats - 1) * step + covered : 0; at < pattern->bytes; at += stretch)
+        if (!append(shuffles, pattern, bundle, MIN(at, last), 1))
+            return false;
+    return true;
+}
+
+/* Loads are what a shuffle costs, so outputs share their windows if they can. */
+static bool cover_cheaply(struct shuffles *shuffles, const struct pattern *pattern,
+                          const struct axis *planes)
+{
+    const struct bundle alone = {1, NULL};
+    if (planes)
+        return (planes->piece <= MAX_BUNDLE &&
+                cover(shuffles, pattern, (struct bundle){planes->piece, planes})) ||
+               cover(shuffles, pattern, alone);
+    if (!compile(shuffles->list, pattern, alone, 0))
+        return false;
+    size_t windows = shuffles->list->windows;
+    bool may_share = windows > 1 && windows <= MAX_BUNDLE &&
+                     windows * pattern->tier->segment_bytes % pattern->period == 0;
+    return (may_share && cover(shuffles, pattern, (struct bundle){windows, NULL})) ||
+           cover(shuffles, pattern, alone);
+}
+
+bool mdli_compile_shuffles(struct shuffles *shuffles, const struct shuffle_task *task)
 {
     struct pattern pattern;
-    trace_pattern(&pattern, element_bytes, axes, spine);
-    const size_t vector = tier->vector_bytes;
-    size_t periods = MIN(MAX(vector / pattern.period, 1), axes[spine].piece);
-    size_t step = periods * pattern.period;
-    shuffles->dst_step = (ptrdiff_t)step;
-    shuffles->src_step = periods < axes[spine].piece ? (ptrdiff_t)periods * pattern.src_step : 0;
-    shuffles->count = 0;
-    shuffles->reach = 0;
+    trace_pattern(&pattern, task);
+    if (!cover_cheaply(shuffles, &pattern, task->planes))
+        return false;
 
-    /* A step's last vector runs on into the next step, so steps repeat while that stays inside the
-     * piece. Single vectors finish it; the last of them backs up to end where the piece does. */
-    size_t covered = (size_t)divide_up(step, vector) * vector;
-    size_t repeats = pattern.bytes < covered ? 0 : (pattern.bytes - covered) / step + 1;
+    /* In memory accesses. A window as wide as a line straddles two. */
+ const size_t window_cost = 1 + task->tier->segment_bytes / LINE_BYTES;
     size_t cost = 0;
-    for (size_t at = 0; repeats > 0 && at < step; at += vector)
-        if (!add_vector(shuffles, tier, &pattern, at, repeats, &cost))
+    shuffles->reach = 0;
+    for (const struct shuffle *shuffle = shuffles->list; shuffle < shuffles->list + shuffles->count; shuffle++) {
+        if (shuffle->windows > task->most_windows)
             return false;
-    size_t last = pattern.bytes - MIN(vector, pattern.bytes);
-    for (size_t at = repeats ? (repeats - 1) * step + covered : 0; at < pattern.bytes; at += vector)
-        if (!add_vector(shuffles, tier, &pattern, MIN(at, last), 1, &cost))
-            return false;
-
-    size_t plain_cost = element_bytes & (element_bytes - 1) ? 4 : 2;
-    for (size_t r = 0; r <= spine; r++)
-        plain_cost *= axes[r].piece;
-    return 3 * cost < 2 * plain_cost;
+        cost += shuffle->count * (window_cost * shuffle->windows + shuffle->outputs);
+        ptrdiff_t end = MAX((ptrdiff_t)(shuffle->count - 1) * shuffles->src_step, 0) +
+                        (ptrdiff_t)task->tier->segment_bytes;
+        for (size_t w = 0; w < shuffle->windows; w++)
+            shuffles->reach = MAX(shuffles->reach, end + shuffle->src[w]);
+    }
+    size_t plain_cost = task->element_bytes & (task->element_bytes - 1) ? 4 : 2;
+    for (size_t r = 0; r <= task->spine; r++)
+        plain_cost *= task->axes[r].piece;
+    return 5 * cost < 4 * plain_cost * (shuffles->cover_planes ? task->planes->piece : 1);
 }

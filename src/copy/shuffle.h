@@ -11,12 +11,21 @@ struct shuffles {
     size_t count;
     ptrdiff_t dst_step, src_step; /* Between the repeats of each. */
     ptrdiff_t reach;              /* How far past a row's start the windows read. */
+    bool cover_planes;
     struct shuffle list[MAX_SHUFFLES];
 };
 
-/* Covers one piece of axis number `spine` and the whole of each axis before it. False if that takes
- * too many windows, or would not beat moving the elements one by one. */
-bool mdli_compile_shuffles(struct shuffles *shuffles, const struct tier *tier, size_t element_bytes,
-                           const struct axis *axes, size_t spine);
+/* What the shuffles are to copy: one piece of the spine, and the whole of each axis before it. */
+struct shuffle_task {
+    const struct tier *tier;
+    size_t element_bytes;
+    const struct axis *axes;
+    size_t spine;
+    const struct axis *planes; /* An outer axis that reads the same source lines, or NULL. */
+    size_t most_windows;
+};
+
+/* False if the task takes too many windows, or is done no faster than element by element. */
+bool mdli_compile_shuffles(struct shuffles *shuffles, const struct shuffle_task *task);
 
 #endif

@@ -30,7 +30,8 @@ static bool plan_full_blocks(struct recipe *recipe, const struct work *work)
 
 static bool plan_shuffles(struct recipe *recipe, const struct work *work)
 {
-    return work->elements >= FEWEST_TO_SHUFFLE && mdli_plan_shuffles(&recipe->sweep, work);
+    bool has_blocks = recipe->is_transposition && recipe->transposition.block > 1;
+ return work->elements >= FEWEST_TO_SHUFFLE && mdli_plan_shuffles(&recipe->sweep, work, has_blocks ? MAX_BUNDLE : MAX_WINDOWS);
 }
 
 static bool plan_narrow_blocks(struct recipe *recipe, const struct work *work)

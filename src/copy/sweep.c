@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #define TUNE(name, value) (getenv(#name) ? (size_t)atoi(getenv(#name)) : (size_t)(value))
 
-enum { STAGE_BYTES = 16384, FETCHED_PIECE_BYTES = 8 * LINE_BYTES };
+enum { STAGE_BYTES = 16384, TILE_BYTES = 8192 };
 
 /* The outermost axis whose step is a short period of the destination. Gaps belong to a period only
  * if no vector fits between them. */
@@ -23,6 +23,11 @@ static size_t find_spine(const struct work *work, size_t vector_bytes)
             break;
     }
     return spine;
+}
+
+static bool shares_lines(const struct axis *axis)
+{
+    return axis->src != 0 && magnitude(axis->src) < LINE_BYTES;
 }
 
 /* What a tile may still take in. */
@@ -58,9 +63,10 @@ static void shape_tile(struct sweep *sweep, const struct work *work, size_t spin
     sweep->element_bytes = work->element_bytes;
     sweep->rank = work->rank;
     struct axis *axes = sweep->axes;
-    size_t tile_bytes = work->stream ? TUNE(ST, 4096) : TUNE(SC, work->machine->l1_bytes / 4);
-    struct room room = {work->element_bytes, 1,
-                        MAX(tile_bytes, MAX_PERIOD_VECTORS * MAX_VECTOR_BYTES)};
+    /* Long rows need no help from prefetches while they are cached, and so no small tiles. */
+    bool long_rows = work->axes[spine].extent * (size_t)work->axes[spine].dst >= TUNE(LR, TILE_BYTES / 4);
+    sweep->prefetch = TUNE(PF, work->stream || (!long_rows && work->elements * work->element_bytes > work->machine->l2_bytes / 2));
+    struct room room = {work->element_bytes, 1, sweep->prefetch || work->stream ? TUNE(ST, TILE_BYTES) : TUNE(SC, work->machine->l1_bytes)};
     for (size_t r = 0; r < work->rank; r++) {
         axes[r] = work->axes[r];
         if (r < spine)
@@ -68,13 +74,13 @@ static void shape_tile(struct sweep *sweep, const struct work *work, size_t spin
     }
     size_t sharing = 1;
     for (size_t r = spine + 1; r < work->rank; r++) {
-        if (axes[r].src != 0 && magnitude(axes[r].src) < LINE_BYTES) {
+        if (shares_lines(&axes[r])) {
             take_in(&axes[r], &room, MOST_RUNS / 2 / sharing, true);
             sharing *= axes[r].piece;
         }
     }
     /* Each run of destination still needs a decent length. */
-    room.most_bytes = MIN(MAX(room.most_bytes, sharing * TUNE(SR, 1024)), STAGE_BYTES);
+    room.most_bytes = MAX(room.most_bytes, sharing * (STAGE_BYTES / (MOST_RUNS / 2)));
     take_in(&axes[spine], &room, SIZE_MAX, spine != line);
     for (size_t r = spine + 1; r < work->rank && axes[r - 1].piece == axes[r - 1].extent; r++)
         if (axes[r].piece == 1)
@@ -101,76 +107,58 @@ static void plan_stage(struct sweep *sweep)
         sweep->runs = runs;
 }
 
-/* Lists the source of a tile as pieces with no gap of a whole line inside. */
-static void plan_lookahead(struct sweep *sweep)
-{
-    uint64_t joined = 0;
-    size_t bytes = sweep->element_bytes;
-    sweep->piece_at[0] = 0;
-    for (size_t r = 0; r < sweep->rank; r++) {
-        const struct axis *axis = &sweep->axes[r];
-        if (joined >> r & 1 || magnitude(axis->src) > bytes + LINE_BYTES)
-            continue;
-        joined |= (uint64_t)1 << r;
-        bytes += (size_t)magnitude(axis->src) * (axis->piece - 1);
-        sweep->piece_at[0] += MIN(axis->src, 0) * (ptrdiff_t)(axis->piece - 1);
-        r = SIZE_MAX; /* A longer piece may take in an axis that was passed over. */
-    }
-    size_t pieces = (size_t)divide_up(bytes, FETCHED_PIECE_BYTES);
-    sweep->pieces = 0;
-    if (pieces > MOST_ROWS)
-        return;
-    sweep->piece_bytes = bytes / pieces;
-    repeat_offsets(sweep->piece_at, 1, pieces, (ptrdiff_t)sweep->piece_bytes);
-    for (size_t r = 0; r < sweep->rank; r++) {
-        const struct axis *axis = &sweep->axes[r];
-        if (joined >> r & 1)
-            continue;
-        if (pieces * axis->piece > MOST_ROWS)
-            return;
-        repeat_offsets(sweep->piece_at, pieces, axis->piece, axis->src);
-        pieces *= axis->piece;
-    }
-    sweep->pieces = pieces;
-}
-
-/* Makes rows of the tile's axes from `first` on, but for the line. */
-static void list_rows(struct sweep *sweep, const struct work *work, size_t first, size_t line)
+/* The tile's axes as the kernel sees them: dense, if it writes to a stage. */
+static void aim_tile(struct sweep *sweep, const struct work *work, struct axis *axes)
 {
     sweep->runs = 0;
     if (work->stream)
         plan_stage(sweep);
-    if (sweep->runs)
-        plan_lookahead(sweep);
-    sweep->rows = 1;
-    sweep->dst_at[0] = sweep->src_at[0] = sweep->src_reach = 0;
     size_t staged_stride = sweep->element_bytes;
     for (size_t r = 0; r < sweep->rank; r++) {
-        struct axis axis = sweep->axes[r];
+        axes[r] = sweep->axes[r];
         if (sweep->runs)
-            axis.dst = (ptrdiff_t)staged_stride;
-        staged_stride *= axis.piece;
-        if (r == line)
-            sweep->line = axis;
-        if (r < first || r == line)
-            continue;
-        repeat_offsets(sweep->dst_at, sweep->rows, axis.piece, axis.dst);
-        repeat_offsets(sweep->src_at, sweep->rows, axis.piece, axis.src);
-        sweep->rows *= axis.piece;
-        sweep->src_reach += MAX(axis.src, 0) * (ptrdiff_t)(axis.piece - 1);
+            axes[r].dst = (ptrdiff_t)staged_stride;
+        staged_stride *= axes[r].piece;
     }
 }
 
-bool mdli_plan_shuffles(struct sweep *sweep, const struct work *work)
+/* Makes rows of all the axes but the line and those whose piece is 1. */
+static void list_rows(struct sweep *sweep, const struct axis *axes, size_t line)
+{
+    sweep->line = axes[line];
+    sweep->rows = 1;
+    sweep->dst_at[0] = sweep->src_at[0] = sweep->src_reach = 0;
+    for (size_t r = 0; r < sweep->rank; r++) {
+        if (r == line || axes[r].piece == 1)
+            continue;
+        repeat_offsets(sweep->dst_at, sweep->rows, axes[r].piece, axes[r].dst);
+        repeat_offsets(sweep->src_at, sweep->rows, axes[r].piece, axes[r].src);
+        sweep->rows *= axes[r].piece;
+        sweep->src_reach += MAX(axes[r].src, 0) * (ptrdiff_t)(axes[r].piece - 1);
+    }
+}
+
+bool mdli_plan_shuffles(struct sweep *sweep, const struct work *work, size_t most_windows)
 {
     const struct tier *tier = work->machine->tier;
-    if (!tier->shuffle || (size_t)work->axes[0].dst > tier->vector_bytes / 2)
+    if (!tier->shuffle || (size_t)work->axes[0].dst > tier->segment_bytes / 2)
         return false;
-    size_t spine = find_spine(work, tier->vector_bytes);
+    size_t spine = find_spine(work, tier->segment_bytes);
     shape_tile(sweep, work, spine, spine, true);
-    if (!mdli_compile_shuffles(&sweep->shuffles, tier, work->element_bytes, sweep->axes, spine))
+    struct axis axes[MDL_MAX_RANK];
+    aim_tile(sweep, work, axes);
+    struct axis *planes = NULL;
+    for (struct axis *axis = axes + spine + 1; axis < axes + work->rank; axis++)
+        if (axis->piece > 1 && shares_lines(axis) && (!planes || magnitude(axis->src) < magnitude(planes->src)))
+            planes = axis;
+    struct shuffle_task task = {tier, work->element_bytes, axes, spine, planes, most_windows};
+    if (!mdli_compile_shuffles(&sweep->shuffles, &task))
         return false;
-    list_rows(sweep, work, spine, spine);
+    for (size_t r = 0; r < spine; r++)
+        axes[r].piece = 1;
+    if (planes && sweep->shuffles.cover_planes)
+        planes->piece = 1;
+    list_rows(sweep, axes, spine);
     sweep->src_reach += sweep->shuffles.reach;
     return true;
 }
@@ -184,8 +172,10 @@ void mdli_plan_moves(struct sweep *sweep, const struct work *work)
         if (work->axes[r].extent > work->axes[line].extent)
             line = r;
     shape_tile(sweep, work, spine, line, false);
+    struct axis axes[MDL_MAX_RANK];
+    aim_tile(sweep, work, axes);
     sweep->shuffles.count = 0;
-    list_rows(sweep, work, 0, line);
+    list_rows(sweep, axes, line);
 }
 
 static void shuffle_tile(const struct sweep *sweep, struct rows rows, char *dst, const char *src,
@@ -204,47 +194,49 @@ static void shuffle_tile(const struct sweep *sweep, struct rows rows, char *dst,
         sweep->tier->shuffle(dst, src, &rows, &sweep->shuffles.list[k], near_end ? &end : NULL);
 }
 
-static void move_tile(const struct sweep *sweep, char *dst, const char *src,
-                      const struct buffers *buffers)
+struct staging {
+    struct channel channels[MOST_RUNS];
+    _Alignas(LINE_BYTES) char stage[LINE_BYTES + STAGE_BYTES + LINE_BYTES];
+};
+
+static inline void move_tiles(const struct sweep *sweep, const struct buffers *buffers,
+                              struct staging *staging)
 {
     struct rows rows = {sweep->rows,       sweep->dst_at,   sweep->src_at,
-                        sweep->line.piece, sweep->line.dst, sweep->line.src};
-    if (sweep->shuffles.count)
-        shuffle_tile(sweep, rows, dst, src, buffers);
-    else
-        sweep->tier->move(dst, src, &rows, sweep->element_bytes);
+                        sweep->line.piece, sweep->line.dst, sweep->line.src, 0, 0};
+    struct odometer tile;
+    start_odometer(&tile, sweep->rank);
+    for (bool more = true; more;) {
+        char *dst = buffers->dst + tile.dst;
+        const char *src = buffers->src + tile.src;
+        more = turn_odometer(&tile, sweep->rank, sweep->axes);
+        if (sweep->prefetch) {
+            rows.src_ahead = buffers->src + tile.src - src;
+            rows.dst_ahead = staging ? 0 : buffers->dst + tile.dst - dst;
+        }
+        char *target = staging ? staging->stage + LINE_BYTES : dst;
+        if (sweep->shuffles.count)
+            shuffle_tile(sweep, rows, target, src, buffers);
+        else
+            sweep->tier->move(target, src, &rows, sweep->element_bytes);
+        if (staging)
+            sweep->tier->flush(&(struct flush){dst, sweep->run_at, target, sweep->runs,
+                                               sweep->run_bytes, staging->channels, 1, NULL});
+    }
 }
 
-OUT_OF_LINE static void sweep_through_stage(const struct sweep *sweep,
-                                            const struct buffers *buffers, struct odometer *tile)
+OUT_OF_LINE static void move_staged_tiles(const struct sweep *sweep, const struct buffers *buffers)
 {
-    _Alignas(LINE_BYTES) char padded_stage[LINE_BYTES + STAGE_BYTES + LINE_BYTES];
-    char *stage = padded_stage + LINE_BYTES;
-    struct channel channels[MOST_RUNS];
-    open_channels(channels, sweep->runs);
-    ptrdiff_t price = (ptrdiff_t)(sweep->runs * sweep->run_bytes / MAX(sweep->pieces, 1));
-    for (bool more = true; more;) {
-        char *dst = buffers->dst + tile->dst;
-        move_tile(sweep, stage, buffers->src + tile->src, buffers);
-        more = turn_odometer(tile, sweep->rank, sweep->axes);
-        struct lookahead ahead = {
-            buffers->src + tile->src, sweep->piece_at, sweep->piece_at + sweep->pieces,
-            sweep->piece_bytes,       price,           0};
-        sweep->tier->flush(&(struct flush){dst, sweep->run_at, stage, sweep->runs, sweep->run_bytes,
-                                           channels, 1, &ahead});
-    }
-    sweep->tier->drain(channels, sweep->runs);
+    struct staging staging;
+    open_channels(staging.channels, sweep->runs);
+    move_tiles(sweep, buffers, &staging);
+    sweep->tier->drain(staging.channels, sweep->runs);
 }
 
 void mdli_sweep(const struct sweep *sweep, const struct buffers *buffers)
 {
-    struct odometer tile;
-    start_odometer(&tile, sweep->rank);
-    if (sweep->runs) {
-        sweep_through_stage(sweep, buffers, &tile);
-        return;
-    }
-    do
-        move_tile(sweep, buffers->dst + tile.dst, buffers->src + tile.src, buffers);
-    while (turn_odometer(&tile, sweep->rank, sweep->axes));
+    if (sweep->runs)
+        move_staged_tiles(sweep, buffers);
+    else
+        move_tiles(sweep, buffers, NULL);
 }

@@ -9,7 +9,8 @@ enum { MOST_ROWS = 256, MOST_RUNS = 32 };
 struct sweep {
     const struct tier *tier;
     size_t element_bytes;
-    size_t rank;
+    bool prefetch;
+ size_t rank;
     struct axis axes[MDL_MAX_RANK];
 
     /* One tile, for the kernel. */
@@ -22,12 +23,10 @@ struct sweep {
     /* If `runs` is not 0, the kernel writes to a stage, which holds these runs of destination. */
     size_t runs, run_bytes;
     ptrdiff_t run_at[MOST_RUNS];
-    size_t pieces, piece_bytes; /* What a tile reads, to be fetched ahead. */
-    ptrdiff_t piece_at[MOST_ROWS];
 };
 
-/* False if shuffles do not suit the work. */
-bool mdli_plan_shuffles(struct sweep *sweep, const struct work *work);
+/* False if shuffles of at most this many windows do not suit the work. */
+bool mdli_plan_shuffles(struct sweep *sweep, const struct work *work, size_t most_windows);
 
 void mdli_plan_moves(struct sweep *sweep, const struct work *work);
 

@@ -66,7 +66,7 @@ static void copy_lines(const struct triangle *t, size_t begin, size_t end)
         else
             m->machine->tier->move(
                 m->dst, m->src,
-                &(struct rows){1, &to, &from, count, t->dst.stride[inner], t->src.stride[inner]},
+                &(struct rows){1, &to, &from, count, t->dst.stride[inner], t->src.stride[inner], 0, 0},
                 m->element_size);
     }
 }
@@ -103,7 +103,7 @@ static void copy_small_triangle(const struct triangle *t, size_t begin, size_t e
     const struct matrices *m = t->matrices;
     ptrdiff_t dst_at[SMALL_TRIANGLE * (SMALL_TRIANGLE + 1) / 2];
     ptrdiff_t src_at[SMALL_TRIANGLE * (SMALL_TRIANGLE + 1) / 2];
-    struct rows elements = {0, dst_at, src_at, 1, 0, 0};
+    struct rows elements = {.dst_at = dst_at, .src_at = src_at, .count = 1};
     for (size_t high = begin; high < end; high++) {
         for (size_t low = begin; low <= high; low++) {
             dst_at[elements.rows] = address(&t->dst, low, high);

@@ -1,4 +1,5 @@
 /* Kernels that move one element at a time, of any size. */
+#include "base/arithmetic.h"
 #include "kernels/loops.h"
 
 /* From this size on, the C library's memcpy makes up for the cost of calling it. */
@@ -34,24 +35,39 @@ SPECIALISED void move_element(char *dst, const char *src, size_t bytes, size_t c
      : FIT_CHUNK(bytes, (size_t)32, body, __VA_ARGS__)                                             \
      : body(__VA_ARGS__, 64, ANY_MORE))
 
+SPECIALISED void fetch_ahead(const char *element, ptrdiff_t ahead, size_t bytes, enum fit fit)
+{
+    if (!ahead)
+        return;
+    prefetch(element, ahead);
+    for (size_t at = LINE_BYTES; fit == ANY_MORE && at < bytes + LINE_BYTES - 1 && at < LONG_ELEMENT; at += LINE_BYTES)
+        prefetch(element, ahead + (ptrdiff_t)at);
+}
+
 SPECIALISED void move_rows(char *dst, const char *src, struct rows rows, size_t bytes, size_t chunk,
                            enum fit fit)
 {
     enum { UNROLL = 4 };
+    /* Steps this short need only one prefetch for each turn of the unrolled loop. */
+    const bool dense = magnitude(rows.src_step) <= LINE_BYTES / UNROLL;
     for (size_t r = 0; r < rows.rows; r++) {
         ptrdiff_t to = rows.dst_at[r];
         ptrdiff_t from = rows.src_at[r];
         size_t left = rows.count;
         for (; fit != ANY_MORE && left >= UNROLL; left -= UNROLL) {
-            UNROLLED
-            for (ptrdiff_t k = 0; k < UNROLL; k++)
-                move_element(dst + to + k * rows.dst_step, src + from + k * rows.src_step, bytes,
-                             chunk, fit);
+            EACH (k, UNROLL) {
+                const char *element = src + from + (ptrdiff_t)k * rows.src_step;
+                if (k == 0 || !dense)
+                    fetch_ahead(element, rows.src_ahead, bytes, fit);
+                move_element(dst + to + (ptrdiff_t)k * rows.dst_step, element, bytes, chunk, fit);
+            }
             to += UNROLL * rows.dst_step;
             from += UNROLL * rows.src_step;
         }
-        for (; left > 0; left--, to += rows.dst_step, from += rows.src_step)
+        for (; left > 0; left--, to += rows.dst_step, from += rows.src_step) {
+            fetch_ahead(src + from, rows.src_ahead, bytes, fit);
             move_element(dst + to, src + from, bytes, chunk, fit);
+        }
     }
 }
 
@@ -68,8 +84,7 @@ SPECIALISED void move_strip(struct strip strip, size_t chunk, enum fit fit)
     for (size_t j = 0; j < strip.src_rows; j++) {
         char *dst = strip.dst + (ptrdiff_t)j * dst_pitch;
         const char *src = strip.src + strip.src_at[j];
-        if (strip.ahead)
-            look_ahead(strip.ahead, strip.dst_rows * bytes);
+        look_ahead(strip.ahead, strip.dst_rows * bytes);
         for (size_t i = 0; i < strip.dst_rows; i++)
             move_element(dst + strip.dst_at[i], src + (ptrdiff_t)i * src_pitch, bytes, chunk, fit);
     }

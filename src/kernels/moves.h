@@ -8,6 +8,12 @@
 
 enum { LINE_BYTES = 64, MAX_VECTOR_BYTES = 64 };
 
+/* The address need not be valid, so it is not formed as a pointer. */
+static inline void prefetch(const char *base, ptrdiff_t distance)
+{
+    __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)distance));
+}
+
 /* The pieces of source that the next tile reads. Kernels fetch them bit by bit as they move the
  * current tile, which keeps the memory busy; hardware prefetchers cannot guess such jumps. */
 struct lookahead {
@@ -20,7 +26,9 @@ struct lookahead {
 static inline void look_ahead(struct lookahead *ahead, size_t moved)
 {
     enum { FOR_READING = 0, INTO_L2 = 2 };
-    for (ahead->credit += (ptrdiff_t)moved; ahead->credit > 0 && ahead->next != ahead->end;
+    if (!ahead)
+ return;
+ for (ahead->credit += (ptrdiff_t)moved; ahead->credit > 0 && ahead->next != ahead->end;
          ahead->credit -= ahead->price) {
         const char *piece = ahead->base + *ahead->next++;
         for (size_t at = 0; at < ahead->piece_bytes; at += LINE_BYTES)
@@ -35,6 +43,8 @@ struct rows {
     const ptrdiff_t *dst_at, *src_at;
     size_t count;
     ptrdiff_t dst_step, src_step;
+    /* How far off the rows are that will be copied next. What lies there is prefetched, unless 0. */
+    ptrdiff_t dst_ahead, src_ahead;
 };
 
 /* A slice of a transposition: item j of destination row i is item i of source row j. */
@@ -58,17 +68,17 @@ struct cell {
     uint8_t widen[MAX_VECTOR_BYTES], narrow[MAX_VECTOR_BYTES];
 };
 
-enum { MAX_WINDOWS = 8, MAX_SEGMENTS = 2, NOT_PICKED = 0x80 };
+enum { MAX_WINDOWS = 8, MAX_BUNDLE = 4, NOT_PICKED = 0x80 };
 
-/* One vector of output. Each segment of it, the widest part that the CPU can permute freely, picks
- * its bytes from a few windows of that width onto the source. */
+/* Segments of output that pick their bytes from a few windows onto the source. A segment, and a
+ * window, is as wide as the CPU can permute freely. There is one output, or else a bundle of as many
+ * outputs as windows. Spare windows and outputs repeat the first. */
 struct shuffle {
-    ptrdiff_t dst;
     size_t count; /* Replaces that of the rows. */
-    size_t windows;
+    size_t outputs, windows;
+    ptrdiff_t dst[MAX_BUNDLE], src[MAX_WINDOWS];
     uint64_t stored; /* One bit for each byte; not all ones only where stores can be masked. */
-    ptrdiff_t src[MAX_WINDOWS][MAX_SEGMENTS];
-    uint8_t picks[MAX_WINDOWS][MAX_VECTOR_BYTES];
+    uint8_t picks[MAX_BUNDLE * MAX_BUNDLE][MAX_VECTOR_BYTES]; /* [output * MAX_BUNDLE + window] */
 };
 
 /* The source's last bytes with room after them, read by windows that would pass its end. */
@@ -93,7 +103,7 @@ struct flush {
     size_t runs, bytes;
     struct channel *channels;
     size_t channel_step; /* 0 if the runs share one channel, else 1. */
-    struct lookahead *ahead;
+ struct lookahead *ahead; /* May be NULL. */
 };
 
 #endif

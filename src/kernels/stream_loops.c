@@ -51,16 +51,11 @@ SPECIALISED void stream_run(struct channel *channel, char *dst, const char *src,
 
 void FOR_TIER(mdli_flush)(const struct flush *flush)
 {
-    enum { BYTES_BETWEEN_FETCHES = 512 };
     const struct flush job = *flush;
     for (size_t r = 0; r < job.runs; r++) {
-        for (size_t at = 0, bytes; at < job.bytes; at += bytes) {
-            bytes =
-                job.bytes - at < 2 * BYTES_BETWEEN_FETCHES ? job.bytes - at : BYTES_BETWEEN_FETCHES;
-            look_ahead(job.ahead, bytes);
-            stream_run(&job.channels[r * job.channel_step], job.dst + job.dst_at[r] + at,
-                       job.stage + r * job.bytes + at, bytes);
-        }
+        look_ahead(job.ahead, job.bytes);
+        stream_run(&job.channels[r * job.channel_step], job.dst + job.dst_at[r],
+                   job.stage + r * job.bytes, job.bytes);
     }
 }
 

@@ -6,10 +6,6 @@
 
 enum { PARTS = VEC_BYTES / 16 }; /* The 16-byte parts of a vector. */
 
-#define EACH(k, count)                                                                             \
-    UNROLLED                                                                                       \
-    for (size_t k = 0; k != (count); k++)
-
 /* Transposes the squares that 16 / width vectors form in each part: interleaving the first half of
  * the vectors with the second, once for each bit of the side, rotates an item's number by as much.
  */
@@ -103,8 +99,7 @@ SPECIALISED void transpose_strip(struct strip strip, size_t width, bool widened)
     }
     const size_t last = strip.src_rows - block;
     for (size_t j = 0;;) {
-        if (strip.ahead)
-            look_ahead(strip.ahead, block * block * bytes);
+        look_ahead(strip.ahead, block * block * bytes);
         access.streamed = VEC_BYTES == 64 && strip.stream && j % block == strip.lead;
         transpose_block(strip.dst + j * bytes, strip.dst_at, strip.src, strip.src_at + j, width,
                         access);

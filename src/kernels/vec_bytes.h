@@ -99,15 +99,27 @@ SPECIALISED vec vec_permute(vec v, vec order)
 #endif
 }
 
-/* Stores the bytes whose bit is set, and touches no others. Only a tier whose segment is a cache
- * line can do that; the others must be given all ones. */
-SPECIALISED void vec_store_some(void *to, vec v, uint64_t stored)
+/* A vector of one segment ignores `second`. */
+SPECIALISED vec vec_load_segments(const void *first, const void *second)
 {
-#if SEGMENT_BYTES == 64
-    _mm512_mask_storeu_epi8(to, stored, (native)v);
-#else
+    vec v = SEGMENT_BYTES == VEC_BYTES ? vec_load(first) : vec_load_halves(first, second);
+#ifdef X86
+    __asm__("" : "+v"(v)); /* GCC would otherwise load it again for each use. */
+#endif
+    return v;
+}
+
+/* Only a segment of 64 bytes can leave some untouched: those whose bit in `stored` is clear. */
+SPECIALISED void vec_store_segments(void *first, void *second, vec v, uint64_t stored)
+{
+    (void)second;
     (void)stored;
-    vec_store(to, v);
+#if SEGMENT_BYTES == 64
+    _mm512_mask_storeu_epi8(first, stored, (native)v);
+#elif SEGMENT_BYTES == VEC_BYTES
+    vec_store(first, v);
+#else
+    vec_store_halves(first, second, v);
 #endif
 }
 
