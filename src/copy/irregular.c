@@ -38,7 +38,7 @@ mdl_status mdli_copy_by_index(const mdl_mapping *dst_map, char *dst, const mdl_m
             }
             advance_index(dst_map->rank, dst_map->extents, index);
         }
-        mdli_machine()->tier->move(dst, src, &batch, element_size);
+        mover_for(mdli_machine()->tier, element_size)->rows(dst, src, &batch, element_size);
     }
     return MDL_OK;
 }

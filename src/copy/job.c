@@ -68,7 +68,9 @@ OUT_OF_LINE static mdl_status route_without_strides(struct job *job)
     TRY(check_offsets(dst));
     TRY(check_offsets(src));
     bool built_in = dst->kind != MDL_LAYOUT_CUSTOM && src->kind != MDL_LAYOUT_CUSTOM;
-    job->route = built_in && dst->rank == 2 && dst->size > 1 ? BY_TRIANGLE : BY_INDEX;
+    job->route = built_in && dst->rank == 2 && dst->size > 1 && (has_strides(src) || src->size > 1)
+                     ? BY_TRIANGLE
+                     : BY_INDEX;
     job->stream = job->dst_bytes + job->src_bytes > job->machine->stream_above;
     return MDL_OK;
 }

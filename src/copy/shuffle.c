@@ -103,7 +103,8 @@ static bool compile(struct shuffle *shuffle, const struct pattern *pattern, stru
     for (size_t o = 0; o < bundle.outputs; o++) {
         size_t start = planes ? at : at + o * width;
         shuffle->dst[o] = (ptrdiff_t)start + (planes ? (ptrdiff_t)o * planes->dst : 0);
-        uint64_t stored = trace_segment(pattern, start, planes ? (ptrdiff_t)o * planes->src : 0, sources[o]);
+        uint64_t stored =
+            trace_segment(pattern, start, planes ? (ptrdiff_t)o * planes->src : 0, sources[o]);
         if (stored != shuffle->stored && (o > 0 || !pattern->tier->masks_stores))
             return false;
         shuffle->stored = stored;
@@ -115,7 +116,8 @@ static bool compile(struct shuffle *shuffle, const struct pattern *pattern, stru
     shuffle->outputs = shuffle->windows = MAX(bundle.outputs, shuffle->windows);
     for (size_t o = bundle.outputs; o < MAX_BUNDLE; o++) {
         shuffle->dst[o] = shuffle->dst[0];
-        memcpy(shuffle->picks[o * MAX_BUNDLE], shuffle->picks[0], sizeof shuffle->picks / MAX_BUNDLE);
+        memcpy(shuffle->picks[o * MAX_BUNDLE], shuffle->picks[0],
+               sizeof shuffle->picks / MAX_BUNDLE);
     }
     return true;
 }
@@ -148,7 +150,8 @@ static bool cover(struct shuffles *shuffles, const struct pattern *pattern, stru
         if (!append(shuffles, pattern, bundle, at, repeats))
             return false;
     size_t last = pattern->bytes - MIN(stretch, pattern->bytes);
-    for (size_t at = repeats ? (repeats - 1) * step + covered : 0; at < pattern->bytes; at += stretch)
+    for (size_t at = repeats ? (repeats - 1) * step + covered : 0; at < pattern->bytes;
+         at += stretch)
         if (!append(shuffles, pattern, bundle, MIN(at, last), 1))
             return false;
     return true;
@@ -180,10 +183,11 @@ bool mdli_compile_shuffles(struct shuffles *shuffles, const struct shuffle_task 
         return false;
 
     /* In memory accesses. A window as wide as a line straddles two. */
- const size_t window_cost = 1 + task->tier->segment_bytes / LINE_BYTES;
+    const size_t window_cost = 1 + task->tier->segment_bytes / LINE_BYTES;
     size_t cost = 0;
     shuffles->reach = 0;
-    for (const struct shuffle *shuffle = shuffles->list; shuffle < shuffles->list + shuffles->count; shuffle++) {
+    for (const struct shuffle *shuffle = shuffles->list; shuffle < shuffles->list + shuffles->count;
+         shuffle++) {
         if (shuffle->windows > task->most_windows)
             return false;
         cost += shuffle->count * (window_cost * shuffle->windows + shuffle->outputs);

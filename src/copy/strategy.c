@@ -31,7 +31,8 @@ static bool plan_full_blocks(struct recipe *recipe, const struct work *work)
 static bool plan_shuffles(struct recipe *recipe, const struct work *work)
 {
     bool has_blocks = recipe->is_transposition && recipe->transposition.block > 1;
- return work->elements >= FEWEST_TO_SHUFFLE && mdli_plan_shuffles(&recipe->sweep, work, has_blocks ? MAX_BUNDLE : MAX_WINDOWS);
+    return work->elements >= FEWEST_TO_SHUFFLE &&
+           mdli_plan_shuffles(&recipe->sweep, work, has_blocks ? MAX_BUNDLE : MAX_WINDOWS);
 }
 
 static bool plan_narrow_blocks(struct recipe *recipe, const struct work *work)
@@ -88,7 +89,6 @@ void mdli_write_recipe(struct recipe *recipe, const struct box *box, const struc
     }
     for (size_t r = 0; r < work.rank; r++)
         work.elements *= work.axes[r].extent;
-    UNROLLED
     for (size_t k = 0; k < COUNT_OF(strategies); k++) {
         recipe->strategy = &strategies[k];
         if (strategies[k].plan(recipe, &work))

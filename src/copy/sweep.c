@@ -64,9 +64,13 @@ static void shape_tile(struct sweep *sweep, const struct work *work, size_t spin
     sweep->rank = work->rank;
     struct axis *axes = sweep->axes;
     /* Long rows need no help from prefetches while they are cached, and so no small tiles. */
-    bool long_rows = work->axes[spine].extent * (size_t)work->axes[spine].dst >= TUNE(LR, TILE_BYTES / 4);
-    sweep->prefetch = TUNE(PF, work->stream || (!long_rows && work->elements * work->element_bytes > work->machine->l2_bytes / 2));
-    struct room room = {work->element_bytes, 1, sweep->prefetch || work->stream ? TUNE(ST, TILE_BYTES) : TUNE(SC, work->machine->l1_bytes)};
+    bool long_rows =
+        work->axes[spine].extent * (size_t)work->axes[spine].dst >= TUNE(LR, TILE_BYTES / 4);
+    sweep->prefetch = TUNE(PF, work->stream || (!long_rows && work->elements * work->element_bytes >
+                                                                  work->machine->l2_bytes / 2));
+    struct room room = {work->element_bytes, 1,
+                        sweep->prefetch || work->stream ? TUNE(ST, TILE_BYTES)
+                                                        : TUNE(SC, work->machine->l1_bytes)};
     for (size_t r = 0; r < work->rank; r++) {
         axes[r] = work->axes[r];
         if (r < spine)
@@ -149,7 +153,8 @@ bool mdli_plan_shuffles(struct sweep *sweep, const struct work *work, size_t mos
     aim_tile(sweep, work, axes);
     struct axis *planes = NULL;
     for (struct axis *axis = axes + spine + 1; axis < axes + work->rank; axis++)
-        if (axis->piece > 1 && shares_lines(axis) && (!planes || magnitude(axis->src) < magnitude(planes->src)))
+        if (axis->piece > 1 && shares_lines(axis) &&
+            (!planes || magnitude(axis->src) < magnitude(planes->src)))
             planes = axis;
     struct shuffle_task task = {tier, work->element_bytes, axes, spine, planes, most_windows};
     if (!mdli_compile_shuffles(&sweep->shuffles, &task))
@@ -202,8 +207,14 @@ struct staging {
 static inline void move_tiles(const struct sweep *sweep, const struct buffers *buffers,
                               struct staging *staging)
 {
-    struct rows rows = {sweep->rows,       sweep->dst_at,   sweep->src_at,
-                        sweep->line.piece, sweep->line.dst, sweep->line.src, 0, 0};
+    struct rows rows = {sweep->rows,
+                        sweep->dst_at,
+                        sweep->src_at,
+                        sweep->line.piece,
+                        sweep->line.dst,
+                        sweep->line.src,
+                        0,
+                        0};
     struct odometer tile;
     start_odometer(&tile, sweep->rank);
     for (bool more = true; more;) {
@@ -218,7 +229,8 @@ static inline void move_tiles(const struct sweep *sweep, const struct buffers *b
         if (sweep->shuffles.count)
             shuffle_tile(sweep, rows, target, src, buffers);
         else
-            sweep->tier->move(target, src, &rows, sweep->element_bytes);
+            mover_for(sweep->tier, sweep->element_bytes)
+                ->rows(target, src, &rows, sweep->element_bytes);
         if (staging)
             sweep->tier->flush(&(struct flush){dst, sweep->run_at, target, sweep->runs,
                                                sweep->run_bytes, staging->channels, 1, NULL});

@@ -10,7 +10,7 @@ struct sweep {
     const struct tier *tier;
     size_t element_bytes;
     bool prefetch;
- size_t rank;
+    size_t rank;
     struct axis axes[MDL_MAX_RANK];
 
     /* One tile, for the kernel. */

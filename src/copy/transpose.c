@@ -159,7 +159,7 @@ void mdli_choose_kernel(struct transposition *t, const struct machine *machine, 
     enum { FEWEST_BLOCKS_TO_ALIGN = 6 };
     const struct cell *cell = &t->cell;
     t->tier = machine->tier;
-    t->kernel = t->tier->transpose_plainly;
+    t->kernel = mover_for(t->tier, cell->bytes)->strip;
     t->block = 1;
     choose_vector_kernel(t);
     bool exact =

@@ -21,6 +21,7 @@ struct side {
 
 struct triangle {
     const struct matrices *matrices;
+    move_loop *move;
     struct side dst, src;
 };
 
@@ -64,10 +65,10 @@ static void copy_lines(const struct triangle *t, size_t begin, size_t end)
         if (contiguous)
             memcpy(m->dst + to, m->src + from, count * m->element_size);
         else
-            m->machine->tier->move(
-                m->dst, m->src,
-                &(struct rows){1, &to, &from, count, t->dst.stride[inner], t->src.stride[inner], 0, 0},
-                m->element_size);
+            t->move(m->dst, m->src,
+                    &(struct rows){1, &to, &from, count, t->dst.stride[inner], t->src.stride[inner],
+                                   0, 0},
+                    m->element_size);
     }
 }
 
@@ -110,7 +111,7 @@ static void copy_small_triangle(const struct triangle *t, size_t begin, size_t e
             src_at[elements.rows++] = address(&t->src, low, high);
         }
     }
-    m->machine->tier->move(m->dst, m->src, &elements, m->element_size);
+    t->move(m->dst, m->src, &elements, m->element_size);
 }
 
 /* The part with first <= low and begin <= high < end. */
@@ -141,7 +142,9 @@ void mdli_copy_triangles(const struct matrices *matrices, size_t part, size_t pa
     for (mdl_triangle half = MDL_UPPER; begin < end && half <= MDL_LOWER; half++) {
         if (dst->kind == MDL_LAYOUT_BLAS_PACKED && packed_of(dst)->triangle != half)
             continue;
-        struct triangle t = {matrices, side_of(dst, half, matrices->element_size),
+        struct triangle t = {matrices,
+                             mover_for(matrices->machine->tier, matrices->element_size)->rows,
+                             side_of(dst, half, matrices->element_size),
                              side_of(matrices->src_map, half, matrices->element_size)};
         if (t.dst.inner == t.src.inner)
             copy_lines(&t, begin, end);

@@ -7,8 +7,7 @@
 
 extern point_loop *const FOR_TIER(mdli_point_loops)[POINT_KERNELS];
 extern strip_loop *const FOR_TIER(mdli_transpose)[CELL_WIDTHS][2];
-move_loop FOR_TIER(mdli_move);
-strip_loop FOR_TIER(mdli_transpose_plainly);
+extern const struct mover FOR_TIER(mdli_movers)[MOVERS];
 shuffle_loop FOR_TIER(mdli_shuffle);
 flush_loop FOR_TIER(mdli_flush);
 drain_loop FOR_TIER(mdli_drain);

@@ -21,31 +21,16 @@ SPECIALISED void move_element(char *dst, const char *src, size_t bytes, size_t c
         memcpy(dst + bytes - chunk, src + bytes - chunk, chunk);
 }
 
-#define FIT_CHUNK(bytes, chunk, body, ...)                                                         \
-    (bytes) == (chunk) ? body(__VA_ARGS__, chunk, EXACT)                                           \
-                       : (bytes) < 2 * (chunk)                                                     \
-        ? body(__VA_ARGS__, chunk, UP_TO_TWICE)
-
-/* Calls body(..., chunk, fit) with the constants that suit an element size. */
-#define BY_SIZE(bytes, body, ...)                                                                  \
-    ((bytes) == 1 ? body(__VA_ARGS__, 1, EXACT) : FIT_CHUNK(bytes, (size_t)2, body, __VA_ARGS__)   \
-     : FIT_CHUNK(bytes, (size_t)4, body, __VA_ARGS__)                                              \
-     : FIT_CHUNK(bytes, (size_t)8, body, __VA_ARGS__)                                              \
-     : FIT_CHUNK(bytes, (size_t)16, body, __VA_ARGS__)                                             \
-     : FIT_CHUNK(bytes, (size_t)32, body, __VA_ARGS__)                                             \
-     : body(__VA_ARGS__, 64, ANY_MORE))
-
 SPECIALISED void fetch_ahead(const char *element, ptrdiff_t ahead, size_t bytes, enum fit fit)
 {
-    if (!ahead)
-        return;
     prefetch(element, ahead);
-    for (size_t at = LINE_BYTES; fit == ANY_MORE && at < bytes + LINE_BYTES - 1 && at < LONG_ELEMENT; at += LINE_BYTES)
+    for (size_t at = LINE_BYTES;
+         fit == ANY_MORE && at < bytes + LINE_BYTES - 1 && at < LONG_ELEMENT; at += LINE_BYTES)
         prefetch(element, ahead + (ptrdiff_t)at);
 }
 
 SPECIALISED void move_rows(char *dst, const char *src, struct rows rows, size_t bytes, size_t chunk,
-                           enum fit fit)
+                           enum fit fit, bool fetch)
 {
     enum { UNROLL = 4 };
     /* Steps this short need only one prefetch for each turn of the unrolled loop. */
@@ -57,7 +42,7 @@ SPECIALISED void move_rows(char *dst, const char *src, struct rows rows, size_t 
         for (; fit != ANY_MORE && left >= UNROLL; left -= UNROLL) {
             EACH (k, UNROLL) {
                 const char *element = src + from + (ptrdiff_t)k * rows.src_step;
-                if (k == 0 || !dense)
+                if (fetch && (k == 0 || !dense))
                     fetch_ahead(element, rows.src_ahead, bytes, fit);
                 move_element(dst + to + (ptrdiff_t)k * rows.dst_step, element, bytes, chunk, fit);
             }
@@ -65,15 +50,11 @@ SPECIALISED void move_rows(char *dst, const char *src, struct rows rows, size_t 
             from += UNROLL * rows.src_step;
         }
         for (; left > 0; left--, to += rows.dst_step, from += rows.src_step) {
-            fetch_ahead(src + from, rows.src_ahead, bytes, fit);
+            if (fetch)
+                fetch_ahead(src + from, rows.src_ahead, bytes, fit);
             move_element(dst + to, src + from, bytes, chunk, fit);
         }
     }
-}
-
-void FOR_TIER(mdli_move)(char *dst, const char *src, const struct rows *rows, size_t element_bytes)
-{
-    BY_SIZE(element_bytes, move_rows, dst, src, *rows, element_bytes);
 }
 
 SPECIALISED void move_strip(struct strip strip, size_t chunk, enum fit fit)
@@ -90,7 +71,27 @@ SPECIALISED void move_strip(struct strip strip, size_t chunk, enum fit fit)
     }
 }
 
-void FOR_TIER(mdli_transpose_plainly)(const struct strip *strip)
-{
-    BY_SIZE(strip->cell->bytes, move_strip, *strip);
-}
+/* Each class of sizes: its name, its chunk, and how elements fit that. */
+#define SIZE_CLASSES(X)                                                                            \
+    X(of_1, 1, EXACT)                                                                              \
+    X(of_2, 2, EXACT) X(of_3, 2, UP_TO_TWICE) X(of_4, 4, EXACT) X(under_8, 4, UP_TO_TWICE)         \
+        X(of_8, 8, EXACT) X(under_16, 8, UP_TO_TWICE) X(of_16, 16, EXACT)                          \
+            X(under_32, 16, UP_TO_TWICE) X(of_32, 32, EXACT) X(under_64, 32, UP_TO_TWICE)          \
+                X(of_more, 64, ANY_MORE)
+
+#define DEFINE_MOVER(name, chunk, fit)                                                             \
+    static void rows_##name(char *dst, const char *src, const struct rows *rows, size_t bytes)     \
+    {                                                                                              \
+        if (rows->src_ahead)                                                                       \
+            move_rows(dst, src, *rows, bytes, chunk, fit, true);                                   \
+        else                                                                                       \
+            move_rows(dst, src, *rows, bytes, chunk, fit, false);                                  \
+    }                                                                                              \
+    static void strip_##name(const struct strip *strip)                                            \
+    {                                                                                              \
+        move_strip(*strip, chunk, fit);                                                            \
+    }
+SIZE_CLASSES(DEFINE_MOVER)
+
+#define LIST_MOVER(name, chunk, fit) {rows_##name, strip_##name},
+const struct mover FOR_TIER(mdli_movers)[MOVERS] = {SIZE_CLASSES(LIST_MOVER)};

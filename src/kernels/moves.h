@@ -27,8 +27,8 @@ static inline void look_ahead(struct lookahead *ahead, size_t moved)
 {
     enum { FOR_READING = 0, INTO_L2 = 2 };
     if (!ahead)
- return;
- for (ahead->credit += (ptrdiff_t)moved; ahead->credit > 0 && ahead->next != ahead->end;
+        return;
+    for (ahead->credit += (ptrdiff_t)moved; ahead->credit > 0 && ahead->next != ahead->end;
          ahead->credit -= ahead->price) {
         const char *piece = ahead->base + *ahead->next++;
         for (size_t at = 0; at < ahead->piece_bytes; at += LINE_BYTES)
@@ -43,7 +43,8 @@ struct rows {
     const ptrdiff_t *dst_at, *src_at;
     size_t count;
     ptrdiff_t dst_step, src_step;
-    /* How far off the rows are that will be copied next. What lies there is prefetched, unless 0. */
+    /* How far off the rows are that will be copied next. What lies there is prefetched, unless 0.
+     */
     ptrdiff_t dst_ahead, src_ahead;
 };
 
@@ -71,8 +72,8 @@ struct cell {
 enum { MAX_WINDOWS = 8, MAX_BUNDLE = 4, NOT_PICKED = 0x80 };
 
 /* Segments of output that pick their bytes from a few windows onto the source. A segment, and a
- * window, is as wide as the CPU can permute freely. There is one output, or else a bundle of as many
- * outputs as windows. Spare windows and outputs repeat the first. */
+ * window, is as wide as the CPU can permute freely. There is one output, or else a bundle of as
+ * many outputs as windows. Spare windows and outputs repeat the first. */
 struct shuffle {
     size_t count; /* Replaces that of the rows. */
     size_t outputs, windows;
@@ -102,8 +103,8 @@ struct flush {
     const char *stage; /* The runs lie end to end. */
     size_t runs, bytes;
     struct channel *channels;
-    size_t channel_step; /* 0 if the runs share one channel, else 1. */
- struct lookahead *ahead; /* May be NULL. */
+    size_t channel_step;     /* 0 if the runs share one channel, else 1. */
+    struct lookahead *ahead; /* May be NULL. */
 };
 
 #endif

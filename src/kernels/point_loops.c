@@ -202,7 +202,7 @@ SPECIALISED real_vec to_real(vec small)
 SPECIALISED vec line_of(vec offset)
 {
     real_vec twice = to_real(offset >> 31) * 0x1p32 + to_real((offset + offset + 1) & UINT32_MAX);
-    real_vec root = vec_sqrt(twice) - 0.5 + 0x1p52;
+    real_vec root = vec_sqrt(twice) - 1 + 0x1p52;
     vec line = vec_load(&root) - bits_of_2_to_52;
     vec item = offset - triangular(line);
     return line + where_negative(item) + ((line - item) >> 63 & ~item >> 63);

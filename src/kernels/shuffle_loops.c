@@ -27,7 +27,8 @@ SPECIALISED void shuffle_once(const struct program *program, char *dst, ptrdiff_
         if (w >= program->windows)
             continue;
         const char *first = src + program->src[w];
-        vec window = vec_load_segments(within_source(first, end), within_source(first + src_step, end));
+        vec window =
+            vec_load_segments(within_source(first, end), within_source(first + src_step, end));
         EACH (o, program->outputs)
             outputs[o] = vec_pick(outputs[o], window, program->picks[o][w]);
     }
@@ -39,7 +40,7 @@ SPECIALISED void shuffle_once(const struct program *program, char *dst, ptrdiff_
 
 SPECIALISED void shuffle_rows(char *dst, const char *src, struct rows rows,
                               const struct shuffle *shuffle, const struct source_end *end,
-                              size_t most_windows, size_t outputs)
+                              size_t most_windows, size_t outputs, bool fetch)
 {
     enum { SEGMENTS = VEC_BYTES / SEGMENT_BYTES };
     struct program program;
@@ -63,7 +64,7 @@ SPECIALISED void shuffle_rows(char *dst, const char *src, struct rows rows,
         ptrdiff_t to = rows.dst_at[r];
         ptrdiff_t from = rows.src_at[r];
         for (size_t left = count / SEGMENTS; left > 0; left--) {
-            if (rows.src_ahead) {
+            if (fetch) {
                 EACH (w, most_windows)
                     prefetch(src + from, program.src[w] + rows.src_ahead);
                 EACH (o, outputs)
@@ -78,22 +79,43 @@ SPECIALISED void shuffle_rows(char *dst, const char *src, struct rows rows,
     }
 }
 
+/* One function each: inlined together, they would get too few registers. */
+#define DEFINE_SHUFFLE(name, end_or_null, windows, outputs)                                        \
+    static void name(char *dst, const char *src, const struct rows *rows,                          \
+                     const struct shuffle *shuffle, const struct source_end *end)                  \
+    {                                                                                              \
+        (void)end;                                                                                 \
+        if (rows->src_ahead)                                                                       \
+            shuffle_rows(dst, src, *rows, shuffle, end_or_null, windows, outputs, true);           \
+        else                                                                                       \
+            shuffle_rows(dst, src, *rows, shuffle, end_or_null, windows, outputs, false);          \
+    }
+DEFINE_SHUFFLE(from_1, NULL, 1, 1)
+DEFINE_SHUFFLE(from_2, NULL, 2, 1)
+DEFINE_SHUFFLE(from_3, NULL, 3, 1)
+DEFINE_SHUFFLE(from_4, NULL, 4, 1)
+DEFINE_SHUFFLE(from_many, NULL, MAX_WINDOWS, 1)
+DEFINE_SHUFFLE(bundle_of_2, NULL, 2, 2)
+DEFINE_SHUFFLE(bundle_of_3, NULL, 3, 3)
+DEFINE_SHUFFLE(bundle_of_4, NULL, 4, 4)
+DEFINE_SHUFFLE(from_1_near_end, end, 1, 1)
+DEFINE_SHUFFLE(from_many_near_end, end, MAX_WINDOWS, 1)
+DEFINE_SHUFFLE(bundle_near_end, end, MAX_BUNDLE, MAX_BUNDLE)
+
 void FOR_TIER(mdli_shuffle)(char *dst, const char *src, const struct rows *rows,
                             const struct shuffle *shuffle, const struct source_end *end)
 {
-#define RUN(end, windows, outputs) shuffle_rows(dst, src, *rows, shuffle, end, windows, outputs)
+    static shuffle_loop *const singles[] = {NULL, from_1, from_2, from_3, from_4};
+    static shuffle_loop *const bundles[] = {NULL, NULL, bundle_of_2, bundle_of_3, bundle_of_4};
     const size_t windows = shuffle->windows;
-    if (end && shuffle->outputs > 1)
-        RUN(end, MAX_BUNDLE, MAX_BUNDLE);
+    shuffle_loop *loop;
+    if (shuffle->outputs > 1)
+        loop = end ? bundle_near_end : bundles[windows];
     else if (end)
-        windows == 1 ? RUN(end, 1, 1) : RUN(end, MAX_WINDOWS, 1);
-    else if (shuffle->outputs > 1)
-        windows == 2 ? RUN(NULL, 2, 2) : windows == 3 ? RUN(NULL, 3, 3) : RUN(NULL, 4, 4);
-    else if (windows <= 2)
-        windows == 1 ? RUN(NULL, 1, 1) : RUN(NULL, 2, 1);
+        loop = windows == 1 ? from_1_near_end : from_many_near_end;
     else
-        windows == 3 ? RUN(NULL, 3, 1) : windows == 4 ? RUN(NULL, 4, 1) : RUN(NULL, MAX_WINDOWS, 1);
-#undef RUN
+        loop = windows < COUNT_OF(singles) ? singles[windows] : from_many;
+    loop(dst, src, rows, shuffle, end);
 }
 
 #endif

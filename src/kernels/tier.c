@@ -10,8 +10,7 @@ const struct tier FOR_TIER(mdli_tier) = {
     .streams = true,
 #endif
     .point_loops = FOR_TIER(mdli_point_loops),
-    .move = FOR_TIER(mdli_move),
-    .transpose_plainly = FOR_TIER(mdli_transpose_plainly),
+    .movers = FOR_TIER(mdli_movers),
     .transpose = FOR_TIER(mdli_transpose),
 #if SEGMENT_BYTES
     .shuffle = FOR_TIER(mdli_shuffle),

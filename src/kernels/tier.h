@@ -22,6 +22,13 @@ typedef void flush_loop(const struct flush *flush);
 /* Writes what waits in the channels, and orders all streamed stores before later ones. */
 typedef void drain_loop(struct channel *channels, size_t count);
 
+/* The kernels that move elements one at a time, for one class of sizes. */
+struct mover {
+    move_loop *rows;
+    strip_loop *strip;
+};
+
+enum { MOVERS = 12 };
 enum { CELL_WIDTHS = 5 }; /* 1, 2, 4, 8 and 16 bytes */
 
 struct tier {
@@ -31,14 +38,21 @@ struct tier {
     size_t segment_bytes; /* 0 if the tier cannot permute bytes. */
     bool masks_stores, streams;
     point_loop *const *point_loops;
-    move_loop *move;
-    strip_loop *transpose_plainly;
+    const struct mover *movers;
     /* By the logarithm of the width, for exact and for widened cells; NULL where there is none. */
     strip_loop *const (*transpose)[2];
     shuffle_loop *shuffle;
     flush_loop *flush;
     drain_loop *drain;
 };
+
+/* The classes are 1, then each power of 2 and the sizes below the next, then 64 and more. */
+static inline const struct mover *mover_for(const struct tier *tier, size_t bytes)
+{
+    size_t doublings = 63 - (size_t)__builtin_clzll(bytes);
+    size_t position = doublings ? 2 * doublings - !(bytes & (bytes - 1)) : 0;
+    return &tier->movers[position < MOVERS ? position : MOVERS - 1];
+}
 
 extern const struct tier mdli_tier_scalar, mdli_tier_sse2, mdli_tier_avx2, mdli_tier_avx512,
     mdli_tier_neon;

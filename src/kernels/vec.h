@@ -55,7 +55,9 @@ typedef long long native __attribute__((vector_size(VEC_BYTES)));
 
 enum { LANES = VEC_BYTES / 8 };
 
-#define EACH(k, count) UNROLLED for (size_t k = 0; k != (count); k++)
+#define EACH(k, count)                                                                             \
+    UNROLLED                                                                                       \
+    for (size_t k = 0; k != (count); k++)
 
 #if VEC_BYTES > 8
 typedef uint64_t vec __attribute__((vector_size(VEC_BYTES)));
