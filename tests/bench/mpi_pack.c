@@ -112,7 +112,9 @@ static void race(int n, int depth, int axis, MPI_Datatype element, size_t elemen
                       {.run = pack_by_mpi, .context = &f},
                       {.run = unpack_by_plan, .context = &f},
                       {.run = unpack_by_mpi, .context = &f}};
-    time_contestants(c, 4, 25);
+    /* Apart, so that no pack pays for writing back the lines that an unpack left dirty. */
+    time_contestants(c, 2, 25);
+    time_contestants(c + 2, 2, 25);
     printf("%4d %5d %4d %5zu %9.2f %9.2f %6.2f %9.2f %10.2f %6.2f\n", n, depth, axis, element_size,
            1e6 * c[0].seconds, 1e6 * c[1].seconds, c[1].seconds / c[0].seconds, 1e6 * c[2].seconds,
            1e6 * c[3].seconds, c[3].seconds / c[2].seconds);
