@@ -1,6 +1,7 @@
 /* The time of each public call, and of the calls that have a speed goal beside their baselines. */
 #include "baselines.h"
 #include "morton.h"
+#include "support/random.h"
 #include "timing.h"
 
 /* What the timed calls read. */
@@ -125,6 +126,23 @@ static void race(const char *name, void (*ours)(void *, size_t), const char *bas
            c[0].seconds / c[1].seconds, baseline_name);
 }
 
+/* Subset sum at rank 64, which uses up the default budget. */
+static void time_hard_overlap(void)
+{
+    uint64_t seed = 1;
+    int64_t twos[MDL_MAX_RANK];
+    for (size_t r = 0; r < MDL_MAX_RANK; r++) {
+        twos[r] = r < 56 ? 2 : 1;
+        strides[r] = random_between(&seed, POW2(55), POW2(56));
+    }
+    m = relaxed(MDL_MAX_RANK, twos, strides);
+    other = relaxed(MDL_MAX_RANK, twos, strides);
+    contestant c[] = {{.run = overlap}, {.run = self_overlap}};
+    time_contestants(c, COUNT(c), 3);
+    printf("hard overlap, rank 64  %.2f ms, and with itself %.2f ms\n", 1e3 * c[0].seconds,
+           1e3 * c[1].seconds);
+}
+
 typedef struct call {
     const char *name;
     void (*run)(void *, size_t);
@@ -158,6 +176,7 @@ int main(void)
     }
     race("create and free", layout_right, "malloc and free", malloc_and_free);
     race("slice and free", submapping, "create and free", layout_right);
+    time_hard_overlap();
 
     int64_t twos[40];
     for (size_t r = 0; r < COUNT(twos); r++)
