@@ -91,9 +91,10 @@ static bool place_windows(struct shuffle *shuffle, ptrdiff_t sources[][MAX_VECTO
     return true;
 }
 
-/* The shuffle that starts `at` bytes into the piece. */
+/* The shuffle that starts `at` bytes into the piece. From byte `redone` on it may store anything.
+ */
 static bool compile(struct shuffle *shuffle, const struct pattern *pattern, struct bundle bundle,
-                    size_t at)
+                    size_t at, size_t redone)
 {
     const size_t width = pattern->tier->segment_bytes;
     const struct axis *planes = bundle.planes;
@@ -108,6 +109,8 @@ static bool compile(struct shuffle *shuffle, const struct pattern *pattern, stru
         if (stored != shuffle->stored && (o > 0 || !pattern->tier->masks_stores))
             return false;
         shuffle->stored = stored;
+        for (size_t k = MAX(redone, start) - start; k < width; k++)
+            sources[o][k] = GAP;
     }
     if (!place_windows(shuffle, sources, width))
         return false;
@@ -123,18 +126,19 @@ static bool compile(struct shuffle *shuffle, const struct pattern *pattern, stru
 }
 
 static bool append(struct shuffles *shuffles, const struct pattern *pattern, struct bundle bundle,
-                   size_t at, size_t count)
+                   size_t at, size_t redone, size_t count)
 {
     struct shuffle *shuffle = &shuffles->list[shuffles->count];
-    if (!compile(shuffle, pattern, bundle, at))
+    if (!compile(shuffle, pattern, bundle, at, redone))
         return false;
     shuffle->count = count;
-    shuffles->count += shuffle->stored != 0;
+    shuffles->count += shuffle->windows > 0;
     return true;
 }
 
-/* A step's last shuffle runs on into the next step, so steps repeat while that stays inside the
- * piece. Single shuffles finish it; the last of them backs up to end where the piece does. */
+/* A step is as many whole periods as fit one shuffle, or else one period. If it is shorter than a
+ * shuffle, the next step overwrites the excess. Single shuffles finish the piece. Wherever a
+ * stretch is no whole number of shuffles, the last one backs up to end where the stretch does. */
 static bool cover(struct shuffles *shuffles, const struct pattern *pattern, struct bundle bundle)
 {
     const size_t stretch = pattern->tier->segment_bytes * (bundle.planes ? 1 : bundle.outputs);
@@ -144,15 +148,14 @@ static bool cover(struct shuffles *shuffles, const struct pattern *pattern, stru
     shuffles->src_step = periods < pattern->periods ? (ptrdiff_t)periods * pattern->src_step : 0;
     shuffles->cover_planes = bundle.planes != NULL;
     shuffles->count = 0;
-    size_t covered = (size_t)divide_up(step, stretch) * stretch;
+    size_t covered = MAX(step, stretch);
     size_t repeats = pattern->bytes < covered ? 0 : (pattern->bytes - covered) / step + 1;
     for (size_t at = 0; repeats > 0 && at < step; at += stretch)
-        if (!append(shuffles, pattern, bundle, at, repeats))
+        if (!append(shuffles, pattern, bundle, MIN(at, covered - stretch), step, repeats))
             return false;
     size_t last = pattern->bytes - MIN(stretch, pattern->bytes);
-    for (size_t at = repeats ? (repeats - 1) * step + covered : 0; at < pattern->bytes;
-         at += stretch)
-        if (!append(shuffles, pattern, bundle, MIN(at, last), 1))
+    for (size_t at = repeats * step; at < pattern->bytes; at += stretch)
+        if (!append(shuffles, pattern, bundle, MIN(at, last), SIZE_MAX, 1))
             return false;
     return true;
 }
@@ -166,12 +169,13 @@ static bool cover_cheaply(struct shuffles *shuffles, const struct pattern *patte
         return (planes->piece <= MAX_BUNDLE &&
                 cover(shuffles, pattern, (struct bundle){planes->piece, planes})) ||
                cover(shuffles, pattern, alone);
-    if (!compile(shuffles->list, pattern, alone, 0))
+    if (!compile(shuffles->list, pattern, alone, 0, SIZE_MAX))
         return false;
     size_t windows = shuffles->list->windows;
     bool may_share = windows > 1 && windows <= MAX_BUNDLE &&
                      windows * pattern->tier->segment_bytes % pattern->period == 0;
-    return (may_share && cover(shuffles, pattern, (struct bundle){windows, NULL})) ||
+    return (may_share && cover(shuffles, pattern, (struct bundle){windows, NULL}) &&
+            shuffles->list->windows == windows) ||
            cover(shuffles, pattern, alone);
 }
 

@@ -70,7 +70,7 @@ static void shape_tile(struct sweep *sweep, const struct work *work, size_t spin
                                                                   work->machine->l2_bytes / 2));
     struct room room = {work->element_bytes, 1,
                         sweep->prefetch || work->stream ? TUNE(ST, TILE_BYTES)
-                                                        : TUNE(SC, work->machine->l1_bytes)};
+                                                        : TUNE(SC, work->machine->l2_bytes / 8)};
     for (size_t r = 0; r < work->rank; r++) {
         axes[r] = work->axes[r];
         if (r < spine)

@@ -106,7 +106,7 @@ static void make_widening_tables(struct cell *cell, size_t width, size_t vector_
             size_t byte = MIN(b, cell->bytes - 1);
             size_t from = k * (size_t)cell->src_pitch + byte;
             size_t to = k * cell->bytes + byte;
-            cell->widen[k * width + b] = (uint8_t)(from < half ? from : from + src_slack);
+            cell->widen[k * width + b] = (uint8_t)(k < block / 2 ? from : from + src_slack);
             if (to < half)
                 cell->narrow[to] = (uint8_t)(k * width + byte);
             if (to + dst_slack >= half)
@@ -154,6 +154,19 @@ static size_t tile_length(size_t piece_bytes, size_t pitch, size_t block)
     return MIN(MAX(positions, MAX(block, 4)), LONGEST_TILE);
 }
 
+/* Short rows can be streamed only if they adjoin, and then a tile takes them whole. */
+static bool plan_stage(struct transposition *t)
+{
+    size_t row_bytes = t->along.positions * t->cell.bytes;
+    size_t room = STAGE_BYTES / (t->block > 1 ? t->block : PLAIN_STRIP_ROWS);
+    if (t->across.strides[0] == (ptrdiff_t)row_bytes && !t->across.growth && row_bytes <= room &&
+        t->along.positions <= MOST_POSITIONS) {
+        t->along.tile = t->along.positions;
+        return true;
+    }
+    return row_bytes >= SHORTEST_STREAMED_RUN && (t->along.tile + t->block) * t->cell.bytes <= room;
+}
+
 void mdli_choose_kernel(struct transposition *t, const struct machine *machine, bool stream)
 {
     enum { FEWEST_BLOCKS_TO_ALIGN = 6 };
@@ -169,28 +182,12 @@ void mdli_choose_kernel(struct transposition *t, const struct machine *machine, 
         exact && t->along.positions >= long_enough && rows_lie_alike(t, &t->across, true);
     t->across.alignable =
         exact && t->across.positions >= long_enough && rows_lie_alike(t, &t->along, false);
-    t->along.tile = tile_length(TUNE(TD, DST_PIECE_BYTES), cell->bytes, t->block);
+    t->along.tile = tile_length(TUNE(TD, stream ? DST_PIECE_BYTES : 2 * DST_PIECE_BYTES),
+                                cell->bytes, t->block);
     t->across.tile = tile_length(TUNE(TS, SRC_PIECE_BYTES), magnitude(cell->src_pitch), t->block);
     t->prefetch = TUNE(PF, stream) && cell->src_pitch > 0;
-    t->stores = CACHED;
-    if (!stream || cell->dst_pitch != (ptrdiff_t)cell->bytes)
-        return;
-
-    size_t row_bytes = t->along.positions * cell->bytes;
-    size_t strip_rows = t->block > 1 ? t->block : PLAIN_STRIP_ROWS;
-    bool rows_adjoin = t->across.strides[0] == (ptrdiff_t)row_bytes && !t->across.growth;
-    if (t->along.alignable && t->block * cell->bytes == LINE_BYTES &&
-        row_bytes >= TUNE(DIRECT, 4 * SHORTEST_STREAMED_RUN)) {
-        t->stores = STREAMED;
-    } else if (rows_adjoin && row_bytes <= STAGE_BYTES / strip_rows &&
-               t->along.positions <= MOST_POSITIONS) {
-        t->stores = STAGED;
-        t->along.tile = t->along.positions;
-    } else if (row_bytes >= SHORTEST_STREAMED_RUN &&
-               (t->along.tile + t->block) * cell->bytes <= STAGE_BYTES / strip_rows) {
-        t->stores = STAGED;
-    }
-    t->along.alignable &= t->stores != STAGED;
+    t->staged = stream && cell->dst_pitch == (ptrdiff_t)cell->bytes && plan_stage(t);
+    t->along.alignable &= !t->staged;
 }
 
 /* A tile's positions in one group. */
@@ -259,16 +256,8 @@ static void move_tile(const struct transposition *t, const struct tile *tile, ch
     src += tile->src + (ptrdiff_t)tile->across.first * cell->src_pitch;
     const size_t rows = t->block > 1 ? t->block : MIN(PLAIN_STRIP_ROWS, tile->across.count);
     const size_t row_bytes = tile->along.count * cell->bytes;
-    struct strip strip = {dst,
-                          src,
-                          dst_at,
-                          tile->src_at,
-                          rows,
-                          tile->along.count,
-                          tile->along.lead,
-                          t->stores == STREAMED && (uintptr_t)dst % cell->bytes == 0,
-                          cell,
-                          ahead};
+    struct strip strip = {
+        dst, src, dst_at, tile->src_at, rows, tile->along.count, tile->along.lead, cell, ahead};
     ptrdiff_t stage_at[MAX_VECTOR_BYTES];
     if (staging) {
         stage_at[0] = 0;
@@ -355,10 +344,8 @@ void mdli_transpose(const struct transposition *t, char *dst, const char *src)
 {
     dst += t->dst_start;
     src += t->src_start;
-    if (t->stores == STAGED)
+    if (t->staged)
         move_staged_tiles(t, dst, src);
     else
         move_tiles(t, dst, src, NULL);
-    if (t->stores == STREAMED)
-        t->tier->drain(NULL, 0);
 }

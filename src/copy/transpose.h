@@ -20,8 +20,7 @@ struct transposition {
     const struct tier *tier;
     strip_loop *kernel;
     size_t block; /* The side of the kernel's square; 1 for the plain kernel. */
-    enum { CACHED, STAGED, STREAMED } stores;
-    bool prefetch;
+    bool staged, prefetch;
     struct cell cell;
     ptrdiff_t dst_start, src_start;
     struct group along, across; /* Along the destination's rows, and along the source's. */

@@ -83,7 +83,7 @@ static void inspect_machine(void)
         .tier = tier,
         .l1_bytes = bytes_by_level[1],
         .l2_bytes = bytes_by_level[2],
-        .stream_above = tier->streams ? bytes_by_level[3] / 4 * 3 : SIZE_MAX,
+        .stream_above = tier->streams ? bytes_by_level[3] / 8 * 5 : SIZE_MAX,
     };
     atomic_store(&machine_is_known, true);
 }

@@ -55,14 +55,13 @@ struct strip {
     const ptrdiff_t *dst_at, *src_at; /* Where the rows start. */
     size_t dst_rows, src_rows;        /* A vector kernel takes exactly one block of dst_rows. */
     size_t lead;                      /* The first j at which a block's stores are aligned. */
-    bool stream;                      /* Aligned blocks are whole lines, and bypass the cache. */
     const struct cell *cell;
     struct lookahead *ahead;
 };
 
 /* The element of a transposition. One whose size or source pitch is no power of 2 is widened to the
  * next power in registers: `widen` and `narrow` permute a block's row, held as its first and its
- * last half vector. */
+ * last half vector. Widening moves no byte from one half to the other. */
 struct cell {
     size_t bytes;
     ptrdiff_t dst_pitch, src_pitch;

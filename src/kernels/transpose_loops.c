@@ -34,7 +34,7 @@ SPECIALISED void transpose_parts(vec rows[PARTS])
 
 /* How a block's rows go between memory and registers. */
 struct access {
-    bool widened, streamed;
+    bool widened;
     ptrdiff_t src_last_half, dst_last_half;
     vec widen, narrow;
 };
@@ -43,7 +43,8 @@ SPECIALISED vec load_row(const char *from, struct access access)
 {
 #if SEGMENT_BYTES
     if (access.widened)
-        return vec_permute(vec_load_halves(from, from + access.src_last_half), access.widen);
+        return vec_pick(vec_of(0), vec_load_halves(from, from + access.src_last_half),
+                        access.widen);
 #endif
     (void)access;
     return vec_load(from);
@@ -57,10 +58,8 @@ SPECIALISED void store_row(char *to, vec row, struct access access)
         return;
     }
 #endif
-    if (access.streamed)
-        vec_stream(to, row);
-    else
-        vec_store(to, row);
+    (void)access;
+    vec_store(to, row);
 }
 
 SPECIALISED void transpose_block(char *dst, const ptrdiff_t *dst_at, const char *src,
@@ -100,7 +99,6 @@ SPECIALISED void transpose_strip(struct strip strip, size_t width, bool widened)
     const size_t last = strip.src_rows - block;
     for (size_t j = 0;;) {
         look_ahead(strip.ahead, block * block * bytes);
-        access.streamed = VEC_BYTES == 64 && strip.stream && j % block == strip.lead;
         transpose_block(strip.dst + j * bytes, strip.dst_at, strip.src, strip.src_at + j, width,
                         access);
         if (j == last)

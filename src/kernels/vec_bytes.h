@@ -51,13 +51,15 @@ SPECIALISED vec vec_load_halves(const void *low, const void *high)
 #endif
 }
 
+/* Where the halves overlap, the high one wins. */
 SPECIALISED void vec_store_halves(void *low, void *high, vec v)
 {
 #if VEC_BYTES == 64
     _mm256_storeu_si256(low, _mm512_castsi512_si256((native)v));
     _mm256_storeu_si256(high, _mm512_extracti64x4_epi64((native)v, 1));
 #elif VEC_BYTES == 32
-    _mm256_storeu2_m128i(high, low, (native)v);
+    _mm_storeu_si128(low, _mm256_castsi256_si128((native)v));
+    _mm_storeu_si128(high, _mm256_extracti128_si256((native)v, 1));
 #else
     uint64_t halves[2] = {v[0], v[1]};
     memcpy(low, &halves[0], 8);

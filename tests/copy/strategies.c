@@ -194,7 +194,7 @@ Test(strategies, matrices)
         expect_strategy("register transpose");
 }
 
-/* Rows long enough to be streamed straight from registers, with every misalignment. */
+/* Rows long enough to be aligned by a lead-in block, with every misalignment. */
 Test(strategies, long_aligned_rows)
 {
     for (int round = rounds(120); round > 0; round--) {

@@ -78,25 +78,10 @@ static mdl_status copy_somehow(dice *d, operand dst, operand src, size_t element
     return status;
 }
 
-static operand random_operand(dice *d, const shape *s, size_t element_size)
+void check_copy(dice *d, const mdl_mapping *to, const mdl_mapping *from, size_t element_size)
 {
-    const mdl_mapping *map = random_mapping(d, s);
-    return (operand){.map = map, .bytes = bytes_for(map, element_size)};
-}
-
-void check_random_copy(dice *d, int64_t max_size)
-{
-    static const size_t usual_sizes[] = {1, 1, 2, 3, 4, 4, 6, 8, 12, 16};
-    size_t element_size = one_in(d, 8) ? 1 + pick(d, 80) : usual_sizes[pick(d, COUNT(usual_sizes))];
-    if (one_in(d, 50)) {
-        element_size = 1 + pick(d, 20000);
-        max_size = 1 + max_size / 200;
-    }
-    size_t max_rank = one_in(d, 4) ? 14 : 4;
-    shape to = random_shape(d, max_rank, I64(40, 40, 300, max_size)[pick(d, 4)], max_size);
-    shape from = random_source_shape(d, &to);
-    operand dst = random_operand(d, &to, element_size);
-    operand src = random_operand(d, &from, element_size);
+    operand dst = {.map = to, .bytes = bytes_for(to, element_size)};
+    operand src = {.map = from, .bytes = bytes_for(from, element_size)};
 
     /* Each operand ends its allocation where it can, so that a sanitizer sees any overrun. */
     bool one_buffer = one_in(d, 4);
@@ -127,4 +112,19 @@ void check_random_copy(dice *d, int64_t max_size)
                       source);
     }
     REQUIRE(as_expected, dst.map);
+}
+
+void check_random_copy(dice *d, int64_t max_size)
+{
+    static const size_t usual_sizes[] = {1, 1, 2, 3, 4, 4, 6, 8, 12, 16};
+    size_t element_size = one_in(d, 8) ? 1 + pick(d, 80) : usual_sizes[pick(d, COUNT(usual_sizes))];
+    if (one_in(d, 50)) {
+        element_size = 1 + pick(d, 20000);
+        max_size = 1 + max_size / 200;
+    }
+    size_t max_rank = one_in(d, 4) ? 14 : 4;
+    shape s = random_shape(d, max_rank, I64(40, 40, 300, max_size)[pick(d, 4)], max_size);
+    shape source = random_source_shape(d, &s);
+    const mdl_mapping *to = random_mapping(d, &s);
+    check_copy(d, to, random_mapping(d, &source), element_size);
 }

@@ -15,7 +15,9 @@ unsigned char *snapshot(const void *memory, size_t bytes);
 void plain_copy(void *dst, const mdl_mapping *dst_map, const void *src, const mdl_mapping *src_map,
                 size_t element_size);
 
-/* One copy between random layouts, in separate buffers or in one, by any of the calls. */
+/* One copy, at any alignment, in separate buffers or in one, by any of the calls. */
+void check_copy(dice *d, const mdl_mapping *to, const mdl_mapping *from, size_t element_size);
+/* The same between random layouts of at most `max_size` elements. */
 void check_random_copy(dice *d, int64_t max_size);
 
 #endif

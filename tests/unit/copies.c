@@ -11,6 +11,25 @@ Test(copies, random_ones_agree_with_the_plain_loop)
         check_random_copy(&d, trial % 8 ? 500 : 20000);
 }
 
+Test(copies, results_larger_than_the_last_level_cache)
+{
+    dice d = {0};
+    const mdl_mapping *rows = right_padded(SHAPE(1500, 1501), 5);
+    const mdl_mapping *sources[] = {left(SHAPE(1500, 1501)), right(SHAPE(1500, 1501)),
+                                    right(SHAPE(1500, 1))};
+    for (size_t k = 0, mark = held_count(); k < COUNT(sources); k++, release_to(mark))
+        check_copy(&d, rows, sources[k], 16);
+    release_to(0);
+}
+
+Test(copies, a_packed_matrix_of_one_element_broadcasts)
+{
+    dice d = {0};
+    const mdl_mapping *one = packed(1, MDL_LOWER, MDL_COLUMN_MAJOR);
+    check_copy(&d, right(SHAPE(5, 2)), one, 4);
+    check_copy(&d, packed(15, MDL_LOWER, MDL_COLUMN_MAJOR), one, 4);
+}
+
 Test(copies, overlapping_operands_behave_as_through_a_temporary)
 {
     const mdl_mapping *block = right_padded(SHAPE(2, 3), 4);
