@@ -24,6 +24,7 @@ sources = files(
   'view/slice.c',
   'copy/aliasing.c',
   'copy/box.c',
+  'copy/groups.c',
   'copy/irregular.c',
   'copy/job.c',
   'copy/plan.c',
@@ -31,6 +32,7 @@ sources = files(
   'copy/strategy.c',
   'copy/sweep.c',
   'copy/threads.c',
+  'copy/tiles.c',
   'copy/transpose.c',
   'copy/triangle.c',
 )

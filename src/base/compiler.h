@@ -15,6 +15,10 @@
 #define UNROLLED _Pragma("GCC unroll 64")
 #endif
 
+/* Hides where a value came from. GCC would otherwise work out each address that derives from it
+ * ahead of the loop, and keep them all on the stack. */
+#define OPAQUE(variable) __asm__("" : "+r"(variable))
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 #endif

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/compiler.h"
+#include "copy/tiles.h"
 
 /* Below these many elements, a strategy's set-up costs more than it saves. */
 enum { FEWEST_TO_TRANSPOSE = 64, FEWEST_TO_SHUFFLE = 1024 };
@@ -21,11 +22,12 @@ static void run_one_run(const struct recipe *recipe, const struct buffers *buffe
 static bool plan_full_blocks(struct recipe *recipe, const struct work *work)
 {
     struct transposition *t = &recipe->transposition;
-    recipe->is_transposition = work->elements >= FEWEST_TO_TRANSPOSE && mdli_group_axes(t, work);
+    recipe->is_transposition =
+        work->elements >= FEWEST_TO_TRANSPOSE && mdli_group_axes(&t->groups, work);
     if (!recipe->is_transposition)
         return false;
-    mdli_choose_kernel(t, work->machine, work->stream);
-    return t->block > 1 && 2 * t->block * (size_t)t->cell.src_pitch > t->tier->vector_bytes;
+    mdli_plan_transposition(t, work->machine, work->stream);
+    return t->block > 1 && t->tier == work->machine->tier;
 }
 
 static bool plan_shuffles(struct recipe *recipe, const struct work *work)
@@ -48,8 +50,8 @@ static bool plan_tiles(struct recipe *recipe, const struct work *work)
     const struct transposition *t = &recipe->transposition;
     return recipe->is_transposition &&
            work->elements * work->element_bytes > work->machine->l1_bytes &&
-           MIN(t->along.positions, t->across.positions) >= FEWEST_ROWS &&
-           work->element_bytes < 8 * LINE_BYTES;
+           MIN(t->groups.along.positions, t->groups.across.positions) >= FEWEST_ROWS &&
+           work->element_bytes < (work->stream ? SHORTEST_STREAMED_RUN : LINE_BYTES);
 }
 
 static void run_transposition(const struct recipe *recipe, const struct buffers *buffers)

@@ -233,7 +233,8 @@ static inline void move_tiles(const struct sweep *sweep, const struct buffers *b
                 ->rows(target, src, &rows, sweep->element_bytes);
         if (staging)
             sweep->tier->flush(&(struct flush){dst, sweep->run_at, target, sweep->runs,
-                                               sweep->run_bytes, staging->channels, 1, NULL});
+                                               sweep->run_bytes, sweep->run_bytes,
+                                               staging->channels, false, false});
     }
 }
 

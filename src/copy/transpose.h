@@ -1,39 +1,48 @@
-/* Copies whose destination and source are contiguous along different axes. */
+/* Plans copies whose destination and source are contiguous along different axes.
+ *
+ * Each matrix is cut into tiles, and each tile into strips of destination rows. A strip goes
+ *     source -> [panel] -> registers -> [stage] -> destination.
+ * The panel and the stage are small dense buffers. With them each line of memory is visited once,
+ * so rows whose pitch is a power of 2 cannot evict each other. */
 #ifndef MDL_COPY_TRANSPOSE_H
 #define MDL_COPY_TRANSPOSE_H
 
-#include "copy/work.h"
+#include "copy/groups.h"
 
-/* Axes that run on from each other on one side, numbered as one line of positions. Each position
- * starts a row on the other side. */
-struct group {
-    size_t positions;
-    size_t tile;
-    size_t rank;
-    size_t extents[MDL_MAX_RANK];
-    ptrdiff_t strides[MDL_MAX_RANK]; /* On the other side. */
-    ptrdiff_t growth;                /* In a packed triangle each step is this much longer. */
-    bool alignable;                  /* On its own side, all rows lie alike in their lines. */
+enum {
+    PANEL_ROWS = 256, /* At its wider pitch. */
+    MOST_TILE_ROWS = PANEL_ROWS + LINE_BYTES,
+    STRIP_BYTES = MAX_VECTOR_BYTES * MOST_TILE_ROWS,
+};
+
+/* How one group is cut. */
+struct cut {
+    size_t tile;      /* In positions, not counting an overlap of less than a line. */
+    size_t alignment; /* On its own side all rows lie alike, modulo this many bytes. */
+};
+
+enum outlet {
+    DIRECT,
+    STREAMED_ROWS,  /* Tiles meet at the edges of the destination's lines, or else they overlap. */
+    STREAMED_WHOLE, /* Short rows that adjoin: a strip is one run. */
 };
 
 struct transposition {
+    struct groups groups;
+    struct cell cell;
     const struct tier *tier;
     strip_loop *kernel;
     size_t block; /* The side of the kernel's square; 1 for the plain kernel. */
-    bool staged, prefetch;
-    struct cell cell;
-    ptrdiff_t dst_start, src_start;
-    struct group along, across; /* Along the destination's rows, and along the source's. */
-    size_t outer_rank;
-    struct axis outer[MDL_MAX_RANK];
+    struct cut along, across;
+    bool beyond_cache, panelled;
+    bool fetches; /* The next tile, while this one moves. */
+    size_t ahead_step;
+    enum outlet outlet;
+    size_t strip_rows, stage_pitch; /* Unless the outlet is direct. */
 };
 
-/* Sorts the axes into groups. False if the work is no transposition. */
-bool mdli_group_axes(struct transposition *t, const struct work *work);
-
-/* Picks the widest kernel that the groups fill. Needs only the groups and the cell's sizes. */
-void mdli_choose_kernel(struct transposition *t, const struct machine *machine, bool stream);
-
-void mdli_transpose(const struct transposition *t, char *dst, const char *src);
+/* Given the groups, picks the widest kernel that they fill, and the sizes of tiles. */
+void mdli_plan_transposition(struct transposition *t, const struct machine *machine,
+                             bool beyond_cache);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#include "copy/transpose.h"
+#include "copy/tiles.h"
 #include "mapping/packed.h"
 #include "mapping/strided.h"
 
@@ -87,15 +87,16 @@ static void transpose_rectangle(const struct triangle *t, const size_t first[2],
 {
     const struct matrices *m = t->matrices;
     struct transposition rectangle;
-    rectangle.cell.bytes = m->element_size;
-    rectangle.cell.dst_pitch = t->dst.stride[t->dst.inner];
-    rectangle.cell.src_pitch = t->src.stride[t->src.inner];
-    rectangle.dst_start = address(&t->dst, first[LOW], first[HIGH]);
-    rectangle.src_start = address(&t->src, first[LOW], first[HIGH]);
-    rectangle.outer_rank = 0;
-    describe_group(&rectangle.along, &t->src, t->dst.inner, first, count);
-    describe_group(&rectangle.across, &t->dst, t->src.inner, first, count);
-    mdli_choose_kernel(&rectangle, m->machine, m->stream);
+    struct groups *g = &rectangle.groups;
+    g->cell_bytes = m->element_size;
+    g->dst_pitch = t->dst.stride[t->dst.inner];
+    g->src_pitch = t->src.stride[t->src.inner];
+    g->dst_start = address(&t->dst, first[LOW], first[HIGH]);
+    g->src_start = address(&t->src, first[LOW], first[HIGH]);
+    g->outer_rank = 0;
+    describe_group(&g->along, &t->src, t->dst.inner, first, count);
+    describe_group(&g->across, &t->dst, t->src.inner, first, count);
+    mdli_plan_transposition(&rectangle, m->machine, m->stream);
     mdli_transpose(&rectangle, m->dst, m->src);
 }
 

@@ -6,8 +6,9 @@
 #include "kernels/vec.h"
 
 extern point_loop *const FOR_TIER(mdli_point_loops)[POINT_KERNELS];
-extern strip_loop *const FOR_TIER(mdli_transpose)[CELL_WIDTHS][2];
+extern const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS];
 extern const struct mover FOR_TIER(mdli_movers)[MOVERS];
+strip_loop FOR_TIER(mdli_gather);
 shuffle_loop FOR_TIER(mdli_shuffle);
 flush_loop FOR_TIER(mdli_flush);
 drain_loop FOR_TIER(mdli_drain);

@@ -57,27 +57,33 @@ SPECIALISED void move_rows(char *dst, const char *src, struct rows rows, size_t 
     }
 }
 
-SPECIALISED void move_strip(struct strip strip, size_t chunk, enum fit fit)
+SPECIALISED void move_strip(const struct strip *given, size_t chunk, enum fit fit, bool fetch)
 {
+    const struct strip strip = *given;
     const size_t bytes = strip.cell->bytes;
     const ptrdiff_t dst_pitch = strip.cell->dst_pitch;
     const ptrdiff_t src_pitch = strip.cell->src_pitch;
-    for (size_t j = 0; j < strip.src_rows; j++) {
-        char *dst = strip.dst + (ptrdiff_t)j * dst_pitch;
-        const char *src = strip.src + strip.src_at[j];
-        look_ahead(strip.ahead, strip.dst_rows * bytes);
-        for (size_t i = 0; i < strip.dst_rows; i++)
-            move_element(dst + strip.dst_at[i], src + (ptrdiff_t)i * src_pitch, bytes, chunk, fit);
+    struct lookahead ahead = fetch ? *strip.ahead : (struct lookahead){0};
+    for (size_t i = 0; i < strip.dst_rows; i++) {
+        char *dst = strip.dst + strip.dst_at[i];
+        const char *src = strip.src + (ptrdiff_t)i * src_pitch;
+        for (size_t j = 0; j < strip.src_rows; j++) {
+            if (fetch)
+                look_ahead(&ahead, 1, fit == ANY_MORE ? bytes : 1);
+            move_element(dst + (ptrdiff_t)j * dst_pitch, src + strip.src_at[j], bytes, chunk, fit);
+        }
     }
+    if (fetch)
+        *strip.ahead = ahead;
 }
 
 /* Each class of sizes: its name, its chunk, and how elements fit that. */
 #define SIZE_CLASSES(X)                                                                            \
     X(of_1, 1, EXACT)                                                                              \
-    X(of_2, 2, EXACT) X(of_3, 2, UP_TO_TWICE) X(of_4, 4, EXACT) X(under_8, 4, UP_TO_TWICE)         \
-        X(of_8, 8, EXACT) X(under_16, 8, UP_TO_TWICE) X(of_16, 16, EXACT)                          \
-            X(under_32, 16, UP_TO_TWICE) X(of_32, 32, EXACT) X(under_64, 32, UP_TO_TWICE)          \
-                X(of_more, 64, ANY_MORE)
+    X(of_2, 2, EXACT)                                                                              \
+    X(of_3, 2, UP_TO_TWICE) X(of_4, 4, EXACT) X(under_8, 4, UP_TO_TWICE) X(of_8, 8, EXACT)         \
+        X(under_16, 8, UP_TO_TWICE) X(of_16, 16, EXACT) X(under_32, 16, UP_TO_TWICE)               \
+            X(of_32, 32, EXACT) X(under_64, 32, UP_TO_TWICE) X(of_more, 64, ANY_MORE)
 
 #define DEFINE_MOVER(name, chunk, fit)                                                             \
     static void rows_##name(char *dst, const char *src, const struct rows *rows, size_t bytes)     \
@@ -89,7 +95,10 @@ SPECIALISED void move_strip(struct strip strip, size_t chunk, enum fit fit)
     }                                                                                              \
     static void strip_##name(const struct strip *strip)                                            \
     {                                                                                              \
-        move_strip(*strip, chunk, fit);                                                            \
+        if (strip->ahead)                                                                          \
+            move_strip(strip, chunk, fit, true);                                                   \
+        else                                                                                       \
+            move_strip(strip, chunk, fit, false);                                                  \
     }
 SIZE_CLASSES(DEFINE_MOVER)
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/compiler.h"
+
 enum { LINE_BYTES = 64, MAX_VECTOR_BYTES = 64 };
 
 /* The address need not be valid, so it is not formed as a pointer. */
@@ -14,27 +16,36 @@ static inline void prefetch(const char *base, ptrdiff_t distance)
     __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)distance));
 }
 
-/* The pieces of source that the next tile reads. Kernels fetch them bit by bit as they move the
- * current tile, which keeps the memory busy; hardware prefetchers cannot guess such jumps. */
+/* A cursor over the source rows of the next tile. Kernels fetch those a line at a time as they move
+ * the current tile, which keeps the memory busy; hardware prefetchers cannot follow so many rows.
+ */
 struct lookahead {
-    const char *base;
-    const ptrdiff_t *next, *end; /* Where the pieces start. */
-    size_t piece_bytes;
-    ptrdiff_t price, credit; /* A piece is fetched for every `price` bytes moved. */
+    uintptr_t base;
+    const ptrdiff_t *begin, *next, *end; /* Where the rows start. */
+    size_t step;                         /* How far `base` moves after each pass over the rows. */
 };
 
-static inline void look_ahead(struct lookahead *ahead, size_t moved)
+/* Fetches `bytes` from each of the next few rows, of which the tile has at least so many. */
+SPECIALISED void look_ahead(struct lookahead *ahead, size_t rows, size_t bytes)
 {
     enum { FOR_READING = 0, INTO_L2 = 2 };
-    if (!ahead)
-        return;
-    for (ahead->credit += (ptrdiff_t)moved; ahead->credit > 0 && ahead->next != ahead->end;
-         ahead->credit -= ahead->price) {
-        const char *piece = ahead->base + *ahead->next++;
-        for (size_t at = 0; at < ahead->piece_bytes; at += LINE_BYTES)
-            __builtin_prefetch(piece + at, FOR_READING, INTO_L2);
-        __builtin_prefetch(piece + ahead->piece_bytes - 1, FOR_READING, INTO_L2);
+    const ptrdiff_t *src_at = ahead->next < ahead->end - rows ? ahead->next : ahead->end - rows;
+    UNROLLED
+    for (size_t k = 0; k < rows; k++)
+        for (size_t at = 0; at < bytes; at += LINE_BYTES)
+            __builtin_prefetch((const void *)(ahead->base + (uintptr_t)src_at[k] + at), FOR_READING,
+                               INTO_L2);
+    ahead->next = src_at + rows;
+    if (__builtin_expect(ahead->next == ahead->end, false)) {
+        ahead->next = ahead->begin;
+        ahead->base += ahead->step;
     }
+}
+
+/* A square block of vectors is as large as this many lines, and at least one. */
+static inline size_t lines_in_block(size_t side, size_t vector_bytes)
+{
+    return (side * vector_bytes + LINE_BYTES - 1) / LINE_BYTES;
 }
 
 /* Rows that start at listed offsets, each of `count` items that lie a constant step apart. */
@@ -48,16 +59,21 @@ struct rows {
     ptrdiff_t dst_ahead, src_ahead;
 };
 
-/* A slice of a transposition: item j of destination row i is item i of source row j. */
+/* A part of a transposition: cell j of destination row i is cell i of source row j. */
 struct strip {
     char *dst;
     const char *src;
     const ptrdiff_t *dst_at, *src_at; /* Where the rows start. */
-    size_t dst_rows, src_rows;        /* A vector kernel takes exactly one block of dst_rows. */
-    size_t lead;                      /* The first j at which a block's stores are aligned. */
+    size_t dst_rows, src_rows;        /* At least one block of each. */
     const struct cell *cell;
-    struct lookahead *ahead;
+    struct lookahead *ahead; /* NULL if nothing is to be fetched. */
 };
+
+/* The distance between the rows of a panel, which is a dense copy of a tile's source. */
+static inline size_t panel_pitch(bool fetches)
+{
+    return fetches ? LINE_BYTES : 2 * LINE_BYTES;
+}
 
 /* The element of a transposition. One whose size or source pitch is no power of 2 is widened to the
  * next power in registers: `widen` and `narrow` permute a block's row, held as its first and its
@@ -99,11 +115,12 @@ struct channel {
 struct flush {
     char *dst;
     const ptrdiff_t *dst_at;
-    const char *stage; /* The runs lie end to end. */
-    size_t runs, bytes;
+    const char *stage;
+    size_t runs, bytes, stage_pitch;
+    /* One for each run. Without channels only whole lines are written, so the pieces of a run must
+     * overlap or meet at a line's edge, and be marked if they are its first or its last. */
     struct channel *channels;
-    size_t channel_step;     /* 0 if the runs share one channel, else 1. */
-    struct lookahead *ahead; /* May be NULL. */
+    bool first, last;
 };
 
 #endif

@@ -15,7 +15,27 @@ static inline void empty_channel(struct channel *channel)
     channel->waiting = 0;
 }
 
-SPECIALISED void stream_run(struct channel *channel, char *dst, const char *src, size_t bytes)
+/* Returns how many bytes that was. */
+SPECIALISED size_t stream_whole_lines(char *dst, const char *src, size_t bytes)
+{
+    size_t done = 0;
+    for (; done + LINE_BYTES <= bytes; done += LINE_BYTES)
+        EACH_VECTOR (at)
+            vec_stream(dst + done + at, vec_load(src + done + at));
+    return done;
+}
+
+SPECIALISED void stream_piece(char *dst, const char *src, size_t bytes, bool first, bool last)
+{
+    size_t head = -(uintptr_t)dst % LINE_BYTES;
+    if (first)
+        memcpy(dst, src, head);
+    size_t done = head + stream_whole_lines(dst + head, src + head, bytes - head);
+    if (last)
+        memcpy(dst + done, src + done, bytes - done);
+}
+
+SPECIALISED void stream_through(struct channel *channel, char *dst, const char *src, size_t bytes)
 {
     /* A piece may repeat the end of the one before it. */
     size_t repeated = (uintptr_t)channel->end - (uintptr_t)dst;
@@ -39,10 +59,7 @@ SPECIALISED void stream_run(struct channel *channel, char *dst, const char *src,
         if (head)
             memcpy(dst, src, head);
     }
-    size_t done = head;
-    for (; done + LINE_BYTES <= bytes; done += LINE_BYTES)
-        EACH_VECTOR (at)
-            vec_stream(dst + done + at, vec_load(src + done + at));
+    size_t done = head + stream_whole_lines(dst + head, src + head, bytes - head);
     channel->end = dst + bytes;
     channel->waiting = bytes - done;
     if (done < bytes)
@@ -52,11 +69,12 @@ SPECIALISED void stream_run(struct channel *channel, char *dst, const char *src,
 void FOR_TIER(mdli_flush)(const struct flush *flush)
 {
     const struct flush job = *flush;
-    for (size_t r = 0; r < job.runs; r++) {
-        look_ahead(job.ahead, job.bytes);
-        stream_run(&job.channels[r * job.channel_step], job.dst + job.dst_at[r],
-                   job.stage + r * job.bytes, job.bytes);
-    }
+    for (size_t r = 0; job.channels && r < job.runs; r++)
+        stream_through(&job.channels[r], job.dst + job.dst_at[r], job.stage + r * job.stage_pitch,
+                       job.bytes);
+    for (size_t r = 0; !job.channels && r < job.runs; r++)
+        stream_piece(job.dst + job.dst_at[r], job.stage + r * job.stage_pitch, job.bytes, job.first,
+                     job.last);
 }
 
 void FOR_TIER(mdli_drain)(struct channel *channels, size_t count)

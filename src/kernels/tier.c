@@ -11,7 +11,8 @@ const struct tier FOR_TIER(mdli_tier) = {
 #endif
     .point_loops = FOR_TIER(mdli_point_loops),
     .movers = FOR_TIER(mdli_movers),
-    .transpose = FOR_TIER(mdli_transpose),
+    .gather = FOR_TIER(mdli_gather),
+    .transposers = FOR_TIER(mdli_transposers),
 #if SEGMENT_BYTES
     .shuffle = FOR_TIER(mdli_shuffle),
 #endif

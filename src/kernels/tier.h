@@ -28,6 +28,13 @@ struct mover {
     strip_loop *strip;
 };
 
+/* The kernels that transpose in registers, for one width of cells. NULL where there is none. */
+struct transposer {
+    strip_loop *exact;
+    strip_loop *panelled; /* The same, but its source is a panel. */
+    strip_loop *widened;
+};
+
 enum { MOVERS = 12 };
 enum { CELL_WIDTHS = 5 }; /* 1, 2, 4, 8 and 16 bytes */
 
@@ -39,8 +46,8 @@ struct tier {
     bool masks_stores, streams;
     point_loop *const *point_loops;
     const struct mover *movers;
-    /* By the logarithm of the width, for exact and for widened cells; NULL where there is none. */
-    strip_loop *const (*transpose)[2];
+    const struct transposer *transposers; /* By the logarithm of the width. */
+    strip_loop *gather;                   /* Fills the panel at `dst` with the strip's source. */
     shuffle_loop *shuffle;
     flush_loop *flush;
     drain_loop *drain;

@@ -1,4 +1,5 @@
 /* Transposes square blocks, one vector wide, in registers. */
+#include "base/arithmetic.h"
 #include "kernels/loops.h"
 #include "kernels/vec_bytes.h"
 
@@ -7,8 +8,7 @@
 enum { PARTS = VEC_BYTES / 16 }; /* The 16-byte parts of a vector. */
 
 /* Transposes the squares that 16 / width vectors form in each part: interleaving the first half of
- * the vectors with the second, once for each bit of the side, rotates an item's number by as much.
- */
+ * the vectors with the second, once for each bit of the side, rotates an item's number. */
 SPECIALISED void transpose_within_parts(vec *rows, size_t width)
 {
     const size_t side = 16 / width;
@@ -34,19 +34,21 @@ SPECIALISED void transpose_parts(vec rows[PARTS])
 
 /* How a block's rows go between memory and registers. */
 struct access {
+    size_t width;
+    size_t panel_pitch; /* 0 if a table lists the source rows. */
     bool widened;
     ptrdiff_t src_last_half, dst_last_half;
     vec widen, narrow;
 };
 
-SPECIALISED vec load_row(const char *from, struct access access)
+SPECIALISED vec load_row(const char *src, const ptrdiff_t *src_at, size_t row, struct access access)
 {
+    const char *from = access.panel_pitch ? src + row * access.panel_pitch : src + src_at[row];
 #if SEGMENT_BYTES
     if (access.widened)
         return vec_pick(vec_of(0), vec_load_halves(from, from + access.src_last_half),
                         access.widen);
 #endif
-    (void)access;
     return vec_load(from);
 }
 
@@ -63,14 +65,16 @@ SPECIALISED void store_row(char *to, vec row, struct access access)
 }
 
 SPECIALISED void transpose_block(char *dst, const ptrdiff_t *dst_at, const char *src,
-                                 const ptrdiff_t *src_at, size_t width, struct access access)
+                                 const ptrdiff_t *src_at, struct access access)
 {
-    const size_t side = 16 / width;
+    OPAQUE(dst);
+    OPAQUE(src);
+    const size_t side = 16 / access.width;
     vec bands[PARTS][16];
     EACH (band, PARTS) {
         EACH (k, side)
-            bands[band][k] = load_row(src + src_at[band * side + k], access);
-        transpose_within_parts(bands[band], width);
+            bands[band][k] = load_row(src, src_at, band * side + k, access);
+        transpose_within_parts(bands[band], access.width);
     }
     EACH (k, side) {
         vec rows[PARTS];
@@ -82,60 +86,102 @@ SPECIALISED void transpose_block(char *dst, const ptrdiff_t *dst_at, const char 
     }
 }
 
-/* Blocks at the ends overlap their neighbours, so there is no partial block. */
-SPECIALISED void transpose_strip(struct strip strip, size_t width, bool widened)
+/* The last block in each direction backs up, so there is no partial block. */
+SPECIALISED void transpose_strip(struct strip strip, size_t width, bool widened, bool from_panel,
+                                 bool fetches)
 {
+    enum { SPARE_REGISTERS = 8 };
     const size_t block = VEC_BYTES / width;
-    const struct cell *cell = strip.cell;
-    const size_t bytes = widened ? cell->bytes : width;
-    struct access access = {.widened = widened};
+    const size_t bytes = widened ? strip.cell->bytes : width;
+    const size_t pitch = widened ? (size_t)strip.cell->src_pitch : width;
+    struct access access = {
+        .width = width, .panel_pitch = from_panel ? panel_pitch(fetches) : 0, .widened = widened};
     if (widened) {
-        access.src_last_half =
-            (ptrdiff_t)((block - 1) * (size_t)cell->src_pitch + bytes) - VEC_BYTES / 2;
+        access.src_last_half = (ptrdiff_t)((block - 1) * pitch + bytes) - VEC_BYTES / 2;
         access.dst_last_half = (ptrdiff_t)(block * bytes) - VEC_BYTES / 2;
-        access.widen = vec_load(cell->widen);
-        access.narrow = vec_load(cell->narrow);
+        access.widen = vec_load(strip.cell->widen);
+        access.narrow = vec_load(strip.cell->narrow);
     }
-    const size_t last = strip.src_rows - block;
-    for (size_t j = 0;;) {
-        look_ahead(strip.ahead, block * block * bytes);
-        transpose_block(strip.dst + j * bytes, strip.dst_at, strip.src, strip.src_at + j, width,
-                        access);
-        if (j == last)
-            return;
-        j = j < strip.lead ? strip.lead : j + block;
-        j = j < last ? j : last;
+    struct lookahead ahead = fetches ? *strip.ahead : (struct lookahead){0};
+    const size_t last_i = strip.dst_rows - block;
+    const size_t last_j = strip.src_rows - block;
+    for (size_t i = 0;; i = MIN(i + block, last_i)) {
+        ptrdiff_t in_registers[SPARE_REGISTERS];
+        EACH (k, MIN(block, SPARE_REGISTERS))
+            in_registers[k] = strip.dst_at[i + k];
+        for (size_t j = 0;; j = MIN(j + block, last_j)) {
+            const ptrdiff_t *dst_at = strip.dst_at + i;
+            if (block > SPARE_REGISTERS)
+                OPAQUE(dst_at);
+            if (fetches)
+                look_ahead(&ahead, lines_in_block(block, VEC_BYTES), 1);
+            transpose_block(strip.dst + j * bytes, block > SPARE_REGISTERS ? dst_at : in_registers,
+                            strip.src + i * pitch + j * access.panel_pitch, strip.src_at + j,
+                            access);
+            if (j == last_j)
+                break;
+        }
+        if (i == last_i)
+            break;
     }
+    if (fetches)
+        *strip.ahead = ahead;
 }
 
-#define DEFINE_STRIP(name, width, widened)                                                         \
+#define DEFINE_STRIP(name, width, widened, from_panel)                                             \
     static void name##_##width(const struct strip *strip)                                          \
     {                                                                                              \
-        transpose_strip(*strip, width, widened);                                                   \
+        if (strip->ahead)                                                                          \
+            transpose_strip(*strip, width, widened, from_panel, true);                             \
+        else                                                                                       \
+            transpose_strip(*strip, width, widened, from_panel, false);                            \
     }
-DEFINE_STRIP(exact, 1, false)
-DEFINE_STRIP(exact, 2, false)
-DEFINE_STRIP(exact, 4, false)
-DEFINE_STRIP(exact, 8, false)
-DEFINE_STRIP(exact, 16, false)
+#define DEFINE_EXACT(width)                                                                        \
+    DEFINE_STRIP(exact, width, false, false) DEFINE_STRIP(panelled, width, false, true)
+DEFINE_EXACT(1)
+DEFINE_EXACT(2)
+DEFINE_EXACT(4)
+DEFINE_EXACT(8)
+DEFINE_EXACT(16)
 
 #if SEGMENT_BYTES
-DEFINE_STRIP(widened, 2, true)
-DEFINE_STRIP(widened, 4, true)
-DEFINE_STRIP(widened, 8, true)
-DEFINE_STRIP(widened, 16, true)
+DEFINE_STRIP(widened, 2, true, false)
+DEFINE_STRIP(widened, 4, true, false)
+DEFINE_STRIP(widened, 8, true, false)
+DEFINE_STRIP(widened, 16, true, false)
 #define WIDENED(width) widened_##width
 #else
 #define WIDENED(width) NULL
 #endif
 
-strip_loop *const FOR_TIER(mdli_transpose)[CELL_WIDTHS][2] = {
-    {exact_1, NULL},       {exact_2, WIDENED(2)},   {exact_4, WIDENED(4)},
-    {exact_8, WIDENED(8)}, {exact_16, WIDENED(16)},
+const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS] = {
+    {exact_1, panelled_1, NULL},          {exact_2, panelled_2, WIDENED(2)},
+    {exact_4, panelled_4, WIDENED(4)},    {exact_8, panelled_8, WIDENED(8)},
+    {exact_16, panelled_16, WIDENED(16)},
 };
 
 #else
 
-strip_loop *const FOR_TIER(mdli_transpose)[CELL_WIDTHS][2] = {{NULL}};
+const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS] = {{NULL, NULL, NULL}};
 
 #endif
+
+SPECIALISED void gather_rows(struct strip strip, size_t bytes, size_t pitch)
+{
+    for (size_t j = 0; j < strip.src_rows; j++) {
+        const char *row = strip.src + strip.src_at[j];
+        EACH (k, pitch / VEC_BYTES) {
+            size_t at = MIN(k * VEC_BYTES, bytes - VEC_BYTES);
+            vec_store(strip.dst + j * pitch + at, vec_load(row + at));
+        }
+    }
+}
+
+void FOR_TIER(mdli_gather)(const struct strip *strip)
+{
+    const size_t bytes = strip->dst_rows * strip->cell->bytes;
+    if (strip->ahead)
+        gather_rows(*strip, bytes, panel_pitch(true));
+    else
+        gather_rows(*strip, bytes, panel_pitch(false));
+}

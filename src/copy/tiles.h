@@ -1,0 +1,9 @@
+/* Runs a transposition, tile by tile. */
+#ifndef MDL_COPY_TILES_H
+#define MDL_COPY_TILES_H
+
+#include "copy/transpose.h"
+
+void mdli_transpose(const struct transposition *t, char *dst, const char *src);
+
+#endif
