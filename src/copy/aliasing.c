@@ -94,7 +94,7 @@ static void translate(const struct box *box, char *dst, const char *src)
 mdl_status mdli_run_overlapping(const struct job *job, void *dst, const void *src, size_t threads)
 {
     const struct box *box = &job->box;
-    if (job->route == BY_BOX && is_translation(box) && mdli_box_is_nested(box)) {
+    if (job->route == BY_BOX && is_translation(box) && box_is_nested(box)) {
         char *to = (char *)dst + box->dst_start;
         const char *from = (const char *)src + box->src_start;
         if (to != from)

@@ -1,31 +1,5 @@
 #include "copy/box.h"
 
-void mdli_merge_axes(struct box *box)
-{
-    size_t kept = box->rank > 0;
-    for (size_t r = 1; r < box->rank; r++) {
-        struct axis *inner = &box->axes[kept - 1];
-        const struct axis *outer = &box->axes[r];
-        if (is_multiple(outer->dst, inner->extent, inner->dst) &&
-            is_multiple(outer->src, inner->extent, inner->src))
-            inner->extent *= outer->extent;
-        else if (kept++ < r)
-            box->axes[kept - 1] = *outer;
-    }
-    box->rank = kept;
-}
-
-bool mdli_box_is_nested(const struct box *box)
-{
-    size_t reach = box->element_bytes;
-    for (size_t r = 0; r < box->rank; r++) {
-        if ((size_t)box->axes[r].dst < reach)
-            return false;
-        reach += (size_t)box->axes[r].dst * (box->axes[r].extent - 1);
-    }
-    return true;
-}
-
 /* The outermost axis that divides evenly enough and leaves long stretches of source to each share,
  * or else the longest. */
 static struct axis *axis_to_halve(struct box *box, size_t parts)

@@ -22,7 +22,7 @@ struct box {
     struct axis axes[MDL_MAX_RANK];
 };
 
-/* Puts an axis in its place. Call mdli_merge_axes() after the last one. */
+/* Puts an axis in its place. Call merge_axes() after the last one. */
 static inline void insert_axis(struct box *box, struct axis axis)
 {
     if (axis.dst < 0) {
@@ -44,10 +44,32 @@ static inline bool is_multiple(ptrdiff_t next, size_t count, ptrdiff_t stride)
     return !__builtin_mul_overflow(count, stride, &product) && product == next;
 }
 
-void mdli_merge_axes(struct box *box);
+static inline void merge_axes(struct box *box)
+{
+    size_t kept = box->rank > 0;
+    for (size_t r = 1; r < box->rank; r++) {
+        struct axis *inner = &box->axes[kept - 1];
+        const struct axis *outer = &box->axes[r];
+        if (is_multiple(outer->dst, inner->extent, inner->dst) &&
+            is_multiple(outer->src, inner->extent, inner->src))
+            inner->extent *= outer->extent;
+        else if (kept++ < r)
+            box->axes[kept - 1] = *outer;
+    }
+    box->rank = kept;
+}
 
 /* Whether each destination stride clears everything inside it, which proves uniqueness. */
-bool mdli_box_is_nested(const struct box *box);
+static inline bool box_is_nested(const struct box *box)
+{
+    size_t reach = box->element_bytes;
+    for (size_t r = 0; r < box->rank; r++) {
+        if ((size_t)box->axes[r].dst < reach)
+            return false;
+        reach += (size_t)box->axes[r].dst * (box->axes[r].extent - 1);
+    }
+    return true;
+}
 
 /* Shrinks a box to share number `part` of `parts`. False if that share is empty. */
 bool mdli_share_box(struct box *box, size_t part, size_t parts);
@@ -78,6 +100,13 @@ static inline bool turn_odometer(struct odometer *odometer, size_t rank, const s
             return true;
     }
     return false;
+}
+
+static inline void list_offsets(ptrdiff_t *table, size_t count, ptrdiff_t first, ptrdiff_t stride)
+{
+    size_t offset = (size_t)first;
+    for (size_t k = 0; k < count; k++, offset += (size_t)stride)
+        table[k] = (ptrdiff_t)offset;
 }
 
 /* Repeats a table of `length` offsets so that it also covers `count` steps of `stride`. */

@@ -91,13 +91,10 @@ void mdli_list_rows(const struct group *group, size_t first, size_t rows, ptrdif
                 offset += (ptrdiff_t)(rest % group->extents[r]) * group->strides[r];
         }
         size_t count = MIN(group->extents[0] - at, rows - done);
-        ptrdiff_t step = group->strides[0] + (ptrdiff_t)at * group->growth;
-        offset += (ptrdiff_t)at * group->strides[0] +
-                  (ptrdiff_t)((uint64_t)at * (at + 1) / 2) * group->growth;
-        for (size_t k = 0; k < count; k++) {
-            table[done++] = offset;
-            step += group->growth;
-            offset += step;
-        }
+        list_offsets(table + done, count, offset + (ptrdiff_t)at * group->strides[0],
+                     group->strides[0]);
+        for (size_t k = 0; group->growth && k < count; k++)
+            table[done + k] += (ptrdiff_t)((uint64_t)(at + k) * (at + k + 1) / 2) * group->growth;
+        done += count;
     }
 }

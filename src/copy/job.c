@@ -15,8 +15,8 @@ OUT_OF_LINE static mdl_status require_unique_strides(const mdl_mapping *m, const
     return uniqueness_status(mdli_lattice_collides(&lattice, 0));
 }
 
-static inline mdl_status reduce_to_box(struct job *job, const int64_t *dst_strides,
-                                       const int64_t *src_strides)
+SPECIALISED mdl_status reduce_to_box(struct job *job, const int64_t *dst_strides,
+                                     const int64_t *src_strides)
 {
     const mdl_mapping *dst = job->dst_map;
     const mdl_mapping *src = job->src_map;
@@ -35,8 +35,8 @@ static inline mdl_status reduce_to_box(struct job *job, const int64_t *dst_strid
                     (struct axis){(size_t)dst->extents[r], 1, (ptrdiff_t)(dst_strides[r] * size),
                                   (ptrdiff_t)(src_stride * size)});
     }
-    mdli_merge_axes(box);
-    if (!mdli_box_is_nested(box))
+    merge_axes(box);
+    if (!box_is_nested(box))
         TRY(require_unique_strides(dst, dst_strides));
     job->route = BY_BOX;
     job->stream = job->dst_bytes + job->src_bytes > job->machine->stream_above &&
@@ -101,7 +101,7 @@ OUT_OF_LINE static void run_box(const struct job *job, const struct box *box, ch
                                 const char *src)
 {
     struct recipe recipe;
-    mdli_write_recipe(&recipe, box, job->machine, job->stream);
+    mdli_write_recipe(&recipe, box, job->machine, job->stream, false);
     run_recipe(job, box, &recipe, dst, src);
 }
 

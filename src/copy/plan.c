@@ -51,7 +51,7 @@ static mdl_status fill_plan(mdl_plan *plan, const mdl_mapping *dst_map, const md
     TRY(start_job(job, plan->dst_map, plan->src_map, element_size, mdli_machine()));
     TRY(mdli_route_job(job));
     if (job->route == BY_BOX) {
-        mdli_write_recipe(&plan->recipe, &job->box, job->machine, job->stream);
+        mdli_write_recipe(&plan->recipe, &job->box, job->machine, job->stream, true);
         job->recipe = &plan->recipe;
     }
     return MDL_OK;

@@ -16,6 +16,7 @@ struct pattern {
 struct bundle {
     size_t outputs;
     const struct axis *planes;
+    size_t step_bytes; /* The most that one step may cover, unless a period is longer. */
 };
 
 static void trace_pattern(struct pattern *pattern, const struct shuffle_task *task)
@@ -142,7 +143,7 @@ static bool append(struct shuffles *shuffles, const struct pattern *pattern, str
 static bool cover(struct shuffles *shuffles, const struct pattern *pattern, struct bundle bundle)
 {
     const size_t stretch = pattern->tier->segment_bytes * (bundle.planes ? 1 : bundle.outputs);
-    size_t periods = MIN(MAX(stretch / pattern->period, 1), pattern->periods);
+    size_t periods = MIN(MAX(bundle.step_bytes / pattern->period, 1), pattern->periods);
     size_t step = periods * pattern->period;
     shuffles->dst_step = (ptrdiff_t)step;
     shuffles->src_step = periods < pattern->periods ? (ptrdiff_t)periods * pattern->src_step : 0;
@@ -160,23 +161,28 @@ static bool cover(struct shuffles *shuffles, const struct pattern *pattern, stru
     return true;
 }
 
-/* Loads are what a shuffle costs, so outputs share their windows if they can. */
+/* Loads are what a shuffle costs. So outputs share their windows if they can, and a step is cut
+ * short if that leaves it with one window and most of its bytes. */
 static bool cover_cheaply(struct shuffles *shuffles, const struct pattern *pattern,
                           const struct axis *planes)
 {
-    const struct bundle alone = {1, NULL};
-    if (planes)
-        return (planes->piece <= MAX_BUNDLE &&
-                cover(shuffles, pattern, (struct bundle){planes->piece, planes})) ||
-               cover(shuffles, pattern, alone);
+    const size_t width = pattern->tier->segment_bytes;
+    if (planes && planes->piece <= MAX_BUNDLE &&
+        cover(shuffles, pattern, (struct bundle){planes->piece, planes, width}))
+        return true;
+    struct bundle alone = {1, NULL, width};
     if (!compile(shuffles->list, pattern, alone, 0, SIZE_MAX))
         return false;
-    size_t windows = shuffles->list->windows;
-    bool may_share = windows > 1 && windows <= MAX_BUNDLE &&
-                     windows * pattern->tier->segment_bytes % pattern->period == 0;
-    return (may_share && cover(shuffles, pattern, (struct bundle){windows, NULL}) &&
-            shuffles->list->windows == windows) ||
-           cover(shuffles, pattern, alone);
+    const size_t windows = shuffles->list->windows;
+    if (windows > 1 && windows <= MAX_BUNDLE && windows * width % pattern->period == 0 &&
+        cover(shuffles, pattern, (struct bundle){windows, NULL, windows * width}) &&
+        shuffles->list->windows == windows)
+        return true;
+    const size_t from_one_window =
+        pattern->src_step ? width / magnitude(pattern->src_step) * pattern->period : 0;
+    if (windows > 1 && from_one_window < width && 4 * from_one_window >= 3 * width)
+        alone.step_bytes = from_one_window;
+    return cover(shuffles, pattern, alone);
 }
 
 bool mdli_compile_shuffles(struct shuffles *shuffles, const struct shuffle_task *task)
@@ -186,22 +192,23 @@ bool mdli_compile_shuffles(struct shuffles *shuffles, const struct shuffle_task 
     if (!cover_cheaply(shuffles, &pattern, task->planes))
         return false;
 
-    /* In memory accesses. A window as wide as a line straddles two. */
-    const size_t window_cost = 1 + task->tier->segment_bytes / LINE_BYTES;
+    /* In halves of a memory access. A window as wide as a line straddles two. */
+    enum { ACCESS = 2, ROW = 8 };
+    const size_t window_cost = 1 + ACCESS * (1 + task->tier->segment_bytes / LINE_BYTES);
     size_t cost = 0;
     shuffles->reach = 0;
     for (const struct shuffle *shuffle = shuffles->list; shuffle < shuffles->list + shuffles->count;
          shuffle++) {
         if (shuffle->windows > task->most_windows)
             return false;
-        cost += shuffle->count * (window_cost * shuffle->windows + shuffle->outputs);
+        cost += ROW + shuffle->count * (window_cost * shuffle->windows + ACCESS * shuffle->outputs);
         ptrdiff_t end = MAX((ptrdiff_t)(shuffle->count - 1) * shuffles->src_step, 0) +
                         (ptrdiff_t)task->tier->segment_bytes;
         for (size_t w = 0; w < shuffle->windows; w++)
             shuffles->reach = MAX(shuffles->reach, end + shuffle->src[w]);
     }
-    size_t plain_cost = task->element_bytes & (task->element_bytes - 1) ? 4 : 2;
+    size_t plain_cost = task->element_bytes & (task->element_bytes - 1) ? 4 * ACCESS : 2 * ACCESS;
     for (size_t r = 0; r <= task->spine; r++)
         plain_cost *= task->axes[r].piece;
-    return 5 * cost < 4 * plain_cost * (shuffles->cover_planes ? task->planes->piece : 1);
+    return 5 * cost < 4 * (ROW + plain_cost) * (shuffles->cover_planes ? task->planes->piece : 1);
 }

@@ -1,29 +1,52 @@
 #include "copy/strategy.h"
 
-#include <string.h>
-
 #include "base/compiler.h"
 #include "copy/tiles.h"
 
-/* Below these many elements, a strategy's set-up costs more than it saves. */
-enum { FEWEST_TO_TRANSPOSE = 64, FEWEST_TO_SHUFFLE = 1024 };
+/* Below these many elements, a strategy's set-up costs more than it saves. The figure for shuffles
+ * is for bytes; larger elements gain less, and need more in proportion. */
+enum { FEWEST_TO_TRANSPOSE = 64, FEWEST_TO_SHUFFLE = 1536 };
 
-static bool plan_one_run(struct recipe *recipe, const struct work *work)
+static bool plan_runs(struct recipe *recipe, const struct work *work)
 {
-    recipe->element_bytes = work->element_bytes;
-    return work->rank == 0;
+    if (work->rank > 0 && work->element_bytes < LONG_RUN)
+        return false;
+    recipe->runs.streamer = work->stream ? work->machine->tier : NULL;
+    recipe->runs.bytes = work->element_bytes;
+    recipe->runs.rank = work->rank;
+    for (size_t r = 0; r < work->rank; r++)
+        recipe->runs.axes[r] = work->axes[r];
+    return true;
 }
 
-static void run_one_run(const struct recipe *recipe, const struct buffers *buffers)
+static void run_runs(const struct recipe *recipe, const struct buffers *buffers)
 {
-    memcpy(buffers->dst, buffers->src, recipe->element_bytes);
+    const struct runs *runs = &recipe->runs;
+    struct odometer at;
+    start_odometer(&at, runs->rank);
+    do
+        copy_run(runs->streamer, buffers->dst + at.dst, buffers->src + at.src, runs->bytes);
+    while (turn_odometer(&at, runs->rank, runs->axes));
+    if (runs->streamer)
+        runs->streamer->drain(NULL, 0);
+}
+
+static bool plan_one_tile(struct recipe *recipe, const struct work *work)
+{
+    return mdli_plan_one_tile(&recipe->transposition, work);
+}
+
+static void run_one_tile(const struct recipe *recipe, const struct buffers *buffers)
+{
+    mdli_transpose_one_tile(&recipe->transposition, buffers->dst, buffers->src);
 }
 
 static bool plan_full_blocks(struct recipe *recipe, const struct work *work)
 {
     struct transposition *t = &recipe->transposition;
     recipe->is_transposition =
-        work->elements >= FEWEST_TO_TRANSPOSE && mdli_group_axes(&t->groups, work);
+        work->elements >= FEWEST_TO_TRANSPOSE && mdli_group_axes(&t->groups, work) &&
+        t->groups.along.positions * t->groups.across.positions >= FEWEST_TO_TRANSPOSE;
     if (!recipe->is_transposition)
         return false;
     mdli_plan_transposition(t, work->machine, work->stream);
@@ -33,7 +56,8 @@ static bool plan_full_blocks(struct recipe *recipe, const struct work *work)
 static bool plan_shuffles(struct recipe *recipe, const struct work *work)
 {
     bool has_blocks = recipe->is_transposition && recipe->transposition.block > 1;
-    return work->elements >= FEWEST_TO_SHUFFLE &&
+    return work->element_bytes < LINE_BYTES &&
+           (work->reused || work->elements >= FEWEST_TO_SHUFFLE * work->element_bytes) &&
            mdli_plan_shuffles(&recipe->sweep, work, has_blocks ? MAX_BUNDLE : MAX_WINDOWS);
 }
 
@@ -51,6 +75,7 @@ static bool plan_tiles(struct recipe *recipe, const struct work *work)
     return recipe->is_transposition &&
            work->elements * work->element_bytes > work->machine->l1_bytes &&
            MIN(t->groups.along.positions, t->groups.across.positions) >= FEWEST_ROWS &&
+           (size_t)t->cell.src_pitch <= MAX(LINE_BYTES / 2, 2 * work->element_bytes) &&
            work->element_bytes < (work->stream ? SHORTEST_STREAMED_RUN : LINE_BYTES);
 }
 
@@ -65,6 +90,11 @@ static bool plan_moves(struct recipe *recipe, const struct work *work)
     return true;
 }
 
+static bool plan_fill(struct recipe *recipe, const struct work *work)
+{
+    return starts_with_fill(work) && plan_moves(recipe, work);
+}
+
 static void run_sweep(const struct recipe *recipe, const struct buffers *buffers)
 {
     mdli_sweep(&recipe->sweep, buffers);
@@ -72,7 +102,9 @@ static void run_sweep(const struct recipe *recipe, const struct buffers *buffers
 
 /* The first that suits the work wins. */
 static const struct strategy strategies[] = {
-    {"memcpy", plan_one_run, run_one_run},
+    {"long runs", plan_runs, run_runs},
+    {"small transpose", plan_one_tile, run_one_tile},
+    {"fill", plan_fill, run_sweep},
     {"register transpose", plan_full_blocks, run_transposition},
     {"shuffle", plan_shuffles, run_sweep},
     {"narrow register transpose", plan_narrow_blocks, run_transposition},
@@ -81,9 +113,9 @@ static const struct strategy strategies[] = {
 };
 
 void mdli_write_recipe(struct recipe *recipe, const struct box *box, const struct machine *machine,
-                       bool stream)
+                       bool stream, bool reused)
 {
-    struct work work = {machine, stream, box->element_bytes, 1, box->rank, box->axes};
+    struct work work = {machine, stream, reused, box->element_bytes, 1, box->rank, box->axes};
     while (work.rank > 0 && work.axes->dst == work.axes->src &&
            (size_t)work.axes->dst == work.element_bytes) {
         work.element_bytes *= work.axes++->extent;

@@ -5,9 +5,15 @@
 #include "copy/sweep.h"
 #include "copy/transpose.h"
 
+struct runs {
+    const struct tier *streamer;
+    size_t bytes, rank;
+    struct axis axes[MDL_MAX_RANK];
+};
+
 struct recipe {
     const struct strategy *strategy;
-    size_t element_bytes;
+    struct runs runs;
     struct transposition transposition;
     bool is_transposition;
     struct sweep sweep;
@@ -22,7 +28,7 @@ struct strategy {
 
 /* `stream` is for the whole copy, of which the box may be one share. */
 void mdli_write_recipe(struct recipe *recipe, const struct box *box, const struct machine *machine,
-                       bool stream);
+                       bool stream, bool reused);
 
 /* Whether a copy outgrows the cache, counting the lines of source that it has to touch. */
 bool mdli_outgrows_cache(const struct box *box, const struct machine *machine);

@@ -4,9 +4,6 @@
 
 #include "base/compiler.h"
 
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(#name) ? (size_t)atoi(getenv(#name)) : (size_t)(value))
-
 enum { STAGE_BYTES = 16384, TILE_BYTES = 8192 };
 
 /* The outermost axis whose step is a short period of the destination. Gaps belong to a period only
@@ -39,7 +36,7 @@ struct room {
 /* Lets the tile cover as much of an axis as there is room for, in even pieces. */
 static void take_in(struct axis *axis, struct room *room, size_t most, bool adds_rows)
 {
-    enum { FEW = 8 };
+    enum { FEW = 8, MANY = MOST_ROWS };
     size_t piece = MIN(axis->extent, most);
     if (piece > room->most_bytes || piece * room->bytes > room->most_bytes)
         piece = MAX(room->most_bytes / room->bytes, 1);
@@ -47,6 +44,8 @@ static void take_in(struct axis *axis, struct room *room, size_t most, bool adds
         piece = MOST_ROWS / room->rows;
     if (piece < axis->extent)
         piece = (size_t)divide_up(axis->extent, divide_up(axis->extent, piece));
+    if (piece >= MANY) /* Keeps every piece aligned like the first. */
+        piece = MIN((size_t)divide_up(piece, LINE_BYTES) * LINE_BYTES, axis->extent);
     while (piece < FEW && piece < axis->extent && axis->extent % piece != 0)
         piece--;
     axis->piece = piece;
@@ -63,14 +62,9 @@ static void shape_tile(struct sweep *sweep, const struct work *work, size_t spin
     sweep->element_bytes = work->element_bytes;
     sweep->rank = work->rank;
     struct axis *axes = sweep->axes;
-    /* Long rows need no help from prefetches while they are cached, and so no small tiles. */
-    bool long_rows =
-        work->axes[spine].extent * (size_t)work->axes[spine].dst >= TUNE(LR, TILE_BYTES / 4);
-    sweep->prefetch = TUNE(PF, work->stream || (!long_rows && work->elements * work->element_bytes >
-                                                                  work->machine->l2_bytes / 2));
+    sweep->prefetch = work->stream;
     struct room room = {work->element_bytes, 1,
-                        sweep->prefetch || work->stream ? TUNE(ST, TILE_BYTES)
-                                                        : TUNE(SC, work->machine->l2_bytes / 8)};
+                        work->stream ? TILE_BYTES : work->machine->l2_bytes / 8};
     for (size_t r = 0; r < work->rank; r++) {
         axes[r] = work->axes[r];
         if (r < spine)
@@ -126,19 +120,25 @@ static void aim_tile(struct sweep *sweep, const struct work *work, struct axis *
     }
 }
 
-/* Makes rows of all the axes but the line and those whose piece is 1. */
-static void list_rows(struct sweep *sweep, const struct axis *axes, size_t line)
+/* Makes rows of all the axes but the line and those whose piece is 1, in the order of one side. */
+static void list_rows(struct sweep *sweep, struct axis *axes, size_t line, bool as_in_source)
 {
     sweep->line = axes[line];
     sweep->rows = 1;
     sweep->dst_at[0] = sweep->src_at[0] = sweep->src_reach = 0;
-    for (size_t r = 0; r < sweep->rank; r++) {
-        if (r == line || axes[r].piece == 1)
-            continue;
-        repeat_offsets(sweep->dst_at, sweep->rows, axes[r].piece, axes[r].dst);
-        repeat_offsets(sweep->src_at, sweep->rows, axes[r].piece, axes[r].src);
-        sweep->rows *= axes[r].piece;
-        sweep->src_reach += MAX(axes[r].src, 0) * (ptrdiff_t)(axes[r].piece - 1);
+    for (struct axis *next = &axes[line];;) {
+        next->piece = 1;
+        next = NULL;
+        for (struct axis *axis = axes; axis < axes + sweep->rank; axis++)
+            if (axis->piece > 1 &&
+                (!next || (as_in_source && magnitude(axis->src) < magnitude(next->src))))
+                next = axis;
+        if (!next)
+            return;
+        repeat_offsets(sweep->dst_at, sweep->rows, next->piece, next->dst);
+        repeat_offsets(sweep->src_at, sweep->rows, next->piece, next->src);
+        sweep->rows *= next->piece;
+        sweep->src_reach += MAX(next->src, 0) * (ptrdiff_t)(next->piece - 1);
     }
 }
 
@@ -163,24 +163,30 @@ bool mdli_plan_shuffles(struct sweep *sweep, const struct work *work, size_t mos
         axes[r].piece = 1;
     if (planes && sweep->shuffles.cover_planes)
         planes->piece = 1;
-    list_rows(sweep, axes, spine);
+    list_rows(sweep, axes, spine, true);
     sweep->src_reach += sweep->shuffles.reach;
     return true;
 }
 
 void mdli_plan_moves(struct sweep *sweep, const struct work *work)
 {
-    enum { LONG_LINE = 16 };
-    size_t spine = work->axes[0].extent < LONG_LINE ? find_spine(work, MAX_VECTOR_BYTES) : 0;
+    /* Short lines give way to a longer axis. That takes several passes over the source, which must
+     * then be compact. */
+    enum { SHORT_LINE = 4, LONG_LINE = 16 };
+    size_t spine = work->axes[0].extent < LONG_LINE && !starts_with_fill(work)
+                       ? find_spine(work, MAX_VECTOR_BYTES)
+                       : 0;
     size_t line = 0;
     for (size_t r = 1; r <= spine && work->axes[line].extent < LONG_LINE; r++)
-        if (work->axes[r].extent > work->axes[line].extent)
+        if (work->axes[r].extent > work->axes[line].extent &&
+            (work->axes[line].extent < SHORT_LINE ||
+             magnitude(work->axes[r].src) <= 4 * LINE_BYTES))
             line = r;
     shape_tile(sweep, work, spine, line, false);
     struct axis axes[MDL_MAX_RANK];
     aim_tile(sweep, work, axes);
     sweep->shuffles.count = 0;
-    list_rows(sweep, axes, line);
+    list_rows(sweep, axes, line, false);
 }
 
 static void shuffle_tile(const struct sweep *sweep, struct rows rows, char *dst, const char *src,
@@ -213,7 +219,6 @@ static inline void move_tiles(const struct sweep *sweep, const struct buffers *b
                         sweep->line.piece,
                         sweep->line.dst,
                         sweep->line.src,
-                        0,
                         0};
     struct odometer tile;
     start_odometer(&tile, sweep->rank);
@@ -221,10 +226,8 @@ static inline void move_tiles(const struct sweep *sweep, const struct buffers *b
         char *dst = buffers->dst + tile.dst;
         const char *src = buffers->src + tile.src;
         more = turn_odometer(&tile, sweep->rank, sweep->axes);
-        if (sweep->prefetch) {
+        if (sweep->prefetch)
             rows.src_ahead = buffers->src + tile.src - src;
-            rows.dst_ahead = staging ? 0 : buffers->dst + tile.dst - dst;
-        }
         char *target = staging ? staging->stage + LINE_BYTES : dst;
         if (sweep->shuffles.count)
             shuffle_tile(sweep, rows, target, src, buffers);

@@ -162,9 +162,9 @@ OUT_OF_LINE static void move_tiles_with_scratch(const struct transposition *t, c
                                                 const char *src)
 {
     struct scratch scratch;
-    scratch.stage_at[0] = 0;
+
     if (t->outlet != DIRECT)
-        repeat_offsets(scratch.stage_at, 1, t->strip_rows, (ptrdiff_t)t->stage_pitch);
+        list_offsets(scratch.stage_at, t->strip_rows, 0, (ptrdiff_t)t->stage_pitch);
     open_channels(&scratch.channel, 1);
     move_tiles(t, dst, src, &scratch);
     if (t->outlet != DIRECT)
@@ -179,4 +179,15 @@ void mdli_transpose(const struct transposition *t, char *dst, const char *src)
         move_tiles_with_scratch(t, dst, src);
     else
         move_tiles(t, dst, src, NULL);
+}
+
+void mdli_transpose_one_tile(const struct transposition *t, char *dst, const char *src)
+{
+    const struct groups *g = &t->groups;
+    ptrdiff_t dst_at[MOST_TILE_ROWS];
+    ptrdiff_t src_at[MOST_TILE_ROWS];
+    list_offsets(dst_at, g->across.positions, 0, g->across.strides[0]);
+    list_offsets(src_at, g->along.positions, 0, g->along.strides[0]);
+    t->kernel(&(struct strip){dst, src, dst_at, src_at, g->across.positions, g->along.positions,
+                              &t->cell, NULL});
 }

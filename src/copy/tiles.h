@@ -5,5 +5,6 @@
 #include "copy/transpose.h"
 
 void mdli_transpose(const struct transposition *t, char *dst, const char *src);
+void mdli_transpose_one_tile(const struct transposition *t, char *dst, const char *src);
 
 #endif

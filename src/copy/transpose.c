@@ -2,7 +2,7 @@
 
 enum { CACHE_WAYS = 8 };
 
-static void make_widening_tables(struct cell *cell, size_t width, size_t vector_bytes)
+OUT_OF_LINE static void make_widening_tables(struct cell *cell, size_t width, size_t vector_bytes)
 {
     size_t block = vector_bytes / width;
     size_t half = vector_bytes / 2;
@@ -28,9 +28,12 @@ static bool is_exact(const struct cell *cell)
 }
 
 /* The widest that both groups fill, or else the plain one. */
-static void choose_kernel(struct transposition *t, const struct tier *best)
+SPECIALISED void choose_kernel(struct transposition *t, const struct tier *best)
 {
     struct cell *cell = &t->cell;
+    cell->bytes = t->groups.cell_bytes;
+    cell->dst_pitch = t->groups.dst_pitch;
+    cell->src_pitch = t->groups.src_pitch;
     const unsigned log = log2_up(magnitude(cell->src_pitch));
     const bool fits_registers = cell->dst_pitch == (ptrdiff_t)cell->bytes &&
                                 cell->src_pitch >= cell->dst_pitch && log < CELL_WIDTHS &&
@@ -42,8 +45,7 @@ static void choose_kernel(struct transposition *t, const struct tier *best)
         t->block = t->tier->vector_bytes >> log;
         if (!t->kernel || t->block < 2 || t->block > shorter)
             continue;
-        t->ahead_step = t->block * t->block * (size_t)cell->src_pitch >>
-                        log2_up(lines_in_block(t->block, t->tier->vector_bytes));
+
         if (!is_exact(cell))
             make_widening_tables(cell, (size_t)1 << log, t->tier->vector_bytes);
         return;
@@ -51,7 +53,6 @@ static void choose_kernel(struct transposition *t, const struct tier *best)
     t->tier = best;
     t->kernel = mover_for(best, cell->bytes)->strip;
     t->block = 1;
-    t->ahead_step = (size_t)cell->src_pitch;
 }
 
 static size_t within(size_t least, size_t value, size_t most)
@@ -139,9 +140,6 @@ void mdli_plan_transposition(struct transposition *t, const struct machine *mach
                              bool beyond_cache)
 {
     const struct groups *g = &t->groups;
-    t->cell.bytes = g->cell_bytes;
-    t->cell.dst_pitch = g->dst_pitch;
-    t->cell.src_pitch = g->src_pitch;
     t->beyond_cache = beyond_cache;
     /* Rows this far apart share a cache set and a memory bank, and gain more from a wider tile. */
     t->fetches =
@@ -150,6 +148,8 @@ void mdli_plan_transposition(struct transposition *t, const struct machine *mach
     t->panelled = false;
     t->along.alignment = t->across.alignment = 1;
     choose_kernel(t, machine->tier);
+    t->ahead_step = t->block * t->block * (size_t)g->src_pitch >>
+                    log2_up(lines_in_block(t->block, t->tier->vector_bytes));
     const unsigned log = log2_up(MAX(g->cell_bytes, magnitude(g->src_pitch)));
     cut_along(t, log);
     if (t->block > 1 && is_exact(&t->cell)) {
@@ -161,4 +161,23 @@ void mdli_plan_transposition(struct transposition *t, const struct machine *mach
     if (t->panelled)
         t->kernel = t->tier->transposers[log].panelled;
     cut_across(t, log, machine->l1_bytes);
+}
+
+bool mdli_plan_one_tile(struct transposition *t, const struct work *work)
+{
+    const struct axis *axes = work->axes;
+    if (work->rank != 2 || axes[1].src != (ptrdiff_t)work->element_bytes || work->stream ||
+        MAX(axes[0].extent, axes[1].extent) > MOST_TILE_ROWS ||
+        work->elements * work->element_bytes > work->machine->l1_bytes)
+        return false;
+    struct groups *g = &t->groups;
+    g->cell_bytes = work->element_bytes;
+    g->dst_pitch = axes[0].dst;
+    g->src_pitch = axes[1].src;
+    g->along.positions = axes[0].extent;
+    g->along.strides[0] = axes[0].src;
+    g->across.positions = axes[1].extent;
+    g->across.strides[0] = axes[1].dst;
+    choose_kernel(t, work->machine->tier);
+    return t->block > 1;
 }

@@ -45,4 +45,8 @@ struct transposition {
 void mdli_plan_transposition(struct transposition *t, const struct machine *machine,
                              bool beyond_cache);
 
+/* A short cut for one small matrix, where planning would cost more than moving. False for all else.
+ */
+bool mdli_plan_one_tile(struct transposition *t, const struct work *work);
+
 #endif

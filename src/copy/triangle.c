@@ -4,14 +4,12 @@
  * into ever smaller rectangles, which are transposed. */
 #include "copy/triangle.h"
 
-#include <string.h>
-
 #include "copy/tiles.h"
 #include "mapping/packed.h"
 #include "mapping/strided.h"
 
 enum coordinate { LOW, HIGH };
-enum { SMALL_TRIANGLE = 16 };
+enum { SMALL_TRIANGLE = 32 };
 
 struct side {
     ptrdiff_t start;
@@ -21,7 +19,7 @@ struct side {
 
 struct triangle {
     const struct matrices *matrices;
-    move_loop *move;
+    const struct mover *mover;
     struct side dst, src;
 };
 
@@ -40,6 +38,11 @@ static struct side side_of(const mdl_mapping *m, mdl_triangle triangle, size_t e
     return side;
 }
 
+/* Walks one side's addresses along a coordinate, while the other is 0. */
+struct cursor {
+    size_t at, step, growth;
+};
+
 /* Unsigned, because the terms may overflow though their sum does not. */
 static ptrdiff_t address(const struct side *side, size_t low, size_t high)
 {
@@ -49,26 +52,46 @@ static ptrdiff_t address(const struct side *side, size_t low, size_t high)
                        (uint64_t)side->growth[HIGH] * ((uint64_t)high * (high + 1) / 2));
 }
 
-/* The part with begin <= high < end. */
-static void copy_lines(const struct triangle *t, size_t begin, size_t end)
+static inline struct cursor cursor_at(const struct side *side, enum coordinate coordinate,
+                                      size_t position)
 {
-    const struct matrices *m = t->matrices;
-    const enum coordinate inner = t->dst.inner;
-    const ptrdiff_t size = (ptrdiff_t)m->element_size;
-    bool contiguous = t->dst.stride[inner] == size && t->src.stride[inner] == size;
-    for (size_t line = inner == LOW ? begin : 0; line < end; line++) {
-        size_t low = inner == LOW ? 0 : line;
-        size_t high = MAX(line, begin);
-        size_t count = inner == LOW ? line + 1 : end - high;
-        ptrdiff_t to = address(&t->dst, low, high);
-        ptrdiff_t from = address(&t->src, low, high);
+    const size_t growth = (size_t)side->growth[coordinate];
+    const ptrdiff_t at =
+        coordinate == LOW ? address(side, position, 0) : address(side, 0, position);
+    return (struct cursor){(size_t)at, (size_t)side->stride[coordinate] + position * growth,
+                           growth};
+}
+
+static inline void step_on(struct cursor *cursor)
+{
+    cursor->step += cursor->growth;
+    cursor->at += cursor->step;
+}
+
+/* Both sides run along the same coordinate. Copies the part with begin <= high < end. */
+SPECIALISED void copy_lines_along(const struct triangle *t, enum coordinate inner, size_t begin,
+                                  size_t end)
+{
+    const struct matrices m = *t->matrices;
+    const enum coordinate outer = inner == LOW ? HIGH : LOW;
+    const ptrdiff_t dst_step = t->dst.stride[inner], src_step = t->src.stride[inner];
+    const bool contiguous = dst_step == src_step && dst_step == (ptrdiff_t)m.element_size;
+    const size_t first_line = inner == LOW ? begin : 0;
+    struct cursor dst = cursor_at(&t->dst, outer, first_line);
+    struct cursor src = cursor_at(&t->src, outer, first_line);
+    for (size_t line = first_line; line < end; line++, step_on(&dst), step_on(&src)) {
+        const size_t first = inner == LOW ? 0 : MAX(line, begin);
+        const size_t count = (inner == LOW ? line + 1 : end) - first;
+        const ptrdiff_t to = (ptrdiff_t)(dst.at + first * (size_t)dst_step);
+        const ptrdiff_t from = (ptrdiff_t)(src.at + first * (size_t)src_step);
         if (contiguous)
-            memcpy(m->dst + to, m->src + from, count * m->element_size);
+            copy_run(m.stream ? m.machine->tier : NULL, m.dst + to, m.src + from,
+                     count * m.element_size);
         else
-            t->move(m->dst, m->src,
-                    &(struct rows){1, &to, &from, count, t->dst.stride[inner], t->src.stride[inner],
-                                   0, 0},
-                    m->element_size);
+            t->mover->rows(m.dst, m.src,
+                           &(struct rows){1, (ptrdiff_t[]){to}, (ptrdiff_t[]){from}, count,
+                                          dst_step, src_step, 0},
+                           m.element_size);
     }
 }
 
@@ -100,19 +123,28 @@ static void transpose_rectangle(const struct triangle *t, const size_t first[2],
     mdli_transpose(&rectangle, m->dst, m->src);
 }
 
-static void copy_small_triangle(const struct triangle *t, size_t begin, size_t end)
+/* The part with begin <= low <= high < end, as strips of one destination row. */
+static void transpose_small_triangle(const struct triangle *t, size_t begin, size_t end)
 {
     const struct matrices *m = t->matrices;
-    ptrdiff_t dst_at[SMALL_TRIANGLE * (SMALL_TRIANGLE + 1) / 2];
-    ptrdiff_t src_at[SMALL_TRIANGLE * (SMALL_TRIANGLE + 1) / 2];
-    struct rows elements = {.dst_at = dst_at, .src_at = src_at, .count = 1};
-    for (size_t high = begin; high < end; high++) {
-        for (size_t low = begin; low <= high; low++) {
-            dst_at[elements.rows] = address(&t->dst, low, high);
-            src_at[elements.rows++] = address(&t->src, low, high);
-        }
+    const enum coordinate inner = t->dst.inner;
+    ptrdiff_t src_at[SMALL_TRIANGLE];
+    struct cursor src = cursor_at(&t->src, inner, begin);
+    for (size_t k = 0; k < end - begin; k++, step_on(&src))
+        src_at[k] = (ptrdiff_t)src.at;
+    struct cell cell;
+    cell.bytes = m->element_size;
+    cell.dst_pitch = t->dst.stride[inner];
+    cell.src_pitch = 0;
+    struct cursor dst = cursor_at(&t->dst, t->src.inner, begin);
+    for (size_t line = begin; line < end; line++, step_on(&dst)) {
+        const size_t first = inner == LOW ? begin : line;
+        const size_t count = (inner == LOW ? line + 1 : end) - first;
+        const ptrdiff_t to = (ptrdiff_t)(dst.at + first * (size_t)cell.dst_pitch);
+        t->mover->strip(&(struct strip){m->dst,
+                                        m->src + (ptrdiff_t)line * t->src.stride[t->src.inner], &to,
+                                        src_at + (first - begin), 1, count, &cell, NULL});
     }
-    t->move(m->dst, m->src, &elements, m->element_size);
 }
 
 /* The part with first <= low and begin <= high < end. */
@@ -121,7 +153,7 @@ static void transpose_trapezoid(const struct triangle *t, size_t first, size_t b
     if (first < begin)
         transpose_rectangle(t, (size_t[]){first, begin}, (size_t[]){begin - first, end - begin});
     if (end - begin <= SMALL_TRIANGLE) {
-        copy_small_triangle(t, begin, end);
+        transpose_small_triangle(t, begin, end);
         return;
     }
     size_t middle = begin + (end - begin + SMALL_TRIANGLE) / 2 / SMALL_TRIANGLE * SMALL_TRIANGLE;
@@ -132,7 +164,9 @@ static void transpose_trapezoid(const struct triangle *t, size_t first, size_t b
 /* Shares have equal areas. */
 static size_t share_boundary(size_t n, size_t part, size_t parts)
 {
-    return part == parts ? n : (size_t)((double)n * __builtin_sqrt((double)part / (double)parts));
+    return part == 0       ? 0
+           : part == parts ? n
+                           : (size_t)((double)n * __builtin_sqrt((double)part / (double)parts));
 }
 
 void mdli_copy_triangles(const struct matrices *matrices, size_t part, size_t parts)
@@ -143,13 +177,16 @@ void mdli_copy_triangles(const struct matrices *matrices, size_t part, size_t pa
     for (mdl_triangle half = MDL_UPPER; begin < end && half <= MDL_LOWER; half++) {
         if (dst->kind == MDL_LAYOUT_BLAS_PACKED && packed_of(dst)->triangle != half)
             continue;
-        struct triangle t = {matrices,
-                             mover_for(matrices->machine->tier, matrices->element_size)->rows,
+        struct triangle t = {matrices, mover_for(matrices->machine->tier, matrices->element_size),
                              side_of(dst, half, matrices->element_size),
                              side_of(matrices->src_map, half, matrices->element_size)};
-        if (t.dst.inner == t.src.inner)
-            copy_lines(&t, begin, end);
-        else
+        if (t.dst.inner != t.src.inner)
             transpose_trapezoid(&t, 0, begin, end);
+        else if (t.dst.inner == LOW)
+            copy_lines_along(&t, LOW, begin, end);
+        else
+            copy_lines_along(&t, HIGH, begin, end);
     }
+    if (matrices->stream)
+        matrices->machine->tier->drain(NULL, 0);
 }

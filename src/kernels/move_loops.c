@@ -2,8 +2,8 @@
 #include "base/arithmetic.h"
 #include "kernels/loops.h"
 
-/* From this size on, the C library's memcpy makes up for the cost of calling it. */
-enum { LONG_ELEMENT = 32 * VEC_BYTES };
+/* From these sizes on, the C library's memcpy and memset make up for the cost of calling them. */
+enum { LONG_ELEMENT = 32 * VEC_BYTES, LONG_FILL = 2 * LONG_ELEMENT };
 
 enum fit { EXACT, UP_TO_TWICE, ANY_MORE };
 
@@ -57,6 +57,39 @@ SPECIALISED void move_rows(char *dst, const char *src, struct rows rows, size_t 
     }
 }
 
+SPECIALISED vec repeated(const char *element, size_t bytes)
+{
+    uint64_t words[LANES] = {0};
+    memcpy(words, element, MIN(bytes, VEC_BYTES));
+    /* Shifts in both directions serve either byte order. */
+    EACH (round, 3)
+        if (bytes <= (size_t)1 << round)
+            words[0] |= words[0] << (8 << round) | words[0] >> (8 << round);
+    const size_t period = MAX(bytes / 8, 1);
+    EACH (k, LANES)
+        words[k] = words[k % period];
+    return period == 1 ? vec_of(words[0]) : vec_load(words);
+}
+
+SPECIALISED void fill_rows(char *dst, const char *src, struct rows rows, size_t bytes)
+{
+    const size_t last = rows.count * bytes - VEC_BYTES;
+    for (size_t r = 0; r < rows.rows; r++) {
+        char *to = dst + rows.dst_at[r];
+        const char *element = src + rows.src_at[r];
+        if (last >= LONG_FILL && memcmp(element, element + 1, bytes - 1) == 0) {
+            memset(to, *element, last + VEC_BYTES);
+            continue;
+        }
+        const vec elements = repeated(element, bytes);
+        vec_store(to, elements);
+        for (size_t at = (VEC_BYTES - (uintptr_t)to % VEC_BYTES) / bytes * bytes; at < last;
+             at += VEC_BYTES)
+            vec_store(to + at, elements);
+        vec_store(to + last, elements);
+    }
+}
+
 SPECIALISED void move_strip(const struct strip *given, size_t chunk, enum fit fit, bool fetch)
 {
     const struct strip strip = *given;
@@ -81,14 +114,19 @@ SPECIALISED void move_strip(const struct strip *given, size_t chunk, enum fit fi
 #define SIZE_CLASSES(X)                                                                            \
     X(of_1, 1, EXACT)                                                                              \
     X(of_2, 2, EXACT)                                                                              \
-    X(of_3, 2, UP_TO_TWICE) X(of_4, 4, EXACT) X(under_8, 4, UP_TO_TWICE) X(of_8, 8, EXACT)         \
-        X(under_16, 8, UP_TO_TWICE) X(of_16, 16, EXACT) X(under_32, 16, UP_TO_TWICE)               \
-            X(of_32, 32, EXACT) X(under_64, 32, UP_TO_TWICE) X(of_more, 64, ANY_MORE)
+    X(of_3, 2, UP_TO_TWICE)                                                                        \
+    X(of_4, 4, EXACT)                                                                              \
+    X(under_8, 4, UP_TO_TWICE)                                                                     \
+    X(of_8, 8, EXACT) X(under_16, 8, UP_TO_TWICE) X(of_16, 16, EXACT) X(under_32, 16, UP_TO_TWICE) \
+        X(of_32, 32, EXACT) X(under_64, 32, UP_TO_TWICE) X(of_more, 64, ANY_MORE)
 
 #define DEFINE_MOVER(name, chunk, fit)                                                             \
     static void rows_##name(char *dst, const char *src, const struct rows *rows, size_t bytes)     \
     {                                                                                              \
-        if (rows->src_ahead)                                                                       \
+        if (fit == EXACT && rows->src_step == 0 &&                                                 \
+            fills_vectors(chunk, rows->count, rows->dst_step, VEC_BYTES))                          \
+            fill_rows(dst, src, *rows, chunk);                                                     \
+        else if (rows->src_ahead)                                                                  \
             move_rows(dst, src, *rows, bytes, chunk, fit, true);                                   \
         else                                                                                       \
             move_rows(dst, src, *rows, bytes, chunk, fit, false);                                  \

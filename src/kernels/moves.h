@@ -54,10 +54,17 @@ struct rows {
     const ptrdiff_t *dst_at, *src_at;
     size_t count;
     ptrdiff_t dst_step, src_step;
-    /* How far off the rows are that will be copied next. What lies there is prefetched, unless 0.
-     */
-    ptrdiff_t dst_ahead, src_ahead;
+    /* How far off the source rows are that come next. They are prefetched, unless this is 0. */
+    ptrdiff_t src_ahead;
 };
+
+/* Whether a row that repeats one element can be written as copies of one vector. */
+static inline bool fills_vectors(size_t element_bytes, size_t count, ptrdiff_t dst_step,
+                                 size_t vector_bytes)
+{
+    return element_bytes <= vector_bytes / 2 && dst_step == (ptrdiff_t)element_bytes &&
+           !(element_bytes & (element_bytes - 1)) && count * element_bytes >= vector_bytes;
+}
 
 /* A part of a transposition: cell j of destination row i is cell i of source row j. */
 struct strip {
@@ -111,7 +118,7 @@ struct channel {
     char line[LINE_BYTES];
 };
 
-/* Runs of `bytes` to be streamed from a staging buffer, which has a spare line at both ends. */
+/* Runs of `bytes` to be streamed from a stage. Channels read a spare line at both its ends. */
 struct flush {
     char *dst;
     const ptrdiff_t *dst_at;

@@ -64,12 +64,9 @@ SPECIALISED void shuffle_rows(char *dst, const char *src, struct rows rows,
         ptrdiff_t to = rows.dst_at[r];
         ptrdiff_t from = rows.src_at[r];
         for (size_t left = count / SEGMENTS; left > 0; left--) {
-            if (fetch) {
+            if (fetch && most_windows <= MAX_BUNDLE)
                 EACH (w, most_windows)
                     prefetch(src + from, program.src[w] + rows.src_ahead);
-                EACH (o, outputs)
-                    prefetch(dst + to, program.dst[o] + rows.dst_ahead);
-            }
             shuffle_once(&program, dst + to, dst_step, src + from, src_step, end);
             to += SEGMENTS * rows.dst_step;
             from += SEGMENTS * rows.src_step;

@@ -75,7 +75,8 @@ static void run_on_tier(struct job *job, const struct tier *tier, bool beyond_ca
     cr_assert_eq(mdli_route_job(job), MDL_OK);
     if (job->route == BY_BOX) {
         static struct recipe recipe;
-        mdli_write_recipe(&recipe, &job->box, &machine, job->stream);
+        mdli_write_recipe(&recipe, &job->box, &machine, job->stream, !one_in(4));
+        job->recipe = &recipe;
         if (tier == mdli_machine()->tier)
             tally_of(recipe.strategy->name)->runs[beyond_cache]++;
     }
@@ -187,11 +188,13 @@ Test(strategies, matrices)
             extents[r] = (extents[r] + 63) / 64 * 64;
         check_shape(one_in(4) ? 3 : 2, extents, size);
     }
-    expect_strategy("memcpy");
+    expect_strategy("long runs");
     expect_strategy("moves");
     expect_strategy("tiled moves");
-    if (has_vectors())
+    if (has_vectors()) {
         expect_strategy("register transpose");
+        cr_expect(tally_of("small transpose")->runs[0] > 0);
+    }
 }
 
 /* Rows long enough to be aligned by a lead-in block, with every misalignment. */
@@ -240,6 +243,18 @@ Test(strategies, long_runs)
     for (int round = rounds(100); round > 0; round--)
         check_shape(3, (int64_t[]){between(100, 3000), between(1, 5), between(1, 5)},
                     (size_t)between(1, 8));
+}
+
+Test(strategies, fills)
+{
+    for (int round = rounds(300); round > 0; round--) {
+        int64_t extents[2] = {between(1, 9), between(1, one_in(2) ? 80 : 6000)};
+        mdl_mapping *from;
+        cr_assert_eq(mdl_layout_stride_relaxed(2, extents, (int64_t[]){between(-3, 3), 0}, &from),
+                     MDL_OK);
+        check_copy(any_layout(2, extents, 8, false), from, any_element_size());
+    }
+    expect_strategy("fill");
 }
 
 /* Strides such as (2,3):(3,2), where the gaps of one axis hold the elements of another. */
