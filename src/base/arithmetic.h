@@ -46,6 +46,11 @@ static inline uint64_t gcd(uint64_t a, uint64_t b)
     return b == 1 ? 1 : a;
 }
 
+static inline bool is_power_of_2(uint64_t value)
+{
+    return value && !(value & (value - 1));
+}
+
 /* The least k with 2^k >= value. */
 static inline unsigned log2_up(uint64_t value)
 {

@@ -15,6 +15,8 @@
 #define UNROLLED _Pragma("GCC unroll 64")
 #endif
 
+#define UNROLLED_BY_4 _Pragma("GCC unroll 4")
+
 /* Hides where a value came from. GCC would otherwise work out each address that derives from it
  * ahead of the loop, and keep them all on the stack. */
 #define OPAQUE(variable) __asm__("" : "+r"(variable))

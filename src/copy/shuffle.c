@@ -196,18 +196,14 @@ bool mdli_compile_shuffles(struct shuffles *shuffles, const struct shuffle_task 
     enum { ACCESS = 2, ROW = 8 };
     const size_t window_cost = 1 + ACCESS * (1 + task->tier->segment_bytes / LINE_BYTES);
     size_t cost = 0;
-    shuffles->reach = 0;
+
     for (const struct shuffle *shuffle = shuffles->list; shuffle < shuffles->list + shuffles->count;
          shuffle++) {
         if (shuffle->windows > task->most_windows)
             return false;
         cost += ROW + shuffle->count * (window_cost * shuffle->windows + ACCESS * shuffle->outputs);
-        ptrdiff_t end = MAX((ptrdiff_t)(shuffle->count - 1) * shuffles->src_step, 0) +
-                        (ptrdiff_t)task->tier->segment_bytes;
-        for (size_t w = 0; w < shuffle->windows; w++)
-            shuffles->reach = MAX(shuffles->reach, end + shuffle->src[w]);
     }
-    size_t plain_cost = task->element_bytes & (task->element_bytes - 1) ? 4 * ACCESS : 2 * ACCESS;
+    size_t plain_cost = is_power_of_2(task->element_bytes) ? 2 * ACCESS : 4 * ACCESS;
     for (size_t r = 0; r <= task->spine; r++)
         plain_cost *= task->axes[r].piece;
     return 5 * cost < 4 * (ROW + plain_cost) * (shuffles->cover_planes ? task->planes->piece : 1);

@@ -10,7 +10,7 @@ enum { MAX_PERIOD_VECTORS = 4, MAX_SHUFFLES = 2 * MAX_PERIOD_VECTORS + 1 };
 struct shuffles {
     size_t count;
     ptrdiff_t dst_step, src_step; /* Between the repeats of each. */
-    ptrdiff_t reach;              /* How far past a row's start the windows read. */
+
     bool cover_planes;
     struct shuffle list[MAX_SHUFFLES];
 };

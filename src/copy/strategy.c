@@ -70,11 +70,12 @@ static bool plan_narrow_blocks(struct recipe *recipe, const struct work *work)
 /* Worth it only if the source's lines would not stay in the cache while a sweep passes. */
 static bool plan_tiles(struct recipe *recipe, const struct work *work)
 {
-    enum { FEWEST_ROWS = 8 };
+    enum { FEWEST_ROWS = 8, LONG_ROW = 128 };
     const struct transposition *t = &recipe->transposition;
     return recipe->is_transposition &&
            work->elements * work->element_bytes > work->machine->l1_bytes &&
            MIN(t->groups.along.positions, t->groups.across.positions) >= FEWEST_ROWS &&
+           (t->groups.along.positions >= LONG_ROW || work->element_bytes > LINE_BYTES / 2) &&
            (size_t)t->cell.src_pitch <= MAX(LINE_BYTES / 2, 2 * work->element_bytes) &&
            work->element_bytes < (work->stream ? SHORTEST_STREAMED_RUN : LINE_BYTES);
 }

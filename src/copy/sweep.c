@@ -164,7 +164,7 @@ bool mdli_plan_shuffles(struct sweep *sweep, const struct work *work, size_t mos
     if (planes && sweep->shuffles.cover_planes)
         planes->piece = 1;
     list_rows(sweep, axes, spine, true);
-    sweep->src_reach += sweep->shuffles.reach;
+
     return true;
 }
 
@@ -189,20 +189,52 @@ void mdli_plan_moves(struct sweep *sweep, const struct work *work)
     list_rows(sweep, axes, line, false);
 }
 
+/* How many steps of a shuffle have a window that passes `room`, in some row. */
+static size_t steps_past(const struct sweep *sweep, const struct shuffle *shuffle, ptrdiff_t room)
+{
+    const ptrdiff_t step = sweep->shuffles.src_step;
+    ptrdiff_t last_window = shuffle->src[0];
+    for (size_t w = 1; w < shuffle->windows; w++)
+        last_window = MAX(last_window, shuffle->src[w]);
+    ptrdiff_t excess = sweep->src_reach + last_window +
+                       MAX(step, 0) * (ptrdiff_t)(shuffle->count - 1) - room +
+                       (ptrdiff_t)sweep->tier->segment_bytes;
+    if (excess <= 0)
+        return 0;
+    return step ? MIN((size_t)divide_up((size_t)excess, magnitude(step)), shuffle->count)
+                : shuffle->count;
+}
+
+static void shuffle_steps(const struct sweep *sweep, const struct shuffle *shuffle,
+                          struct rows rows, char *dst, const char *src, size_t first,
+                          const struct source_end *end)
+{
+    if (rows.count > 0)
+        sweep->tier->shuffle(dst + (ptrdiff_t)first * rows.dst_step,
+                             src + (ptrdiff_t)first * rows.src_step, &rows, shuffle, end);
+}
+
+/* The few steps that would read past the source's end take a slower kernel. */
 static void shuffle_tile(const struct sweep *sweep, struct rows rows, char *dst, const char *src,
                          const struct buffers *buffers)
 {
-    struct source_end end;
-    bool near_end = buffers->src_end - src < sweep->src_reach;
-    if (near_end) {
-        size_t bytes = MIN((size_t)(buffers->src_end - buffers->src_begin), MAX_VECTOR_BYTES);
-        end = (struct source_end){buffers->src_end - bytes, {0}};
-        memcpy(end.copy, end.from, bytes);
-    }
     rows.dst_step = sweep->shuffles.dst_step;
     rows.src_step = sweep->shuffles.src_step;
-    for (size_t k = 0; k < sweep->shuffles.count; k++)
-        sweep->tier->shuffle(dst, src, &rows, &sweep->shuffles.list[k], near_end ? &end : NULL);
+    for (size_t k = 0; k < sweep->shuffles.count; k++) {
+        const struct shuffle *shuffle = &sweep->shuffles.list[k];
+        const size_t past = steps_past(sweep, shuffle, buffers->src_end - src);
+        struct source_end end;
+        if (past) {
+            size_t bytes = MIN((size_t)(buffers->src_end - buffers->src_begin), MAX_VECTOR_BYTES);
+            end = (struct source_end){buffers->src_end - bytes, {0}};
+            memcpy(end.copy, end.from, bytes);
+        }
+        const bool backwards = rows.src_step < 0;
+        const size_t split = rows.count = backwards ? past : shuffle->count - past;
+        shuffle_steps(sweep, shuffle, rows, dst, src, 0, backwards ? &end : NULL);
+        rows.count = shuffle->count - split;
+        shuffle_steps(sweep, shuffle, rows, dst, src, split, backwards ? NULL : &end);
+    }
 }
 
 struct staging {

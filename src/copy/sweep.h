@@ -17,7 +17,7 @@ struct sweep {
     size_t rows;
     struct axis line; /* The axis along each row. */
     ptrdiff_t dst_at[MOST_ROWS], src_at[MOST_ROWS];
-    ptrdiff_t src_reach;      /* How far past the tile's start the shuffles read. */
+    ptrdiff_t src_reach;      /* The greatest of src_at. */
     struct shuffles shuffles; /* None if the elements move one by one. */
 
     /* If `runs` is not 0, the kernel writes to a stage, which holds these runs of destination. */

@@ -24,7 +24,7 @@ OUT_OF_LINE static void make_widening_tables(struct cell *cell, size_t width, si
 
 static bool is_exact(const struct cell *cell)
 {
-    return cell->src_pitch == cell->dst_pitch && !(cell->bytes & (cell->bytes - 1));
+    return cell->src_pitch == cell->dst_pitch && is_power_of_2(cell->bytes);
 }
 
 /* The widest that both groups fill, or else the plain one. */
@@ -38,12 +38,14 @@ SPECIALISED void choose_kernel(struct transposition *t, const struct tier *best)
     const bool fits_registers = cell->dst_pitch == (ptrdiff_t)cell->bytes &&
                                 cell->src_pitch >= cell->dst_pitch && log < CELL_WIDTHS &&
                                 2 * cell->bytes >= (size_t)1 << log;
+    /* Skipping the source's gaps in registers beats single moves only if there are many cells. */
+    const size_t least_block = !is_exact(cell) && is_power_of_2(cell->bytes) ? 8 : 2;
     const size_t shorter = MIN(t->groups.along.positions, t->groups.across.positions);
     for (t->tier = best; fits_registers && t->tier; t->tier = t->tier->narrower) {
         const struct transposer *kernels = &t->tier->transposers[log];
         t->kernel = is_exact(cell) ? kernels->exact : kernels->widened;
         t->block = t->tier->vector_bytes >> log;
-        if (!t->kernel || t->block < 2 || t->block > shorter)
+        if (!t->kernel || t->block < least_block || t->block > shorter)
             continue;
 
         if (!is_exact(cell))

@@ -59,16 +59,19 @@ SPECIALISED void move_rows(char *dst, const char *src, struct rows rows, size_t 
 
 SPECIALISED vec repeated(const char *element, size_t bytes)
 {
-    uint64_t words[LANES] = {0};
-    memcpy(words, element, MIN(bytes, VEC_BYTES));
+    if (bytes > 8) {
+        char copies[VEC_BYTES];
+        EACH (k, VEC_BYTES / bytes)
+            memcpy(copies + k * bytes, element, bytes);
+        return vec_load(copies);
+    }
     /* Shifts in both directions serve either byte order. */
+    uint64_t word = 0;
+    memcpy(&word, element, bytes);
     EACH (round, 3)
         if (bytes <= (size_t)1 << round)
-            words[0] |= words[0] << (8 << round) | words[0] >> (8 << round);
-    const size_t period = MAX(bytes / 8, 1);
-    EACH (k, LANES)
-        words[k] = words[k % period];
-    return period == 1 ? vec_of(words[0]) : vec_load(words);
+            word |= word << (8 << round) | word >> (8 << round);
+    return vec_of(word);
 }
 
 SPECIALISED void fill_rows(char *dst, const char *src, struct rows rows, size_t bytes)
@@ -100,6 +103,7 @@ SPECIALISED void move_strip(const struct strip *given, size_t chunk, enum fit fi
     for (size_t i = 0; i < strip.dst_rows; i++) {
         char *dst = strip.dst + strip.dst_at[i];
         const char *src = strip.src + (ptrdiff_t)i * src_pitch;
+        UNROLLED_BY_4
         for (size_t j = 0; j < strip.src_rows; j++) {
             if (fetch)
                 look_ahead(&ahead, 1, fit == ANY_MORE ? bytes : 1);
@@ -117,7 +121,8 @@ SPECIALISED void move_strip(const struct strip *given, size_t chunk, enum fit fi
     X(of_3, 2, UP_TO_TWICE)                                                                        \
     X(of_4, 4, EXACT)                                                                              \
     X(under_8, 4, UP_TO_TWICE)                                                                     \
-    X(of_8, 8, EXACT) X(under_16, 8, UP_TO_TWICE) X(of_16, 16, EXACT) X(under_32, 16, UP_TO_TWICE) \
+    X(of_8, 8, EXACT)                                                                              \
+    X(under_16, 8, UP_TO_TWICE) X(of_16, 16, EXACT) X(under_32, 16, UP_TO_TWICE)                   \
         X(of_32, 32, EXACT) X(under_64, 32, UP_TO_TWICE) X(of_more, 64, ANY_MORE)
 
 #define DEFINE_MOVER(name, chunk, fit)                                                             \

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/arithmetic.h"
 #include "base/compiler.h"
 
 enum { LINE_BYTES = 64, MAX_VECTOR_BYTES = 64 };
@@ -63,7 +64,7 @@ static inline bool fills_vectors(size_t element_bytes, size_t count, ptrdiff_t d
                                  size_t vector_bytes)
 {
     return element_bytes <= vector_bytes / 2 && dst_step == (ptrdiff_t)element_bytes &&
-           !(element_bytes & (element_bytes - 1)) && count * element_bytes >= vector_bytes;
+           is_power_of_2(element_bytes) && count * element_bytes >= vector_bytes;
 }
 
 /* A part of a transposition: cell j of destination row i is cell i of source row j. */
@@ -97,7 +98,7 @@ enum { MAX_WINDOWS = 8, MAX_BUNDLE = 4, NOT_PICKED = 0x80 };
  * window, is as wide as the CPU can permute freely. There is one output, or else a bundle of as
  * many outputs as windows. Spare windows and outputs repeat the first. */
 struct shuffle {
-    size_t count; /* Replaces that of the rows. */
+    size_t count; /* How many steps of each row it is for. */
     size_t outputs, windows;
     ptrdiff_t dst[MAX_BUNDLE], src[MAX_WINDOWS];
     uint64_t stored; /* One bit for each byte; not all ones only where stores can be masked. */

@@ -59,7 +59,7 @@ SPECIALISED void shuffle_rows(char *dst, const char *src, struct rows rows,
     }
     const ptrdiff_t dst_step = SEGMENTS > 1 ? rows.dst_step : 0;
     const ptrdiff_t src_step = SEGMENTS > 1 ? rows.src_step : 0;
-    const size_t count = shuffle->count;
+    const size_t count = rows.count;
     for (size_t r = 0; r < rows.rows; r++) {
         ptrdiff_t to = rows.dst_at[r];
         ptrdiff_t from = rows.src_at[r];
@@ -95,7 +95,7 @@ DEFINE_SHUFFLE(from_many, NULL, MAX_WINDOWS, 1)
 DEFINE_SHUFFLE(bundle_of_2, NULL, 2, 2)
 DEFINE_SHUFFLE(bundle_of_3, NULL, 3, 3)
 DEFINE_SHUFFLE(bundle_of_4, NULL, 4, 4)
-DEFINE_SHUFFLE(from_1_near_end, end, 1, 1)
+
 DEFINE_SHUFFLE(from_many_near_end, end, MAX_WINDOWS, 1)
 DEFINE_SHUFFLE(bundle_near_end, end, MAX_BUNDLE, MAX_BUNDLE)
 
@@ -109,7 +109,7 @@ void FOR_TIER(mdli_shuffle)(char *dst, const char *src, const struct rows *rows,
     if (shuffle->outputs > 1)
         loop = end ? bundle_near_end : bundles[windows];
     else if (end)
-        loop = windows == 1 ? from_1_near_end : from_many_near_end;
+        loop = from_many_near_end;
     else
         loop = windows < COUNT_OF(singles) ? singles[windows] : from_many;
     loop(dst, src, rows, shuffle, end);

@@ -57,7 +57,7 @@ struct tier {
 static inline const struct mover *mover_for(const struct tier *tier, size_t bytes)
 {
     size_t doublings = 63 - (size_t)__builtin_clzll(bytes);
-    size_t position = doublings ? 2 * doublings - !(bytes & (bytes - 1)) : 0;
+    size_t position = doublings ? 2 * doublings - is_power_of_2(bytes) : 0;
     return &tier->movers[position < MOVERS ? position : MOVERS - 1];
 }
 

@@ -81,12 +81,13 @@ def main():
     parser.add_argument("--copies", type=int, default=300)
     parser.add_argument("--most-bytes", type=int, default=256 << 20)
     parser.add_argument("--worst", type=int, default=10, help="how many copies to list")
+    parser.add_argument("--only", type=int, nargs="+", help="the numbers of the copies to time")
     arguments = parser.parse_args()
     harness.pin_to_one_core()
     library = harness.Library(arguments.library)
 
     results, by_strategy = [], defaultdict(list)
-    for number in range(arguments.copies):
+    for number in arguments.only or range(arguments.copies):
         dst, src = random_copy(arguments.seed, number, arguments.most_bytes)
         ratios, plan = time_copy(library, dst, src), library.describe(dst, src)
         results.append((*ratios, f"copy {number}, {dst.nbytes >> 10} KiB: {plan}"))
