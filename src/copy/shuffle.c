@@ -115,7 +115,7 @@ static bool compile(struct shuffle *shuffle, const struct pattern *pattern, stru
     }
     if (!place_windows(shuffle, sources, width))
         return false;
-    if (bundle.outputs == 1)
+    if (bundle.outputs == 1 || shuffle->windows == 0)
         return true;
     shuffle->outputs = shuffle->windows = MAX(bundle.outputs, shuffle->windows);
     for (size_t o = bundle.outputs; o < MAX_BUNDLE; o++) {
