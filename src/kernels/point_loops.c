@@ -5,9 +5,7 @@
 /* A block is several vectors, so that each axis's constants are loaded less often. */
 enum { VECTORS = LANES > 1 ? 4 : 1, BLOCK = VECTORS * LANES };
 
-#define EACH_VECTOR(v)                                                                             \
-    UNROLLED                                                                                       \
-    for (size_t v = 0; v < VECTORS; v++)
+#define EACH_VECTOR(v) EACH (v, VECTORS)
 
 struct block {
     const struct points *points;
@@ -16,8 +14,20 @@ struct block {
     bool stream;
 };
 
+/* One instruction serves every axis in turn, which hardware prefetchers do not follow. */
+SPECIALISED void fetch_ahead(const int64_t *block, size_t blocks_more)
+{
+    enum { BYTES_AHEAD = 32 * LINE_BYTES };
+    EACH (line, BLOCK * sizeof *block / LINE_BYTES)
+        prefetch(
+            (const char *)block,
+            (ptrdiff_t)(BYTES_AHEAD + blocks_more * BLOCK * sizeof *block + line * LINE_BYTES));
+}
+
 SPECIALISED void load_block(vec values[VECTORS], const int64_t *from, size_t step)
 {
+    if (step == 1)
+        fetch_ahead(from, 0);
     EACH_VECTOR (v) {
         if (step == 1) {
             values[v] = vec_load(from + v * LANES);
@@ -43,14 +53,24 @@ SPECIALISED void store_block(int64_t *to, size_t step, bool stream, const vec va
         EACH_VECTOR (v)
             vec_stream(to + v * LANES, values[v]);
     } else {
+        fetch_ahead(to, 0);
         EACH_VECTOR (v)
             vec_store(to + v * LANES, values[v]);
     }
 }
 
+/* Rows hold all the axes, so each axis fetches one share of the rows to come. */
+SPECIALISED int64_t *start_of_axis(struct block block, size_t axis)
+{
+    int64_t *start = block.points->axes[axis] + block.first * block.step;
+    if (block.step != 1)
+        fetch_ahead(start, axis);
+    return start;
+}
+
 SPECIALISED vec load_axis(struct block block, size_t axis, int64_t extent, vec values[VECTORS])
 {
-    load_block(values, block.points->axes[axis] + block.first * block.step, block.step);
+    load_block(values, start_of_axis(block, axis), block.step);
     vec signs = vec_of(0);
     EACH_VECTOR (v)
         signs |= values[v] | ((uint64_t)extent - 1 - values[v]);
@@ -68,8 +88,7 @@ SPECIALISED vec load_offsets(struct block block, int64_t span, vec values[VECTOR
 
 SPECIALISED void store_axis(struct block block, size_t axis, const vec values[VECTORS])
 {
-    store_block(block.points->axes[axis] + block.first * block.step, block.step, block.stream,
-                values);
+    store_block(start_of_axis(block, axis), block.step, block.stream, values);
 }
 
 SPECIALISED void store_offsets(struct block block, const vec values[VECTORS])
@@ -225,23 +244,35 @@ SPECIALISED vec packed_indices(struct block block, const struct formula *formula
 }
 
 /* The local copies tell the compiler that no store changes the batch or the formula. */
-#define DEFINE_LOOP(name, map_block)                                                               \
-    static size_t name(const struct points *given, const struct formula *given_formula,            \
-                       size_t begin, size_t end, bool stream)                                      \
-    {                                                                                              \
-        const struct points points = *given;                                                       \
-        const struct formula formula = *given_formula;                                             \
-        struct block block = {&points, begin, points.step, stream && LANES > 1};                   \
-        while (end - block.first >= BLOCK && !vec_any_negative(map_block(block, &formula)))        \
-            block.first += BLOCK;                                                                  \
-        if (stream)                                                                                \
-            stream_fence();                                                                        \
-        return block.first;                                                                        \
+SPECIALISED size_t map_blocks(enum point_kernel kernel, struct points points,
+                              struct formula formula, size_t first, size_t end, size_t step,
+                              bool stream)
+{
+    for (; end - first >= BLOCK; first += BLOCK) {
+        const struct block block = {&points, first, step, stream && LANES > 1};
+        if (vec_any_negative(kernel == STRIDED_OFFSETS   ? strided_offsets(block, &formula)
+                             : kernel == STRIDED_INDICES ? strided_indices(block, &formula)
+                             : kernel == PACKED_OFFSETS  ? packed_offsets(block, &formula)
+                                                         : packed_indices(block, &formula)))
+            break;
     }
-DEFINE_LOOP(strided_offsets_loop, strided_offsets)
-DEFINE_LOOP(strided_indices_loop, strided_indices)
-DEFINE_LOOP(packed_offsets_loop, packed_offsets)
-DEFINE_LOOP(packed_indices_loop, packed_indices)
+    if (stream)
+        stream_fence();
+    return first;
+}
+
+#define DEFINE_LOOP(name, kernel)                                                                  \
+    static size_t name(const struct points *points, const struct formula *formula, size_t begin,   \
+                       size_t end, bool stream)                                                    \
+    {                                                                                              \
+        if (LANES > 1 && points->step == 1)                                                        \
+            return map_blocks(kernel, *points, *formula, begin, end, 1, stream);                   \
+        return map_blocks(kernel, *points, *formula, begin, end, points->step, stream);            \
+    }
+DEFINE_LOOP(strided_offsets_loop, STRIDED_OFFSETS)
+DEFINE_LOOP(strided_indices_loop, STRIDED_INDICES)
+DEFINE_LOOP(packed_offsets_loop, PACKED_OFFSETS)
+DEFINE_LOOP(packed_indices_loop, PACKED_INDICES)
 
 point_loop *const FOR_TIER(mdli_point_loops)[POINT_KERNELS] = {
     [STRIDED_OFFSETS] = strided_offsets_loop,

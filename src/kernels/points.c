@@ -26,18 +26,21 @@ struct reciprocal mdli_reciprocal(uint64_t divisor, uint64_t limit)
 size_t mdli_map_points(enum point_kernel kernel, const struct points *points,
                        const struct formula *formula)
 {
-    enum { FEWEST_VECTOR_POINTS = 40 };
+    enum { FEWEST_VECTOR_POINTS = 16, FEWEST_TO_ALIGN = 512 };
     point_loop *plain = mdli_tier_scalar.point_loops[kernel];
     size_t done = 0;
     if (points->count >= FEWEST_VECTOR_POINTS && points->rank > 0) {
         const struct machine *machine = mdli_machine();
         bool inverse = kernel == STRIDED_INDICES || kernel == PACKED_INDICES;
         const int64_t *output = inverse ? points->axes[0] : points->offsets;
-        size_t to_line = -(uintptr_t)output % LINE_BYTES / sizeof *output;
         bool stream = points->count > machine->stream_above / sizeof *output / (points->rank + 1);
-        done = plain(points, formula, 0, to_line, false);
-        if (done == to_line)
-            done = machine->tier->point_loops[kernel](points, formula, done, points->count, stream);
+        if (points->count >= FEWEST_TO_ALIGN)
+            done =
+                plain(points, formula, 0, -(uintptr_t)output % LINE_BYTES / sizeof *output, false);
+        /* Narrower tiers have shorter blocks. */
+        for (const struct tier *tier = machine->tier;
+             tier->narrower && points->count - done >= FEWEST_VECTOR_POINTS; tier = tier->narrower)
+            done = tier->point_loops[kernel](points, formula, done, points->count, stream);
     }
     /* The plain loop takes the tail, or finds the bad point in the block that was refused. */
     return plain(points, formula, done, points->count, false);

@@ -1,5 +1,5 @@
 /* The public batches and the single inverse: their checks, then the layout's table. */
-#include "mapping/mapping.h"
+#include "mapping/strided.h"
 
 static mdl_status check_points(const struct points *points)
 {
@@ -49,10 +49,30 @@ mdl_status mdl_indices(const mdl_mapping *m, size_t count, const int64_t *offset
     return run_batch(m, &points, true, first_bad);
 }
 
+/* For one offset, dividing costs less than working out reciprocals. Only padding leaves gaps. */
+static mdl_status divide_by_strides(const mdl_mapping *m, int64_t offset, int64_t *index)
+{
+    const mdl_order order = order_of_kind(m->kind);
+    const int64_t *strides = strides_of(m);
+    if (m->rank > 1 && is_padded_kind(m->kind))
+        REQUIRE(offset % strides[kth_fastest(1, m->rank, order)] <
+                    m->extents[kth_fastest(0, m->rank, order)],
+                MDL_ERROR_OFFSET_IN_GAP);
+    for (size_t k = m->rank; k-- > 0;) {
+        size_t r = kth_fastest(k, m->rank, order);
+        int64_t stride = strides[r];
+        index[r] = offset / stride;
+        offset %= stride;
+    }
+    return MDL_OK;
+}
+
 mdl_status mdl_index(const mdl_mapping *m, int64_t offset, int64_t *index)
 {
     REQUIRE(m && (index || m->rank == 0), MDL_ERROR_NULL_POINTER);
     REQUIRE(is_below(offset, m->span), MDL_ERROR_OFFSET_OUT_OF_SPAN);
+    if (is_ordered_kind(m->kind))
+        return divide_by_strides(m, offset, index);
     int64_t found[MDL_MAX_RANK];
     int64_t *axes[MDL_MAX_RANK];
     for (size_t r = 0; r < m->rank; r++)

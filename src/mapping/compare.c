@@ -71,7 +71,10 @@ uint64_t mdl_hash(const mdl_mapping *m)
     uint64_t hash = mix(m->rank + 1, m->origin);
     for (size_t r = 0; r < m->rank; r++) {
         index[r] = m->extents[r] - 1;
-        hash = mix(mix(hash, m->extents[r]), m->size > 0 ? m->layout->offset(m, index) : 0);
+        int64_t far_end = m->size == 0     ? 0
+                          : has_strides(m) ? m->origin + index[r] * strides_of(m)[r]
+                                           : m->layout->offset(m, index);
+        hash = mix(mix(hash, m->extents[r]), far_end);
         index[r] = 0;
     }
     return hash;
