@@ -76,6 +76,11 @@ module mdlayout
     integer(c_int64_t) :: length, offsets(MDL_MAX_OPERANDS), strides(MDL_MAX_OPERANDS)
   end type
 
+  type, bind(c) :: mdl_block
+    type(mdl_run) :: first
+    integer(c_int64_t) :: runs, steps(MDL_MAX_OPERANDS)
+  end type
+
   type, bind(c) :: mdl_array
     type(c_ptr) :: data
     integer(c_size_t) :: bytes
@@ -513,6 +518,10 @@ module mdlayout
       type(c_ptr), intent(out) :: out
     end function
     type(c_ptr) function mdl_iterator_next(iterator) bind(c)
+      import
+      type(c_ptr), value :: iterator
+    end function
+    type(c_ptr) function mdl_iterator_next_block(iterator) bind(c)
       import
       type(c_ptr), value :: iterator
     end function

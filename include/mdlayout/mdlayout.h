@@ -621,6 +621,13 @@ typedef struct mdl_run {
     int64_t strides[MDL_MAX_OPERANDS]; /**< The same for all runs, if all operands are strided. */
 } mdl_run;
 
+/** Runs of one length that lie evenly apart: run j starts `j * steps[k]` after the first. */
+typedef struct mdl_block {
+    mdl_run first;                   /**< Run 0. */
+    int64_t runs;                    /**< At least 1. */
+    int64_t steps[MDL_MAX_OPERANDS]; /**< The same for all blocks. */
+} mdl_block;
+
 /**
  * An iterator over `count` mappings, broadcast to one shape. It covers share number `part` of
  * `parts` near-equal shares, which together hold each index once; pass 0 and 1 for everything.
@@ -634,6 +641,12 @@ MDL_API mdl_status mdl_iterate(size_t count, const mdl_mapping *const *operands,
  * With a user-defined layout, check mdl_iterator_status() at the end.
  */
 MDL_API const mdl_run *mdl_iterator_next(mdl_iterator *iterator);
+
+/**
+ * As mdl_iterator_next(), but takes all the next runs that form a block. That saves a call for each
+ * run, which counts when runs are short. The two calls may be mixed.
+ */
+MDL_API const mdl_block *mdl_iterator_next_block(mdl_iterator *iterator);
 
 /** #MDL_ERROR_BROKEN_LAYOUT if the walk ended early at an offset outside a span, else #MDL_OK. */
 MDL_API mdl_status mdl_iterator_status(const mdl_iterator *iterator);

@@ -6,7 +6,7 @@
 
 /* Runs shorter than SHORT_RUN cost more in calls than they save in cache lines, so memory order
  * then runs along the next axis instead, in pieces that stay in the first-level cache. */
-enum { SHORT_RUN = 8, PIECE_LENGTH = 256 };
+enum { SHORT_RUN = 8, PIECE_LENGTH = 128 };
 
 struct joint_axis {
     int64_t extent;
@@ -15,7 +15,7 @@ struct joint_axis {
 };
 
 struct mdl_iterator {
-    mdl_run run;
+    mdl_block block;
     int64_t repeats; /* How many runs follow that differ from this one only by a step on axis 1. */
     size_t count, rank;
     /* Positions count along the joint axes. If axis 0 is a piece of a longer axis, then axis 2
@@ -54,6 +54,15 @@ static void face_forwards(mdl_iterator *it, struct joint_axis *axis)
     }
 }
 
+static void move_axis_inwards(mdl_iterator *it, size_t from, size_t to)
+{
+    if (from == to)
+        return;
+    struct joint_axis axis = it->axes[from];
+    memmove(&it->axes[to + 1], &it->axes[to], (from - to) * sizeof axis);
+    it->axes[to] = axis;
+}
+
 static void sort_for_memory(mdl_iterator *it)
 {
     for (size_t r = 0; r < it->rank; r++) {
@@ -63,9 +72,7 @@ static void sort_for_memory(mdl_iterator *it)
         for (size_t k = r; k-- > 0 && !belongs_inside(it->count, &it->axes[k], &it->axes[r]);)
             if (belongs_inside(it->count, &it->axes[r], &it->axes[k]))
                 place = k;
-        struct joint_axis axis = it->axes[r];
-        memmove(&it->axes[place + 1], &it->axes[place], (r - place) * sizeof axis);
-        it->axes[place] = axis;
+        move_axis_inwards(it, r, place);
     }
 }
 
@@ -107,6 +114,31 @@ static void cut_into_pieces(mdl_iterator *it, size_t cut)
         it->axes[2].strides[k] *= pieces > 1 ? piece.extent : 0;
 }
 
+/* The axis along which some operand is compact although it leaps along axis 0, or else 0. */
+static size_t crossing_axis(const mdl_iterator *it)
+{
+    for (size_t k = 0; k < it->count; k++)
+        for (size_t r = 1; r < it->rank && magnitude(it->axes[0].strides[k]) >= SHORT_RUN; r++)
+            if (it->axes[r].strides[k] != 0 && magnitude(it->axes[r].strides[k]) < SHORT_RUN)
+                return r;
+    return 0;
+}
+
+static void tile_for_memory(mdl_iterator *it)
+{
+    if (it->rank > 1 && it->axes[0].extent < SHORT_RUN && it->axes[1].extent >= 2 * SHORT_RUN) {
+        cut_into_pieces(it, 1);
+        return;
+    }
+    /* A crossed operand touches a line for each item of a run. The next runs must use those up. */
+    size_t crossing = crossing_axis(it);
+    if (!crossing)
+        return;
+    move_axis_inwards(it, crossing, 1);
+    if (it->axes[0].extent > 3 * PIECE_LENGTH)
+        cut_into_pieces(it, 0);
+}
+
 /* An irregular operand needs its whole index, so it keeps every axis, in order. */
 static void arrange_axes(mdl_iterator *it, const mdl_mapping *const *operands, size_t rank,
                          const int64_t *extents, mdl_visit visit)
@@ -127,9 +159,8 @@ static void arrange_axes(mdl_iterator *it, const mdl_mapping *const *operands, s
     if (visit == MDL_VISIT_MEMORY_ORDER)
         sort_for_memory(it);
     coalesce(it);
-    if (visit == MDL_VISIT_MEMORY_ORDER && it->rank > 1 && it->axes[0].extent < SHORT_RUN &&
-        it->axes[1].extent >= 2 * SHORT_RUN)
-        cut_into_pieces(it, 1);
+    if (visit == MDL_VISIT_MEMORY_ORDER)
+        tile_for_memory(it);
 }
 
 mdl_status mdl_iterate(size_t count, const mdl_mapping *const *operands, mdl_visit visit,
@@ -192,14 +223,16 @@ void mdl_iterator_rewind(mdl_iterator *iterator)
         axis->at = rest ? (int64_t)(rest % (uint64_t)axis->extent) : 0;
         rest = rest ? rest / (uint64_t)axis->extent : 0;
     }
-    memcpy(iterator->run.strides, iterator->axes[0].strides, sizeof iterator->run.strides);
+    memcpy(iterator->block.first.strides, iterator->axes[0].strides,
+           sizeof iterator->block.first.strides);
+    memcpy(iterator->block.steps, iterator->axes[1].strides, sizeof iterator->block.steps);
 }
 
 /* Fills in the irregular operands, and ends the run where one of them changes its stride. They
  * advance in step, so that none is asked about elements far beyond the end of the run. */
 static mdl_status follow_irregular(mdl_iterator *it)
 {
-    mdl_run *run = &it->run;
+    mdl_run *run = &it->block.first;
     int64_t indices[MDL_MAX_OPERANDS][MDL_MAX_RANK];
     for (int64_t i = 0; i < run->length; i++) {
         for (size_t k = 0; k < it->count; k++) {
@@ -239,19 +272,20 @@ static void start_run(mdl_iterator *it)
     const struct joint_axis *inner = &it->axes[0];
     uint64_t left = it->end - it->position;
     int64_t taken = (int64_t)MIN(left, (uint64_t)(inner->extent - inner->at));
-    it->run.length = taken;
+    it->block.first.length = taken;
     if (it->whole_extent)
-        it->run.length = MIN(taken, it->whole_extent - it->axes[2].at * inner->extent - inner->at);
-    for (size_t k = 0; k < it->count && it->run.length > 0; k++) {
+        it->block.first.length =
+            MIN(taken, it->whole_extent - it->axes[2].at * inner->extent - inner->at);
+    for (size_t k = 0; k < it->count && it->block.first.length > 0; k++) {
         int64_t offset = it->origins[k];
         for (size_t r = 0; r < it->rank; r++)
             offset += it->axes[r].at * it->axes[r].strides[k];
-        it->run.offsets[k] = offset;
+        it->block.first.offsets[k] = offset;
     }
     if (it->has_irregular) {
         it->status = follow_irregular(it);
-        taken = it->run.length;
-    } else if (taken == inner->extent && it->run.length > 0) {
+        taken = it->block.first.length;
+    } else if (taken == inner->extent && it->block.first.length > 0) {
         uint64_t rows = (uint64_t)(it->axes[1].extent - it->axes[1].at);
         if (rows * (uint64_t)taken > left)
             rows = left / (uint64_t)taken;
@@ -268,8 +302,8 @@ OUT_OF_LINE static const mdl_run *next_afresh(mdl_iterator *it)
 {
     while (it && it->status == MDL_OK && it->position < it->end) {
         start_run(it);
-        if (it->run.length > 0 && it->status == MDL_OK)
-            return &it->run;
+        if (it->block.first.length > 0 && it->status == MDL_OK)
+            return &it->block.first;
     }
     return NULL;
 }
@@ -280,8 +314,17 @@ const mdl_run *mdl_iterator_next(mdl_iterator *iterator)
         return next_afresh(iterator);
     iterator->repeats--;
     for (size_t k = 0; k < MDL_MAX_OPERANDS; k++)
-        iterator->run.offsets[k] += iterator->axes[1].strides[k];
-    return &iterator->run;
+        iterator->block.first.offsets[k] += iterator->block.steps[k];
+    return &iterator->block.first;
+}
+
+const mdl_block *mdl_iterator_next_block(mdl_iterator *iterator)
+{
+    if (!mdl_iterator_next(iterator))
+        return NULL;
+    iterator->block.runs = iterator->repeats + 1;
+    iterator->repeats = 0;
+    return &iterator->block;
 }
 
 mdl_status mdl_iterator_status(const mdl_iterator *iterator)

@@ -13,17 +13,21 @@ typedef struct sum {
     void (*by_hand)(double *restrict, const double *restrict, const double *restrict, int64_t);
 } sum;
 
-/* The user's inner loop, for `run` and all runs after it. */
+/* The user's inner loops, for `block` and all blocks after it. */
 __attribute__((always_inline)) static inline void
-add_runs(mdl_iterator *iterator, const mdl_run *run, double *restrict c, const double *restrict a,
-         const double *restrict b, int64_t c_step, int64_t a_step, int64_t b_step)
+add_runs(mdl_iterator *iterator, const mdl_block *block, double *restrict c,
+         const double *restrict a, const double *restrict b, int64_t c_step, int64_t a_step,
+         int64_t b_step)
 {
-    for (; run; run = mdl_iterator_next(iterator)) {
-        double *to = c + run->offsets[0];
-        const double *x = a + run->offsets[1];
-        const double *y = b + run->offsets[2];
-        for (int64_t i = 0, length = run->length; i < length; i++)
-            to[i * c_step] = x[i * a_step] + y[i * b_step];
+    for (; block; block = mdl_iterator_next_block(iterator)) {
+        double *to = c + block->first.offsets[0];
+        const double *x = a + block->first.offsets[1];
+        const double *y = b + block->first.offsets[2];
+        for (int64_t j = 0; j < block->runs; j++) {
+            for (int64_t i = 0; i < block->first.length; i++)
+                to[j * block->steps[0] + i * c_step] =
+                    x[j * block->steps[1] + i * a_step] + y[j * block->steps[2] + i * b_step];
+        }
     }
 }
 
@@ -31,20 +35,20 @@ add_runs(mdl_iterator *iterator, const mdl_run *run, double *restrict c, const d
 static void add_all(mdl_iterator *iterator, double *restrict c, const double *restrict a,
                     const double *restrict b)
 {
-    const mdl_run *run = mdl_iterator_next(iterator);
-    const int64_t *step = run->strides;
+    const mdl_block *block = mdl_iterator_next_block(iterator);
+    const int64_t *step = block->first.strides;
     if (step[0] == 1 && step[1] == 1 && step[2] == 1)
-        add_runs(iterator, run, c, a, b, 1, 1, 1);
+        add_runs(iterator, block, c, a, b, 1, 1, 1);
     else if (step[0] == 1 && step[1] == 1 && step[2] == 0)
-        add_runs(iterator, run, c, a, b, 1, 1, 0);
+        add_runs(iterator, block, c, a, b, 1, 1, 0);
     else if (step[0] == 1 && step[1] == -1 && step[2] == 1)
-        add_runs(iterator, run, c, a, b, 1, -1, 1);
+        add_runs(iterator, block, c, a, b, 1, -1, 1);
     else if (step[0] == 1 && step[1] == 1)
-        add_runs(iterator, run, c, a, b, 1, 1, step[2]);
+        add_runs(iterator, block, c, a, b, 1, 1, step[2]);
     else if (step[0] == 1 && step[2] == 1)
-        add_runs(iterator, run, c, a, b, 1, step[1], 1);
+        add_runs(iterator, block, c, a, b, 1, step[1], 1);
     else
-        add_runs(iterator, run, c, a, b, step[0], step[1], step[2]);
+        add_runs(iterator, block, c, a, b, step[0], step[1], step[2]);
 }
 
 static void by_iterator(void *context, size_t repeats)

@@ -15,19 +15,33 @@ static int compare_visits(const void *a, const void *b)
     return memcmp(a, b, sizeof(visit));
 }
 
+/* The next block, or the next run as a block of one. It has no runs at the end. */
+static mdl_block next_either_way(dice *d, mdl_iterator *iterator)
+{
+    if (one_in(d, 4)) {
+        const mdl_block *block = mdl_iterator_next_block(iterator);
+        cr_assert(!block || block->runs >= 1);
+        return block ? *block : (mdl_block){0};
+    }
+    const mdl_run *run = mdl_iterator_next(iterator);
+    return run ? (mdl_block){.first = *run, .runs = 1} : (mdl_block){0};
+}
+
 /* Appends the iterator's visits, for which there is `room`, and returns their number. */
-static size_t drain(mdl_iterator *iterator, size_t operands, bool strided, visit *visits,
+static size_t drain(dice *d, mdl_iterator *iterator, size_t operands, bool strided, visit *visits,
                     size_t room)
 {
     size_t count = 0;
     mdl_run first = {0};
-    for (const mdl_run *run; (run = mdl_iterator_next(iterator));) {
-        cr_assert(run->length >= 1 && (uint64_t)run->length <= room - count);
+    for (mdl_block block; (block = next_either_way(d, iterator)).runs > 0;) {
+        const mdl_run *run = &block.first;
+        cr_assert(run->length >= 1 && (uint64_t)(run->length * block.runs) <= room - count);
         first = count ? first : *run;
         cr_assert(!strided || same_items(operands, run->strides, first.strides));
-        for (int64_t i = 0; i < run->length; i++, count++) {
+        for (int64_t i = 0; i < run->length * block.runs; i++, count++) {
             for (size_t k = 0; k < operands; k++)
-                visits[count].offsets[k] = run->offsets[k] + i * run->strides[k];
+                visits[count].offsets[k] = run->offsets[k] + i / run->length * block.steps[k] +
+                                           i % run->length * run->strides[k];
         }
     }
     cr_assert_null(mdl_iterator_next(iterator));
@@ -58,7 +72,7 @@ static void check_walk(dice *d, const shape *s, size_t count, const mdl_mapping 
         for (size_t skip = pick(d, 3); skip > 0; skip--)
             mdl_iterator_next(iterator);
         mdl_iterator_rewind(iterator);
-        size_t share = drain(iterator, count, strided, actual + done, size - done);
+        size_t share = drain(d, iterator, count, strided, actual + done, size - done);
         mdl_iterator_free(iterator);
         size_t slack = 1 + size / 100;
         cr_assert(share + slack >= size / parts && share <= size / parts + slack, "near-equal");
@@ -119,6 +133,17 @@ Test(iteration, runs_are_as_long_as_the_order_allows)
     cr_expect_eq(first_run(scrambled, MDL_VISIT_INDEX_ORDER, 0, 1).length, 5);
     mdl_run run = first_run(scrambled, MDL_VISIT_MEMORY_ORDER, 0, 1);
     cr_expect(run.length == 60 && run.offsets[0] == 0 && run.strides[0] == 1);
+}
+
+Test(iteration, a_sliced_matrix_is_one_block)
+{
+    const mdl_mapping *m = strided(SHAPE(30, 20), I64(25, 1));
+    mdl_iterator *iterator = NULL;
+    assert_ok(mdl_iterate(1, &m, MDL_VISIT_MEMORY_ORDER, 0, 1, &iterator));
+    const mdl_block *block = mdl_iterator_next_block(iterator);
+    cr_expect(block->runs == 30 && block->steps[0] == 25 && block->first.length == 20);
+    cr_expect_null(mdl_iterator_next_block(iterator));
+    mdl_iterator_free(iterator);
 }
 
 Test(iteration, shares_of_the_longest_mapping_do_not_overflow)

@@ -177,6 +177,7 @@ Test(null_pointers, iterators)
     expect_null(mdl_iterate(1, operands, MDL_VISIT_INDEX_ORDER, 0, 1, NULL));
     expect_null(mdl_iterator_status(NULL));
     cr_expect_null(mdl_iterator_next(NULL));
+    cr_expect_null(mdl_iterator_next_block(NULL));
     mdl_iterator_rewind(NULL);
     mdl_iterator_free(NULL);
 }
