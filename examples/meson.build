@@ -15,7 +15,7 @@ run_program = [meson.project_build_root(), files('../tests/installed/run_program
 shell = find_program('sh')
 skip_for_want_of = ['-c', 'echo "skipped: needs $0"; exit 77']
 
-foreach source : ['planes.c', 'mdspan.cpp', 'sections.f90', 'ffi.rs', 'ffi.py']
+foreach source : ['planes.c', 'chunks.c', 'frame.c', 'heads.c', 'sum.c', 'mdspan.cpp', 'sections.f90', 'ffi.rs', 'ffi.py']
   test(source, with_library, args: [run_program, files(source)], suite: 'installed', timeout: 120)
 endforeach
 

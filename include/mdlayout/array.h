@@ -1,6 +1,6 @@
 /**
  * @file
- * An array in someone else's memory, as mdlayout/dlpack.h and mdlayout/cfi.h describe it.
+ * A mapping together with its buffer. mdlayout/dlpack.h and mdlayout/cfi.h make these too.
  */
 #ifndef MDLAYOUT_ARRAY_H
 #define MDLAYOUT_ARRAY_H
@@ -14,7 +14,7 @@
  */
 typedef struct mdl_array {
     void *data;          /**< The lowest address, or NULL if the array is empty. */
-    size_t bytes;        /**< The span in bytes. */
+    size_t bytes;        /**< The size of the buffer from there on. */
     mdl_mapping *map;    /**< To be released with mdl_free(). */
     size_t element_size; /**< The bytes of one element. */
 } mdl_array;
@@ -49,6 +49,27 @@ static inline mdl_status mdl_array_adopt(void *base, size_t byte_offset, mdl_map
     out->map = map;
     out->element_size = element_size;
     return MDL_OK;
+}
+
+/**
+ * mdl_submapping() of an array, with the pointer moved to match. `out` owns a new mapping, so it
+ * must not be `array`. Fails as mdl_submapping() and mdl_check_buffer() do.
+ */
+static inline mdl_status mdl_array_slice(const mdl_array *array, size_t rank,
+                                         const mdl_slice *slices, mdl_array *out)
+{
+    mdl_mapping *map = NULL;
+    int64_t offset = 0;
+    mdl_status status = array ? mdl_check_buffer(array->map, array->element_size, array->bytes)
+                              : MDL_ERROR_NULL_POINTER;
+    if (status == MDL_OK)
+        status = mdl_submapping(array->map, rank, slices, &map, &offset);
+    if (status != MDL_OK) {
+        mdl_detail_array_clear(out);
+        return status;
+    }
+    return mdl_array_adopt(array->data, (size_t)(offset + mdl_origin(map)) * array->element_size,
+                           map, array->element_size, out);
 }
 
 /**

@@ -8,8 +8,21 @@
 /* Keeps a rare path's registers and stack out of its hot caller. */
 #define OUT_OF_LINE __attribute__((noinline))
 
-/* For loops over arrays of vectors, which stay in registers only if every index is a constant. */
-#ifdef __clang__
+#ifdef __has_feature
+#define SANITISED                                                                                  \
+    (__has_feature(address_sanitizer) || __has_feature(undefined_behavior_sanitizer) ||            \
+     __has_feature(thread_sanitizer) || __has_feature(memory_sanitizer))
+#elif defined(__SANITIZE_ADDRESS__)
+#define SANITISED 1
+#else
+#define SANITISED 0
+#endif
+
+/* For loops over arrays of vectors, which stay in registers only if every index is a constant.
+ * With a sanitiser's checks in each copy, they would take minutes to compile. */
+#if SANITISED
+#define UNROLLED
+#elif defined(__clang__)
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED _Pragma("GCC unroll 64")

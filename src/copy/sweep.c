@@ -172,15 +172,14 @@ void mdli_plan_moves(struct sweep *sweep, const struct work *work)
 {
     /* Short lines give way to a longer axis. That takes several passes over the source, which must
      * then be compact. */
-    enum { SHORT_LINE = 4, LONG_LINE = 16 };
+    enum { SHORT_LINE = 4, LONG_LINE = 16, COMPACT_STEP = 4 * LINE_BYTES };
     size_t spine = work->axes[0].extent < LONG_LINE && !starts_with_fill(work)
                        ? find_spine(work, MAX_VECTOR_BYTES)
                        : 0;
     size_t line = 0;
     for (size_t r = 1; r <= spine && work->axes[line].extent < LONG_LINE; r++)
         if (work->axes[r].extent > work->axes[line].extent &&
-            (work->axes[line].extent < SHORT_LINE ||
-             magnitude(work->axes[r].src) <= 4 * LINE_BYTES))
+            (work->axes[line].extent < SHORT_LINE || magnitude(work->axes[r].src) <= COMPACT_STEP))
             line = r;
     shape_tile(sweep, work, spine, line, false);
     struct axis axes[MDL_MAX_RANK];

@@ -41,7 +41,7 @@ SPECIALISED void choose_kernel(struct transposition *t, const struct tier *best)
     /* Skipping the source's gaps in registers beats single moves only if there are many cells. */
     const size_t least_block = !is_exact(cell) && is_power_of_2(cell->bytes) ? 8 : 2;
     const size_t shorter = MIN(t->groups.along.positions, t->groups.across.positions);
-    for (t->tier = best; fits_registers && t->tier; t->tier = t->tier->narrower) {
+    for (t->tier = best; fits_registers && t->tier->narrower; t->tier = t->tier->narrower) {
         const struct transposer *kernels = &t->tier->transposers[log];
         t->kernel = is_exact(cell) ? kernels->exact : kernels->widened;
         t->block = t->tier->vector_bytes >> log;

@@ -115,15 +115,21 @@ SPECIALISED void move_strip(const struct strip *given, size_t chunk, enum fit fi
 }
 
 /* Each class of sizes: its name, its chunk, and how elements fit that. */
-#define SIZE_CLASSES(X)                                                                            \
-    X(of_1, 1, EXACT)                                                                              \
-    X(of_2, 2, EXACT)                                                                              \
-    X(of_3, 2, UP_TO_TWICE)                                                                        \
-    X(of_4, 4, EXACT)                                                                              \
-    X(under_8, 4, UP_TO_TWICE)                                                                     \
-    X(of_8, 8, EXACT)                                                                              \
-    X(under_16, 8, UP_TO_TWICE) X(of_16, 16, EXACT) X(under_32, 16, UP_TO_TWICE)                   \
-        X(of_32, 32, EXACT) X(under_64, 32, UP_TO_TWICE) X(of_more, 64, ANY_MORE)
+// clang-format off
+#define SIZE_CLASSES(X)          \
+    X(of_1, 1, EXACT)            \
+    X(of_2, 2, EXACT)            \
+    X(of_3, 2, UP_TO_TWICE)      \
+    X(of_4, 4, EXACT)            \
+    X(under_8, 4, UP_TO_TWICE)   \
+    X(of_8, 8, EXACT)            \
+    X(under_16, 8, UP_TO_TWICE)  \
+    X(of_16, 16, EXACT)          \
+    X(under_32, 16, UP_TO_TWICE) \
+    X(of_32, 32, EXACT)          \
+    X(under_64, 32, UP_TO_TWICE) \
+    X(of_more, 64, ANY_MORE)
+// clang-format on
 
 #define DEFINE_MOVER(name, chunk, fit)                                                             \
     static void rows_##name(char *dst, const char *src, const struct rows *rows, size_t bytes)     \

@@ -11,10 +11,15 @@
 
 enum { LINE_BYTES = 64, MAX_VECTOR_BYTES = 64 };
 
-/* The address need not be valid, so it is not formed as a pointer. */
+/* An address to prefetch need not be valid, so it is worked out as an integer. */
+static inline const void *maybe_invalid(uintptr_t base, ptrdiff_t distance)
+{
+    return (const void *)(base + (uintptr_t)distance); // NOLINT(performance-no-int-to-ptr)
+}
+
 static inline void prefetch(const char *base, ptrdiff_t distance)
 {
-    __builtin_prefetch((const void *)((uintptr_t)base + (uintptr_t)distance));
+    __builtin_prefetch(maybe_invalid((uintptr_t)base, distance));
 }
 
 /* A cursor over the source rows of the next tile. Kernels fetch those a line at a time as they move
@@ -34,8 +39,7 @@ SPECIALISED void look_ahead(struct lookahead *ahead, size_t rows, size_t bytes)
     UNROLLED
     for (size_t k = 0; k < rows; k++)
         for (size_t at = 0; at < bytes; at += LINE_BYTES)
-            __builtin_prefetch((const void *)(ahead->base + (uintptr_t)src_at[k] + at), FOR_READING,
-                               INTO_L2);
+            __builtin_prefetch(maybe_invalid(ahead->base + at, src_at[k]), FOR_READING, INTO_L2);
     ahead->next = src_at + rows;
     if (__builtin_expect(ahead->next == ahead->end, false)) {
         ahead->next = ahead->begin;

@@ -12,29 +12,30 @@ SPECIALISED const char *within_source(const char *window, const struct source_en
 
 /* A shuffle in local variables, which stay in registers whatever the stores might alias. */
 struct program {
-    size_t windows, most_windows, outputs;
+    size_t windows;
     ptrdiff_t dst[MAX_BUNDLE], src[MAX_WINDOWS];
     uint64_t stored;
     vec picks[MAX_BUNDLE][MAX_WINDOWS];
 };
 
 /* If a vector has two segments, the second does the step that lies `dst_step` and `src_step` on. */
-SPECIALISED void shuffle_once(const struct program *program, char *dst, ptrdiff_t dst_step,
-                              const char *src, ptrdiff_t src_step, const struct source_end *end)
+SPECIALISED void shuffle_once(const struct program *program, size_t most_windows, size_t outputs,
+                              char *dst, ptrdiff_t dst_step, const char *src, ptrdiff_t src_step,
+                              const struct source_end *end)
 {
-    vec outputs[MAX_BUNDLE] = {0};
-    EACH (w, program->most_windows) {
+    vec built[MAX_BUNDLE] = {0};
+    EACH (w, most_windows) {
         if (w >= program->windows)
             continue;
         const char *first = src + program->src[w];
         vec window =
             vec_load_segments(within_source(first, end), within_source(first + src_step, end));
-        EACH (o, program->outputs)
-            outputs[o] = vec_pick(outputs[o], window, program->picks[o][w]);
+        EACH (o, outputs)
+            built[o] = vec_pick(built[o], window, program->picks[o][w]);
     }
-    EACH (o, program->outputs) {
+    EACH (o, outputs) {
         char *first = dst + program->dst[o];
-        vec_store_segments(first, first + dst_step, outputs[o], program->stored);
+        vec_store_segments(first, first + dst_step, built[o], program->stored);
     }
 }
 
@@ -45,8 +46,6 @@ SPECIALISED void shuffle_rows(char *dst, const char *src, struct rows rows,
     enum { SEGMENTS = VEC_BYTES / SEGMENT_BYTES };
     struct program program;
     program.windows = most_windows > MAX_BUNDLE ? shuffle->windows : most_windows;
-    program.most_windows = most_windows;
-    program.outputs = outputs;
     program.stored = shuffle->stored;
     EACH (w, most_windows)
         program.src[w] = shuffle->src[w];
@@ -67,12 +66,13 @@ SPECIALISED void shuffle_rows(char *dst, const char *src, struct rows rows,
             if (fetch && most_windows <= MAX_BUNDLE)
                 EACH (w, most_windows)
                     prefetch(src + from, program.src[w] + rows.src_ahead);
-            shuffle_once(&program, dst + to, dst_step, src + from, src_step, end);
+            shuffle_once(&program, most_windows, outputs, dst + to, dst_step, src + from, src_step,
+                         end);
             to += SEGMENTS * rows.dst_step;
             from += SEGMENTS * rows.src_step;
         }
         if (count % SEGMENTS)
-            shuffle_once(&program, dst + to, 0, src + from, 0, end);
+            shuffle_once(&program, most_windows, outputs, dst + to, 0, src + from, 0, end);
     }
 }
 

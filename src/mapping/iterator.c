@@ -6,7 +6,7 @@
 
 /* Runs shorter than SHORT_RUN cost more in calls than they save in cache lines, so memory order
  * then runs along the next axis instead, in pieces that stay in the first-level cache. */
-enum { SHORT_RUN = 8, PIECE_LENGTH = 128 };
+enum { SHORT_RUN = 8, LONG_RUN = 16, PIECE_LENGTH = 128, LONGEST_CROSSED_RUN = 384 };
 
 struct joint_axis {
     int64_t extent;
@@ -126,7 +126,7 @@ static size_t crossing_axis(const mdl_iterator *it)
 
 static void tile_for_memory(mdl_iterator *it)
 {
-    if (it->rank > 1 && it->axes[0].extent < SHORT_RUN && it->axes[1].extent >= 2 * SHORT_RUN) {
+    if (it->rank > 1 && it->axes[0].extent < SHORT_RUN && it->axes[1].extent >= LONG_RUN) {
         cut_into_pieces(it, 1);
         return;
     }
@@ -135,7 +135,7 @@ static void tile_for_memory(mdl_iterator *it)
     if (!crossing)
         return;
     move_axis_inwards(it, crossing, 1);
-    if (it->axes[0].extent > 3 * PIECE_LENGTH)
+    if (it->axes[0].extent > LONGEST_CROSSED_RUN)
         cut_into_pieces(it, 0);
 }
 

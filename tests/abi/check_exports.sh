@@ -16,8 +16,10 @@ agrees() {
 
 nm --dynamic --defined-only --without-symbol-versions "$library" |
     awk '$2 != "A" { print $3 }' | sort | agrees "the library's exports"
-names <src/libmdlayout.map | agrees src/libmdlayout.map
-names <debian/libmdlayout1.symbols | agrees debian/libmdlayout1.symbols
+for list in src/libmdlayout.map debian/libmdlayout1.symbols; do
+    listed=$(names <"$list")
+    agrees "$list" <<<"$listed"
+done
 
 headers=$(objdump --private-headers "$library")
 awk '$1 == "SONAME" && $2 == "libmdlayout.so.1" { named = 1 }

@@ -3,6 +3,7 @@ posix = '-D_POSIX_C_SOURCE=200809L'
 
 unit = executable(
   'unit',
+  'arrays.c',
   'cases.c',
   'conformance_mappings.c',
   'conformance_shapes.c',
@@ -21,12 +22,14 @@ unit = executable(
 )
 test('unit', unit, suite: 'unit', timeout: 300)
 
+# Sanitisers pad every frame.
+stack_kib = get_option('b_sanitize') == 'none' ? '128' : '512'
 has_posix = host_machine.system() != 'windows'
 kernels = executable(
   'kernels',
   'batches.c',
   has_posix ? 'small_stack.c' : [],
-  c_args: posix,
+  c_args: [posix, '-DSTACK_KIB=' + stack_kib],
   dependencies: [unit_deps, cc.find_library('m', required: false)],
 )
 foreach isa : tiers.keys()

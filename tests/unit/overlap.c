@@ -173,7 +173,8 @@ Test(overlap, a_hard_case_ends_as_unknown_and_no_call_guesses)
     expect_refused(mdl_convert(m, MDL_LAYOUT_STRIDE, out), MDL_ERROR_UNDECIDED);
     expect_refused(mdl_layout_stride(MDL_MAX_RANK, mdl_extents(m), strides, out),
                    MDL_ERROR_UNDECIDED);
-    expect_status(mdl_plan_copy(m, right(0, NULL), 1, &(mdl_plan *){NULL}), MDL_ERROR_UNDECIDED);
+    expect_status(mdl_plan_copy(m, right(0, NULL), 1, &(mdl_plan *){NULL}),
+                  sizeof(size_t) < 8 ? MDL_ERROR_TOO_MANY_BYTES : MDL_ERROR_UNDECIDED);
 }
 
 Test(overlap, a_larger_budget_decides_what_a_small_one_cannot)

@@ -111,7 +111,7 @@ Test(small_stack, every_call_fits)
     pthread_attr_t attributes;
     pthread_t thread;
     cr_assert_eq(pthread_attr_init(&attributes), 0);
-    cr_assert_eq(pthread_attr_setstacksize(&attributes, (size_t)128 * 1024), 0);
+    cr_assert_eq(pthread_attr_setstacksize(&attributes, (size_t)STACK_KIB * 1024), 0);
     /* A guard of one page would let a large frame jump over it unnoticed. */
     cr_assert_eq(pthread_attr_setguardsize(&attributes, (size_t)16 << 20), 0);
     cr_assert_eq(pthread_create(&thread, &attributes, call_everything, NULL), 0);
