@@ -13,6 +13,10 @@ def int64_array(values):
     return (c_int64 * len(values))(*values)
 
 
+def item_strides(array):
+    return [stride // array.itemsize for stride in array.strides]
+
+
 class Library:
     def __init__(self, path):
         self.c = ctypes.CDLL(path)
@@ -23,9 +27,16 @@ class Library:
         if status:
             raise RuntimeError(self.c.mdl_status_message(status).decode())
 
+    def row_major(self, shape):
+        mapping = c_void_p()
+        self.check(
+            self.c.mdl_layout_right(c_size_t(len(shape)), int64_array(shape), byref(mapping))
+        )
+        return mapping
+
     def operand(self, array):
         """The pointer, size and mapping of an array. The mapping is never freed."""
-        strides = int64_array([stride // array.itemsize for stride in array.strides])
+        strides = int64_array(item_strides(array))
         shape, mapping = int64_array(array.shape), c_void_p()
         make = self.c.mdl_layout_stride_relaxed
         self.check(make(c_size_t(array.ndim), shape, strides, byref(mapping)))
