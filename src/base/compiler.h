@@ -28,6 +28,10 @@
 #define UNROLLED _Pragma("GCC unroll 64")
 #endif
 
+#define EACH(k, count)                                                                             \
+    UNROLLED                                                                                       \
+    for (size_t k = 0; k != (count); k++)
+
 #define UNROLLED_BY_4 _Pragma("GCC unroll 4")
 
 /* Hides where a value came from. GCC would otherwise work out each address that derives from it

@@ -11,7 +11,7 @@ static bool plan_runs(struct recipe *recipe, const struct work *work)
 {
     if (work->rank > 0 && work->element_bytes < LONG_RUN)
         return false;
-    recipe->runs.streamer = work->stream ? work->machine->tier : NULL;
+    recipe->runs.streamer = work->distance == MEMORY ? work->machine->tier : NULL;
     recipe->runs.bytes = work->element_bytes;
     recipe->runs.rank = work->rank;
     for (size_t r = 0; r < work->rank; r++)
@@ -49,7 +49,7 @@ static bool plan_full_blocks(struct recipe *recipe, const struct work *work)
         t->groups.along.positions * t->groups.across.positions >= FEWEST_TO_TRANSPOSE;
     if (!recipe->is_transposition)
         return false;
-    mdli_plan_transposition(t, work->machine, work->stream);
+    mdli_plan_transposition(t, work->machine, work->distance);
     return t->block > 1 && t->tier == work->machine->tier;
 }
 
@@ -77,7 +77,7 @@ static bool plan_tiles(struct recipe *recipe, const struct work *work)
            MIN(t->groups.along.positions, t->groups.across.positions) >= FEWEST_ROWS &&
            (t->groups.along.positions >= LONG_ROW || work->element_bytes > LINE_BYTES / 2) &&
            (size_t)t->cell.src_pitch <= MAX(LINE_BYTES / 2, 2 * work->element_bytes) &&
-           work->element_bytes < (work->stream ? SHORTEST_STREAMED_RUN : LINE_BYTES);
+           work->element_bytes < (work->distance == MEMORY ? SHORTEST_STREAMED_RUN : LINE_BYTES);
 }
 
 static void run_transposition(const struct recipe *recipe, const struct buffers *buffers)
@@ -116,7 +116,7 @@ static const struct strategy strategies[] = {
 void mdli_write_recipe(struct recipe *recipe, const struct box *box, const struct machine *machine,
                        bool stream, bool reused)
 {
-    struct work work = {machine, stream, reused, box->element_bytes, 1, box->rank, box->axes};
+    struct work work = {machine, NEAR_CACHE, reused, box->element_bytes, 1, box->rank, box->axes};
     while (work.rank > 0 && work.axes->dst == work.axes->src &&
            (size_t)work.axes->dst == work.element_bytes) {
         work.element_bytes *= work.axes++->extent;
@@ -124,6 +124,7 @@ void mdli_write_recipe(struct recipe *recipe, const struct box *box, const struc
     }
     for (size_t r = 0; r < work.rank; r++)
         work.elements *= work.axes[r].extent;
+    work.distance = distance_of(work.elements * work.element_bytes, stream, machine);
     for (size_t k = 0; k < COUNT_OF(strategies); k++) {
         recipe->strategy = &strategies[k];
         if (strategies[k].plan(recipe, &work))

@@ -62,9 +62,10 @@ static void shape_tile(struct sweep *sweep, const struct work *work, size_t spin
     sweep->element_bytes = work->element_bytes;
     sweep->rank = work->rank;
     struct axis *axes = sweep->axes;
-    sweep->prefetch = work->stream;
+    /* Single moves keep enough loads in flight to hide a cache's latency. */
+    sweep->prefetch = work->distance >= (shuffled ? FAR_CACHE : MEMORY);
     struct room room = {work->element_bytes, 1,
-                        work->stream ? TILE_BYTES : work->machine->l2_bytes / 8};
+                        sweep->prefetch ? TILE_BYTES : work->machine->l2_bytes / 8};
     for (size_t r = 0; r < work->rank; r++) {
         axes[r] = work->axes[r];
         if (r < spine)
@@ -109,7 +110,7 @@ static void plan_stage(struct sweep *sweep)
 static void aim_tile(struct sweep *sweep, const struct work *work, struct axis *axes)
 {
     sweep->runs = 0;
-    if (work->stream)
+    if (work->distance == MEMORY)
         plan_stage(sweep);
     size_t staged_stride = sweep->element_bytes;
     for (size_t r = 0; r < sweep->rank; r++) {
@@ -250,6 +251,7 @@ static inline void move_tiles(const struct sweep *sweep, const struct buffers *b
                         sweep->line.piece,
                         sweep->line.dst,
                         sweep->line.src,
+                        0,
                         0};
     struct odometer tile;
     start_odometer(&tile, sweep->rank);
@@ -259,6 +261,8 @@ static inline void move_tiles(const struct sweep *sweep, const struct buffers *b
         more = turn_odometer(&tile, sweep->rank, sweep->axes);
         if (sweep->prefetch)
             rows.src_ahead = buffers->src + tile.src - src;
+        if (sweep->prefetch && !staging)
+            rows.dst_ahead = buffers->dst + tile.dst - dst;
         char *target = staging ? staging->stage + LINE_BYTES : dst;
         if (sweep->shuffles.count)
             shuffle_tile(sweep, rows, target, src, buffers);

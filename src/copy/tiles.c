@@ -112,8 +112,8 @@ static inline bool advance(const struct course *course, struct range *range)
     return more;
 }
 
-/* In the cache, tiles follow the destination's rows. Beyond it they follow the source's, because
- * reads must be foreseen and streamed writes need not be. */
+/* Nearby, tiles follow the destination's rows. Further off they follow the source's, because reads
+ * must be foreseen and writes need not be. */
 SPECIALISED void move_tiles(const struct transposition *t, char *dst, const char *src,
                             struct scratch *scratch)
 {
@@ -139,8 +139,9 @@ SPECIALISED void move_tiles(const struct transposition *t, char *dst, const char
                               tile.along.count,
                               &t->cell,
                               t->fetches ? &ahead : NULL};
-        more = (t->beyond_cache ? advance(&across, &next.across) || advance(&along, &next.along)
-                                : advance(&along, &next.along) || advance(&across, &next.across)) ||
+        more = (t->distance != NEAR_CACHE
+                    ? advance(&across, &next.across) || advance(&along, &next.along)
+                    : advance(&along, &next.along) || advance(&across, &next.across)) ||
                turn_odometer(&outer, g->outer_rank, g->outer);
         next.dst = outer.dst;
         next.src = outer.src;
@@ -149,9 +150,12 @@ SPECIALISED void move_tiles(const struct transposition *t, char *dst, const char
             mdli_list_rows(&g->along, next.along.first, next.along.count, src_at);
         }
         const char *next_src = src + next.src + (ptrdiff_t)next.across.first * g->src_pitch;
-        ahead = (struct lookahead){
-            (uintptr_t)next_src + (next.across.first ? LINE_BYTES - 1 : 0), src_at, src_at,
-            src_at + (more ? next.along.count : tile.along.count), t->ahead_step};
+        ahead = (struct lookahead){(uintptr_t)next_src + (next.across.first ? LINE_BYTES - 1 : 0),
+                                   src_at,
+                                   src_at,
+                                   src_at + (more ? next.along.count : tile.along.count),
+                                   t->ahead_step,
+                                   !scratch};
         move_tile(t, &tile, &strip, scratch);
         if (more && next.across.next != tile.across.next)
             mdli_list_rows(&g->across, next.across.first, next.across.count, dst_at);

@@ -112,16 +112,25 @@ static void align_long_rows(struct transposition *t)
         t->across.alignment = common_alignment(g, &g->along, false);
 }
 
-/* Beyond the cache a tile is a tall column, one line wide: each of its rows is a read in flight. */
-static void cut_along(struct transposition *t, unsigned log)
+/* Far away, a tile is a tall column, a line or two wide: each of its rows is a read in flight.
+ * Cores with a larger second-level cache do best with half as many. */
+static void cut_along(struct transposition *t, unsigned log, size_t l2_bytes)
 {
-    enum { FEWEST_ROWS = 4, CACHED_ROWS = 64, LONGEST_PIECE = 2048 };
+    enum {
+        FEWEST_ROWS = 4,
+        NEAR_ROWS = 64,
+        FAR_ROWS = PANEL_ROWS - LINE_BYTES,
+        LONGEST_PIECE = 1024,
+        LARGE_L2 = 1 << 20
+    };
     const struct groups *g = &t->groups;
-    const size_t rows = t->beyond_cache ? PANEL_ROWS - LINE_BYTES : CACHED_ROWS;
+    const size_t rows = t->distance == NEAR_CACHE ? NEAR_ROWS
+                        : l2_bytes < LARGE_L2     ? FAR_ROWS
+                                                  : FAR_ROWS / 2;
     const size_t shortest_piece = (t->fetches ? 4 : 2) * (size_t)LINE_BYTES;
     t->along.tile =
         MAX(within(shortest_piece >> log, rows, (size_t)LONGEST_PIECE >> log), FEWEST_ROWS);
-    if (t->beyond_cache && g->dst_pitch == (ptrdiff_t)g->cell_bytes)
+    if (t->distance == MEMORY && g->dst_pitch == (ptrdiff_t)g->cell_bytes)
         choose_outlet(t);
     t->along.tile = MIN(t->along.tile, g->along.positions);
 }
@@ -129,34 +138,37 @@ static void cut_along(struct transposition *t, unsigned log)
 static void cut_across(struct transposition *t, unsigned log, size_t l1_bytes)
 {
     enum { FEWEST_ROWS = 4, MOST_ROWS = MOST_TILE_ROWS - LINE_BYTES, STAGED_BYTES = 4096 };
-    const unsigned row_log = log + log2_up(t->along.tile);
     const size_t narrowest = MAX(panel_pitch(t->fetches) >> log, FEWEST_ROWS);
-    const uint64_t tile_bytes = t->panelled ? 0 : t->fetches ? l1_bytes / 4 : l1_bytes;
-    t->across.tile = within(narrowest, (size_t)(tile_bytes >> MIN(row_log, 63)), MOST_ROWS);
+    const size_t tile_bytes = t->panelled ? 0 : t->fetches ? l1_bytes / 2 : l1_bytes;
+    const size_t row_bytes = tile_bytes / t->along.tile / LINE_BYTES * LINE_BYTES;
+    t->across.tile = within(narrowest, row_bytes >> log, MOST_ROWS);
     if (t->outlet != DIRECT)
         t->strip_rows =
             within(t->block, STAGED_BYTES / t->stage_pitch, MOST_ROWS) / t->block * t->block;
 }
 
 void mdli_plan_transposition(struct transposition *t, const struct machine *machine,
-                             bool beyond_cache)
+                             enum distance distance)
 {
     const struct groups *g = &t->groups;
-    t->beyond_cache = beyond_cache;
-    /* Rows this far apart share a cache set and a memory bank, and gain more from a wider tile. */
-    t->fetches =
-        beyond_cache && magnitude(g->along.strides[0]) % (machine->l2_bytes / CACHE_WAYS) != 0;
+    t->distance = distance;
     t->outlet = DIRECT;
     t->panelled = false;
     t->along.alignment = t->across.alignment = 1;
     choose_kernel(t, machine->tier);
+    /* A kernel that takes whole lines never needs one twice, so it does not mind losing them. */
+    const bool revisits_lines = t->tier->vector_bytes < LINE_BYTES;
+    /* Rows this far apart share a cache set and a memory bank, and gain more from a wider panel. */
+    const bool share_banks = magnitude(g->along.strides[0]) % (machine->l2_bytes / CACHE_WAYS) == 0;
+    t->fetches = distance != NEAR_CACHE && !(revisits_lines && share_banks);
     t->ahead_step = t->block * t->block * (size_t)g->src_pitch >>
                     log2_up(lines_in_block(t->block, t->tier->vector_bytes));
     const unsigned log = log2_up(MAX(g->cell_bytes, magnitude(g->src_pitch)));
-    cut_along(t, log);
+    cut_along(t, log, machine->l2_bytes);
     if (t->block > 1 && is_exact(&t->cell)) {
         align_long_rows(t);
         t->panelled =
+            revisits_lines &&
             g->along.positions * g->across.positions * g->cell_bytes > machine->l1_bytes &&
             rows_crowd_cache(t);
     }
@@ -168,8 +180,8 @@ void mdli_plan_transposition(struct transposition *t, const struct machine *mach
 bool mdli_plan_one_tile(struct transposition *t, const struct work *work)
 {
     const struct axis *axes = work->axes;
-    if (work->rank != 2 || axes[1].src != (ptrdiff_t)work->element_bytes || work->stream ||
-        MAX(axes[0].extent, axes[1].extent) > MOST_TILE_ROWS ||
+    if (work->rank != 2 || axes[1].src != (ptrdiff_t)work->element_bytes ||
+        work->distance == MEMORY || MAX(axes[0].extent, axes[1].extent) > MOST_TILE_ROWS ||
         work->elements * work->element_bytes > work->machine->l1_bytes)
         return false;
     struct groups *g = &t->groups;

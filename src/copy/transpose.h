@@ -34,7 +34,8 @@ struct transposition {
     strip_loop *kernel;
     size_t block; /* The side of the kernel's square; 1 for the plain kernel. */
     struct cut along, across;
-    bool beyond_cache, panelled;
+    enum distance distance;
+    bool panelled;
     bool fetches; /* The next tile, while this one moves. */
     size_t ahead_step;
     enum outlet outlet;
@@ -43,7 +44,7 @@ struct transposition {
 
 /* Given the groups, picks the widest kernel that they fill, and the sizes of tiles. */
 void mdli_plan_transposition(struct transposition *t, const struct machine *machine,
-                             bool beyond_cache);
+                             enum distance distance);
 
 /* A short cut for one small matrix, where planning would cost more than moving. False for all else.
  */

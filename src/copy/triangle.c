@@ -90,7 +90,7 @@ SPECIALISED void copy_lines_along(const struct triangle *t, enum coordinate inne
         else
             t->mover->rows(m.dst, m.src,
                            &(struct rows){1, (ptrdiff_t[]){to}, (ptrdiff_t[]){from}, count,
-                                          dst_step, src_step, 0},
+                                          dst_step, src_step, 0, 0},
                            m.element_size);
     }
 }
@@ -119,7 +119,9 @@ static void transpose_rectangle(const struct triangle *t, const size_t first[2],
     g->outer_rank = 0;
     describe_group(&g->along, &t->src, t->dst.inner, first, count);
     describe_group(&g->across, &t->dst, t->src.inner, first, count);
-    mdli_plan_transposition(&rectangle, m->machine, m->stream);
+    mdli_plan_transposition(
+        &rectangle, m->machine,
+        distance_of((uint64_t)m->dst_map->span * m->element_size, m->stream, m->machine));
     mdli_transpose(&rectangle, m->dst, m->src);
 }
 

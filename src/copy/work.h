@@ -7,10 +7,23 @@
 #include "copy/box.h"
 #include "kernels/machine.h"
 
+/* Where the operands are likely to be. Each step out brings in one more technique. */
+enum distance {
+    NEAR_CACHE,
+    FAR_CACHE, /* Prefetch the source. */
+    MEMORY,    /* Also stream the destination. */
+};
+
+static inline enum distance distance_of(uint64_t dst_bytes, bool stream,
+                                        const struct machine *machine)
+{
+    return stream ? MEMORY : dst_bytes > 2 * (uint64_t)machine->l2_bytes ? FAR_CACHE : NEAR_CACHE;
+}
+
 /* A box whose innermost run, if it is contiguous on both sides, has become the element. */
 struct work {
     const struct machine *machine;
-    bool stream; /* The whole copy outgrows the cache. */
+    enum distance distance;
     bool reused; /* So the time that planning takes does not count. */
     size_t element_bytes;
     size_t elements;

@@ -7,6 +7,15 @@ enum { LONG_ELEMENT = 32 * VEC_BYTES, LONG_FILL = 2 * LONG_ELEMENT };
 
 enum fit { EXACT, UP_TO_TWICE, ANY_MORE };
 
+/* Left to itself, GCC would move 32 bytes as two halves. */
+SPECIALISED void move_chunk(char *dst, const char *src, size_t chunk)
+{
+    if (chunk < VEC_BYTES)
+        memcpy(dst, src, chunk);
+    EACH (k, chunk / VEC_BYTES)
+        vec_store(dst + k * VEC_BYTES, vec_load(src + k * VEC_BYTES));
+}
+
 /* Moves an element in chunks of a constant size; the last one overlaps the one before it. */
 SPECIALISED void move_element(char *dst, const char *src, size_t bytes, size_t chunk, enum fit fit)
 {
@@ -14,11 +23,12 @@ SPECIALISED void move_element(char *dst, const char *src, size_t bytes, size_t c
         memcpy(dst, src, bytes);
         return;
     }
-    memcpy(dst, src, chunk);
-    for (size_t at = chunk; fit == ANY_MORE && at + chunk < bytes; at += chunk)
-        memcpy(dst + at, src + at, chunk);
+    for (size_t at = 0; fit == ANY_MORE && at + chunk < bytes; at += chunk)
+        move_chunk(dst + at, src + at, chunk);
+    if (fit != ANY_MORE)
+        move_chunk(dst, src, chunk);
     if (fit != EXACT)
-        memcpy(dst + bytes - chunk, src + bytes - chunk, chunk);
+        move_chunk(dst + bytes - chunk, src + bytes - chunk, chunk);
 }
 
 SPECIALISED void fetch_ahead(const char *element, ptrdiff_t ahead, size_t bytes, enum fit fit)

@@ -29,17 +29,24 @@ struct lookahead {
     uintptr_t base;
     const ptrdiff_t *begin, *next, *end; /* Where the rows start. */
     size_t step;                         /* How far `base` moves after each pass over the rows. */
+    bool into_l1;                        /* Or else only as far as the second-level cache. */
 };
 
 /* Fetches `bytes` from each of the next few rows, of which the tile has at least so many. */
 SPECIALISED void look_ahead(struct lookahead *ahead, size_t rows, size_t bytes)
 {
-    enum { FOR_READING = 0, INTO_L2 = 2 };
+    enum { FOR_READING = 0, INTO_L2 = 2, INTO_L1 = 3 };
     const ptrdiff_t *src_at = ahead->next < ahead->end - rows ? ahead->next : ahead->end - rows;
-    UNROLLED
-    for (size_t k = 0; k < rows; k++)
-        for (size_t at = 0; at < bytes; at += LINE_BYTES)
-            __builtin_prefetch(maybe_invalid(ahead->base + at, src_at[k]), FOR_READING, INTO_L2);
+    for (size_t at = 0; at < bytes; at += LINE_BYTES) {
+        if (ahead->into_l1)
+            EACH (k, rows)
+                __builtin_prefetch(maybe_invalid(ahead->base + at, src_at[k]), FOR_READING,
+                                   INTO_L1);
+        else
+            EACH (k, rows)
+                __builtin_prefetch(maybe_invalid(ahead->base + at, src_at[k]), FOR_READING,
+                                   INTO_L2);
+    }
     ahead->next = src_at + rows;
     if (__builtin_expect(ahead->next == ahead->end, false)) {
         ahead->next = ahead->begin;
@@ -59,8 +66,8 @@ struct rows {
     const ptrdiff_t *dst_at, *src_at;
     size_t count;
     ptrdiff_t dst_step, src_step;
-    /* How far off the source rows are that come next. They are prefetched, unless this is 0. */
-    ptrdiff_t src_ahead;
+    /* How far off the rows are that come next. They are prefetched, unless this is 0. */
+    ptrdiff_t src_ahead, dst_ahead;
 };
 
 /* Whether a row that repeats one element can be written as copies of one vector. */

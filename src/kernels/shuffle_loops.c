@@ -66,6 +66,9 @@ SPECIALISED void shuffle_rows(char *dst, const char *src, struct rows rows,
             if (fetch && most_windows <= MAX_BUNDLE)
                 EACH (w, most_windows)
                     prefetch(src + from, program.src[w] + rows.src_ahead);
+            if (fetch && rows.dst_ahead)
+                EACH (o, outputs)
+                    prefetch(dst + to, program.dst[o] + rows.dst_ahead);
             shuffle_once(&program, most_windows, outputs, dst + to, dst_step, src + from, src_step,
                          end);
             to += SEGMENTS * rows.dst_step;

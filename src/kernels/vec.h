@@ -55,10 +55,6 @@ typedef long long native __attribute__((vector_size(VEC_BYTES)));
 
 enum { LANES = VEC_BYTES / 8 };
 
-#define EACH(k, count)                                                                             \
-    UNROLLED                                                                                       \
-    for (size_t k = 0; k != (count); k++)
-
 #if VEC_BYTES > 8
 typedef uint64_t vec __attribute__((vector_size(VEC_BYTES)));
 typedef double real_vec __attribute__((vector_size(VEC_BYTES)));
