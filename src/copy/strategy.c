@@ -3,9 +3,8 @@
 #include "base/compiler.h"
 #include "copy/tiles.h"
 
-/* Below these many elements, a strategy's set-up costs more than it saves. The figure for shuffles
- * is for bytes; larger elements gain less, and need more in proportion. */
-enum { FEWEST_TO_TRANSPOSE = 64, FEWEST_TO_SHUFFLE = 1536 };
+/* Below this many elements, grouping the axes costs more than it saves. */
+enum { FEWEST_TO_TRANSPOSE = 64 };
 
 static bool plan_runs(struct recipe *recipe, const struct work *work)
 {
@@ -53,11 +52,16 @@ static bool plan_full_blocks(struct recipe *recipe, const struct work *work)
     return t->block > 1 && t->tier == work->machine->tier;
 }
 
+/* Tables take time to compile, in proportion to their width. It takes more elements to win that
+ * back if they are large, or if narrow blocks would do. */
 static bool plan_shuffles(struct recipe *recipe, const struct work *work)
 {
-    bool has_blocks = recipe->is_transposition && recipe->transposition.block > 1;
+    enum { OVER_MOVES = 96, OVER_BLOCKS = 512 };
+    const bool has_blocks = recipe->is_transposition && recipe->transposition.block > 1;
+    const size_t fewest =
+        work->machine->tier->segment_bytes * (has_blocks ? OVER_BLOCKS : OVER_MOVES);
     return work->element_bytes < LINE_BYTES &&
-           (work->reused || work->elements >= FEWEST_TO_SHUFFLE * work->element_bytes) &&
+           (work->reused || work->elements >= fewest * work->element_bytes) &&
            mdli_plan_shuffles(&recipe->sweep, work, has_blocks ? MAX_BUNDLE : MAX_WINDOWS);
 }
 

@@ -3,6 +3,7 @@
 import ctypes
 import math
 import os
+import random
 import time
 from ctypes import byref, c_int64, c_size_t, c_void_p
 
@@ -96,8 +97,11 @@ def seconds_for(function, calls):
 def best_seconds(functions, rounds=5, turn_seconds=0.003):
     """Each function's best time for a call. They take turns, so noise hits them alike."""
     best = {name: seconds_for(function, 1) for name, function in functions.items()}
+    turns = list(functions.items())
     for _ in range(rounds):
-        for name, function in functions.items():
+        # Whoever follows a user of the same buffers finds them in the cache.
+        random.shuffle(turns)
+        for name, function in turns:
             calls = math.ceil(turn_seconds / best[name])
             if calls > 1:
                 function()
