@@ -74,14 +74,17 @@ static bool plan_narrow_blocks(struct recipe *recipe, const struct work *work)
 /* Worth it only if the source's lines would not stay in the cache while a sweep passes. */
 static bool plan_tiles(struct recipe *recipe, const struct work *work)
 {
-    enum { FEWEST_ROWS = 8, LONG_ROW = 128 };
+    enum { FEWEST_ROWS = 8, WIDE_ROW = 8 * LINE_BYTES };
     const struct transposition *t = &recipe->transposition;
-    return recipe->is_transposition &&
-           work->elements * work->element_bytes > work->machine->l1_bytes &&
-           MIN(t->groups.along.positions, t->groups.across.positions) >= FEWEST_ROWS &&
-           (t->groups.along.positions >= LONG_ROW || work->element_bytes > LINE_BYTES / 2) &&
-           (size_t)t->cell.src_pitch <= MAX(LINE_BYTES / 2, 2 * work->element_bytes) &&
-           work->element_bytes < (work->distance == MEMORY ? SHORTEST_STREAMED_RUN : LINE_BYTES);
+    const size_t l1_bytes = work->machine->l1_bytes;
+    if (!recipe->is_transposition || work->elements * work->element_bytes <= l1_bytes ||
+        MIN(t->groups.along.positions, t->groups.across.positions) < FEWEST_ROWS ||
+        (size_t)t->cell.src_pitch > MAX(LINE_BYTES / 2, 2 * work->element_bytes))
+        return false;
+    if (work->element_bytes >= LINE_BYTES)
+        return work->distance == MEMORY && work->element_bytes < SHORTEST_STREAMED_RUN;
+    return t->crowded || (t->groups.along.positions > l1_bytes / LINE_BYTES &&
+                          t->groups.across.positions * (size_t)t->cell.src_pitch > WIDE_ROW);
 }
 
 static void run_transposition(const struct recipe *recipe, const struct buffers *buffers)

@@ -53,6 +53,12 @@ static void take_in(struct axis *axis, struct room *room, size_t most, bool adds
     room->rows *= adds_rows ? piece : 1;
 }
 
+/* Kernels may pass over a tile several times. A fill does not, and gains from long rows. */
+static size_t near_tile_bytes(const struct work *work)
+{
+    return starts_with_fill(work) ? work->machine->l2_bytes : work->machine->l1_bytes / 2;
+}
+
 /* A tile holds a period, then the axes that share lines of source with it, then as much as fits in
  * the destination's order. Shuffles cover the axes up to the spine; moves cover only the line. */
 static void shape_tile(struct sweep *sweep, const struct work *work, size_t spine, size_t line,
@@ -65,7 +71,8 @@ static void shape_tile(struct sweep *sweep, const struct work *work, size_t spin
     /* Single moves keep enough loads in flight to hide a cache's latency. */
     sweep->prefetch = work->distance >= (shuffled ? FAR_CACHE : MEMORY);
     struct room room = {work->element_bytes, 1,
-                        sweep->prefetch ? TILE_BYTES : work->machine->l2_bytes / 8};
+                        sweep->prefetch ? TILE_BYTES : near_tile_bytes(work)};
+
     for (size_t r = 0; r < work->rank; r++) {
         axes[r] = work->axes[r];
         if (r < spine)

@@ -80,7 +80,6 @@ static void choose_outlet(struct transposition *t)
     }
 }
 
-/* Whether a tile's source rows fall into too few sets of the first-level cache to stay there. */
 static bool rows_crowd_cache(const struct transposition *t)
 {
     enum { SETS = 64 };
@@ -151,27 +150,30 @@ void mdli_plan_transposition(struct transposition *t, const struct machine *mach
                              enum distance distance)
 {
     const struct groups *g = &t->groups;
+    const size_t src_pitch = (size_t)magnitude(g->src_pitch);
     t->distance = distance;
     t->outlet = DIRECT;
-    t->panelled = false;
     t->along.alignment = t->across.alignment = 1;
     choose_kernel(t, machine->tier);
     /* A kernel that takes whole lines never needs one twice, so it does not mind losing them. */
-    const bool revisits_lines = t->tier->vector_bytes < LINE_BYTES;
+    const bool revisits_lines = t->block * src_pitch < LINE_BYTES;
     /* Rows this far apart share a cache set and a memory bank, and gain more from a wider panel. */
     const bool share_banks = magnitude(g->along.strides[0]) % (machine->l2_bytes / CACHE_WAYS) == 0;
     t->fetches = distance != NEAR_CACHE && !(revisits_lines && share_banks);
-    t->ahead_step = t->block * t->block * (size_t)g->src_pitch >>
-                    log2_up(lines_in_block(t->block, t->tier->vector_bytes));
-    const unsigned log = log2_up(MAX(g->cell_bytes, magnitude(g->src_pitch)));
+    t->ahead_step = t->block == 1 ? MAX(src_pitch, LINE_BYTES)
+                                  : t->block * t->block * src_pitch >>
+                                        log2_up(lines_in_block(t->block, t->tier->vector_bytes));
+    const unsigned log = log2_up(MAX(g->cell_bytes, src_pitch));
     cut_along(t, log, machine->l2_bytes);
-    if (t->block > 1 && is_exact(&t->cell)) {
+    const bool in_exact_blocks = t->block > 1 && is_exact(&t->cell);
+    if (in_exact_blocks)
         align_long_rows(t);
-        t->panelled =
-            revisits_lines &&
-            g->along.positions * g->across.positions * g->cell_bytes > machine->l1_bytes &&
-            rows_crowd_cache(t);
-    }
+    t->crowded = revisits_lines &&
+                 g->along.positions * g->across.positions * g->cell_bytes > machine->l1_bytes &&
+                 rows_crowd_cache(t);
+    t->panelled = t->crowded && in_exact_blocks;
+    if (t->crowded && t->block == 1 && t->outlet == DIRECT)
+        t->along.tile = CACHE_WAYS;
     if (t->panelled)
         t->kernel = t->tier->transposers[log].panelled;
     cut_across(t, log, machine->l1_bytes);

@@ -35,6 +35,7 @@ struct transposition {
     size_t block; /* The side of the kernel's square; 1 for the plain kernel. */
     struct cut along, across;
     enum distance distance;
+    bool crowded; /* The source rows of a tile fall into too few sets of the first-level cache. */
     bool panelled;
     bool fetches; /* The next tile, while this one moves. */
     size_t ahead_step;

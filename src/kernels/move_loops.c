@@ -3,7 +3,7 @@
 #include "kernels/loops.h"
 
 /* From these sizes on, the C library's memcpy and memset make up for the cost of calling them. */
-enum { LONG_ELEMENT = 32 * VEC_BYTES, LONG_FILL = 2 * LONG_ELEMENT };
+enum { LONG_ELEMENT = 32 * VEC_BYTES, LONG_FILL = 32768 };
 
 enum fit { EXACT, UP_TO_TWICE, ANY_MORE };
 
@@ -110,13 +110,18 @@ SPECIALISED void move_strip(const struct strip *given, size_t chunk, enum fit fi
     const ptrdiff_t dst_pitch = strip.cell->dst_pitch;
     const ptrdiff_t src_pitch = strip.cell->src_pitch;
     struct lookahead ahead = fetch ? *strip.ahead : (struct lookahead){0};
+    /* As many lines as each destination row uses up. */
+    const size_t lines =
+        fetch ? (size_t)divide_up(strip.src_rows * magnitude(src_pitch), ahead.step) : 0;
     for (size_t i = 0; i < strip.dst_rows; i++) {
         char *dst = strip.dst + strip.dst_at[i];
         const char *src = strip.src + (ptrdiff_t)i * src_pitch;
+        for (size_t k = 0; fetch && fit != ANY_MORE && k < lines; k++)
+            look_ahead(&ahead, 1, 1);
         UNROLLED_BY_4
         for (size_t j = 0; j < strip.src_rows; j++) {
-            if (fetch)
-                look_ahead(&ahead, 1, fit == ANY_MORE ? bytes : 1);
+            if (fetch && fit == ANY_MORE)
+                look_ahead(&ahead, 1, bytes);
             move_element(dst + (ptrdiff_t)j * dst_pitch, src + strip.src_at[j], bytes, chunk, fit);
         }
     }

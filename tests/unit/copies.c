@@ -65,6 +65,18 @@ Test(copies, transposing_and_packing_work_in_place)
     }
 }
 
+Test(copies, long_rows_are_filled_whether_or_not_the_bytes_are_alike)
+{
+    enum { ROWS = 3, LENGTH = 20001, PITCH = LENGTH + 2 };
+    static uint32_t items[ROWS][PITCH];
+    const uint32_t values[ROWS] = {0x07070707, 0x07070708, 0x08070707};
+    assert_ok(mdl_copy(items, sizeof items, strided(SHAPE(ROWS, LENGTH), I64(PITCH, 1)), values,
+                       sizeof values, right(SHAPE(ROWS, 1)), sizeof *values));
+    for (size_t row = 0; row < ROWS; row++)
+        for (size_t k = 0; k < PITCH; k++)
+            cr_assert_eq(items[row][k], k < LENGTH ? values[row] : 0);
+}
+
 Test(copies, a_scalar_fills_the_elements_and_not_the_gaps)
 {
     char text[] = "..............";
