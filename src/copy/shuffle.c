@@ -193,7 +193,7 @@ bool mdli_compile_shuffles(struct shuffles *shuffles, const struct shuffle_task 
         return false;
 
     /* In halves of a memory access. A window as wide as a line straddles two. */
-    enum { ACCESS = 2, ROW = 8 };
+    enum { ACCESS = 2, MASKED_STORE = 10, ROW = 8 };
     const size_t window_cost = 1 + ACCESS * (1 + task->tier->segment_bytes / LINE_BYTES);
     size_t cost = 0;
 
@@ -201,7 +201,10 @@ bool mdli_compile_shuffles(struct shuffles *shuffles, const struct shuffle_task 
          shuffle++) {
         if (shuffle->windows > task->most_windows)
             return false;
-        cost += ROW + shuffle->count * (window_cost * shuffle->windows + ACCESS * shuffle->outputs);
+        const size_t store_cost =
+            task->tier->masks_stores && ~shuffle->stored ? MASKED_STORE : ACCESS;
+        cost +=
+            ROW + shuffle->count * (window_cost * shuffle->windows + store_cost * shuffle->outputs);
     }
     size_t plain_cost = is_power_of_2(task->element_bytes) ? 2 * ACCESS : 4 * ACCESS;
     for (size_t r = 0; r <= task->spine; r++)

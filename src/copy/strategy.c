@@ -71,10 +71,11 @@ static bool plan_narrow_blocks(struct recipe *recipe, const struct work *work)
     return recipe->is_transposition && recipe->transposition.block > 1;
 }
 
-/* Worth it only if the source's lines would not stay in the cache while a sweep passes. */
+/* Worth it only if a sweep would lose the source's lines before it came back for the rest of them,
+ * or would read more rows than the hardware can prefetch. */
 static bool plan_tiles(struct recipe *recipe, const struct work *work)
 {
-    enum { FEWEST_ROWS = 8, WIDE_ROW = 8 * LINE_BYTES };
+    enum { FEWEST_ROWS = 8, MOST_STREAMS = 64, WIDE_ROW = 8 * LINE_BYTES };
     const struct transposition *t = &recipe->transposition;
     const size_t l1_bytes = work->machine->l1_bytes;
     if (!recipe->is_transposition || work->elements * work->element_bytes <= l1_bytes ||
@@ -83,7 +84,8 @@ static bool plan_tiles(struct recipe *recipe, const struct work *work)
         return false;
     if (work->element_bytes >= LINE_BYTES)
         return work->distance == MEMORY && work->element_bytes < SHORTEST_STREAMED_RUN;
-    return t->crowded || (t->groups.along.positions > l1_bytes / LINE_BYTES &&
+    const size_t most_swept = work->distance == NEAR_CACHE ? l1_bytes / LINE_BYTES : MOST_STREAMS;
+    return t->crowded || (t->groups.along.positions > most_swept &&
                           t->groups.across.positions * (size_t)t->cell.src_pitch > WIDE_ROW);
 }
 

@@ -85,7 +85,7 @@ SPECIALISED void shuffle_rows(char *dst, const char *src, struct rows rows,
                      const struct shuffle *shuffle, const struct source_end *end)                  \
     {                                                                                              \
         (void)end;                                                                                 \
-        if (rows->src_ahead)                                                                       \
+        if (rows->src_ahead || rows->dst_ahead)                                                    \
             shuffle_rows(dst, src, *rows, shuffle, end_or_null, windows, outputs, true);           \
         else                                                                                       \
             shuffle_rows(dst, src, *rows, shuffle, end_or_null, windows, outputs, false);          \
