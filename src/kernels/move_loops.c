@@ -23,8 +23,10 @@ SPECIALISED void move_element(char *dst, const char *src, size_t bytes, size_t c
         memcpy(dst, src, bytes);
         return;
     }
-    for (size_t at = 0; fit == ANY_MORE && at + chunk < bytes; at += chunk)
+    for (size_t at = 0; fit == ANY_MORE && at + chunk < bytes; at += chunk) {
+        OPAQUE(at); /* Or Clang calls memcpy. */
         move_chunk(dst + at, src + at, chunk);
+    }
     if (fit != ANY_MORE)
         move_chunk(dst, src, chunk);
     if (fit != EXACT)
