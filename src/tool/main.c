@@ -60,10 +60,14 @@ static int apply_step(view *current, const step *s, mdl_order order)
         return complain(EXIT_REFUSED, "--%s '%s': axis %zu has the extent %" PRId64, s->option,
                         s->text, bad_axis, mdl_extents(current->mapping)[bad_axis]);
     if (status != MDL_OK) {
+        const char *cause = mdl_status_message(status);
+        if (s->kind == STEP_SLICE && status == MDL_ERROR_RANK_MISMATCH)
+            cause = "there are more slices than axes";
+        else if (s->kind == STEP_RESHAPE && why_ambiguous(&s->numbers))
+            cause = why_ambiguous(&s->numbers);
         char source[DESCRIPTION_SIZE];
         mdl_describe(current->mapping, source, sizeof source);
-        return complain(EXIT_REFUSED, "--%s '%s' of %s: %s", s->option, s->text, source,
-                        mdl_status_message(status));
+        return complain(EXIT_REFUSED, "--%s '%s' of %s: %s", s->option, s->text, source, cause);
     }
     mdl_free(current->mapping);
     *current = (view){next.mapping, current->base + next.base};

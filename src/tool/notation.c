@@ -67,6 +67,18 @@ mdl_status permute_view(const mdl_mapping *m, const int_list *axes, mdl_mapping 
     return mdl_permute(m, axes->count, axes->count ? numbers : NULL, out);
 }
 
+const char *why_ambiguous(const int_list *shape)
+{
+    size_t open = 0, zeros = 0;
+    for (size_t k = 0; k < shape->count; k++) {
+        open += shape->items[k] == -1;
+        zeros += shape->items[k] == 0;
+    }
+    return open > 1        ? "only one extent may be -1"
+           : open && zeros ? "beside an extent of 0, -1 could be anything"
+                           : NULL;
+}
+
 mdl_status reshape_view(const mdl_mapping *m, int_list shape, mdl_order order, mdl_mapping **out)
 {
     size_t open = 0;

@@ -83,26 +83,37 @@ static const char *option_name(int key)
     return known->name;
 }
 
+static bool spells_any(const char *text, const char *const *names)
+{
+    while (*names && !spells(text, *names))
+        names++;
+    return *names;
+}
+
+#define SPELLS_ANY(text, ...) spells_any(text, (const char *const[]){__VA_ARGS__, NULL})
+
 static bool read_order(const char *text, mdl_order *order)
 {
-    bool row = spells(text, "row") || spells(text, "row_major") || spells(text, "c");
-    bool column = spells(text, "column") || spells(text, "column_major") || spells(text, "f");
+    bool column = SPELLS_ANY(text, "column", "column_major", "col", "col_major", "f", "fortran");
     *order = column ? MDL_COLUMN_MAJOR : MDL_ROW_MAJOR;
-    return row || column;
+    return column || SPELLS_ANY(text, "row", "row_major", "c");
 }
 
 static bool read_kind(const char *text, mdl_layout_kind *kind)
 {
-    for (*kind = MDL_LAYOUT_LEFT; *kind < MDL_LAYOUT_CUSTOM; ++*kind)
-        if (spells(text, mdl_kind_name(*kind)))
+    for (*kind = MDL_LAYOUT_LEFT; *kind < MDL_LAYOUT_CUSTOM; ++*kind) {
+        char in_cpp[32];
+        (void)snprintf(in_cpp, sizeof in_cpp, "layout_%s", mdl_kind_name(*kind));
+        if (SPELLS_ANY(text, mdl_kind_name(*kind), in_cpp))
             return true;
+    }
     mdl_order order = MDL_ROW_MAJOR;
     if (read_order(text, &order)) {
         *kind = order == MDL_ROW_MAJOR ? MDL_LAYOUT_RIGHT : MDL_LAYOUT_LEFT;
         return true;
     }
-    *kind = MDL_LAYOUT_BLAS_PACKED;
-    return spells(text, "packed");
+    *kind = spells(text, "packed") ? MDL_LAYOUT_BLAS_PACKED : MDL_LAYOUT_STRIDE;
+    return SPELLS_ANY(text, "packed", "strided");
 }
 
 static const char *read_step(request *r, step_kind kind, int key, const char *text)
@@ -126,8 +137,8 @@ static const char *read_option(request *r, int key, const char *text)
     case OPT_STRIDES:
         return parse_list(text, &r->strides);
     case OPT_TRIANGLE:
-        r->triangle = spells(text, "lower") || spells(text, "l") ? MDL_LOWER : MDL_UPPER;
-        return r->triangle == MDL_LOWER || spells(text, "upper") || spells(text, "u")
+        r->triangle = SPELLS_ANY(text, "lower", "l") ? MDL_LOWER : MDL_UPPER;
+        return r->triangle == MDL_LOWER || SPELLS_ANY(text, "upper", "u")
                    ? NULL
                    : "expected upper or lower";
     case OPT_ORDER:

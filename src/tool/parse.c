@@ -121,7 +121,7 @@ const char *parse_shape(const char *text, int_list *extents, int_list *strides, 
 
 static const char *take_bound(const char **at, bool *present, int64_t *number)
 {
-    *present = next_is_number(at);
+    *present = !take(at, "none") && next_is_number(at);
     return *present ? take_number(at, number) : NULL;
 }
 
@@ -132,7 +132,10 @@ static const char *take_selector(const char **at, selector *item)
         item->kind = SELECT_ELLIPSIS;
         return NULL;
     }
-    if (take(at, "none")) {
+    const char *past = *at;
+    if (take(&past, "np.newaxis") || take(&past, "newaxis") ||
+        (take(&past, "none") && !take(&past, ":"))) {
+        *at = past;
         item->kind = SELECT_NEW_AXIS;
         return NULL;
     }

@@ -66,7 +66,9 @@ def time_copy(library, dst, src):
     small = dst.nbytes < 1 << 18
     functions = {"ours": ours, **rivals}
     functions |= {(name, 0): function for name, function in empty.items() if small}
-    seconds = harness.best_seconds(functions, 9 if small else 7 if dst.nbytes < 1 << 25 else 3, 0.0005)
+    seconds = harness.best_seconds(
+        functions, 9 if small else 7 if dst.nbytes < 1 << 25 else 3, 0.0005
+    )
     if not small:
         return [seconds[name] / seconds["ours"] for name in rivals]
     net = {name: max(seconds[name] - seconds[name, 0], dst.nbytes / 1e11) for name in empty}

@@ -12,6 +12,8 @@ from samples import random_array, random_shape, random_view, twin
 
 DTYPES = ["u1", "i2", ">i4", "f8", "c16", "S3", "U3", "M8[ns]", "u1,>f4,(2,)i2"]
 
+PADDED = np.dtype("u1,f8", align=True)
+
 
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_copyto_matches_numpy_and_spares_the_gaps(rng, dtype):
@@ -118,6 +120,7 @@ def test_the_highest_rank(rng):
         (np.float64(0), np.ones(()), TypeError, "must be an array"),
         (as_strided(np.zeros(5), (3, 3), (8, 8)), np.ones(3), ValueError, "overlap each other"),
         (as_strided(np.zeros(5), (3,), (4,)), np.ones(3), ValueError, "overlap each other"),
+        (np.ndarray(3, PADDED, bytearray(16), 0, 0), np.ones(3, PADDED), ValueError, "each other"),
     ],
 )
 def test_refusals_name_the_cause_and_write_nothing(dst, src, error, cause):
@@ -159,6 +162,9 @@ def test_contiguous_arrays_match_numpy(rng, name):
         ([2**63 + 1, 1], "u8"),
         (np.array(["2020-01-02"]), "M8"),
         (memoryview(matrix.T), None),
+        (1.5, "U"),
+        (range(4), "U"),
+        (np.array([1, 2.5], object), "f4"),
     ]
     for a, dtype in cases:
         ours, theirs = (getattr(module, name)(a, dtype=dtype) for module in (mdlayout, np))
@@ -169,6 +175,8 @@ def test_contiguous_arrays_match_numpy(rng, name):
         assert (ours is a, np.shares_memory(ours, a)) == (theirs is a, np.shares_memory(theirs, a))
     with pytest.raises(TypeError, match="object references"):
         getattr(mdlayout, name)(matrix.astype(object))
+    with pytest.raises(ValueError, match="NaN"):
+        getattr(mdlayout, name)(float("nan"), dtype="u1")
 
 
 def test_copy_packs_and_unpacks(rng):

@@ -120,6 +120,7 @@ def test_torch_mixes_with_numpy(torch):
     assert mdlayout.Mapping.from_array(t.T).strides == t.T.stride()
     rows, columns = mdlayout.unravel_index(t, (3, 4))
     assert np.array_equal(mdlayout.ravel_multi_index((torch.tensor(rows), columns), t.shape), t)
+    assert np.array_equal(mdlayout.ravel_multi_index(torch.nonzero(t).T, t.shape), range(1, 12))
     assert mdlayout.ascontiguousarray(torch.zeros(0, 3).T).shape == (3, 0)
     mdlayout.copyto(t[1, 1], -1)
     assert t[1, 1] == -1

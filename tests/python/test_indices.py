@@ -92,7 +92,7 @@ def test_unravel_takes_what_numpy_takes(arguments):
         ("ravel_multi_index", ((0, 0), (0, 4), "wrap"), ValueError, "invalid entry"),
         ("ravel_multi_index", ((0, 0), (0, 4), "clip"), ValueError, "invalid entry"),
         ("ravel_multi_index", ((1,), (3, 4)), ValueError, "sequence of length 2"),
-        ("ravel_multi_index", ((1.0, 1), (3, 4)), TypeError, "integers, not float64"),
+        ("ravel_multi_index", ((1.0, 1), (3, 4)), TypeError, "integers.* not float64"),
         ("ravel_multi_index", (([1, 2], [1, 2, 3]), (3, 4)), ValueError, "broadcast"),
         ("ravel_multi_index", ((1, 1), (2**40, 2**40)), ValueError, "64"),
         ("ravel_multi_index", ((1, 1), (3, 4), "fold"), ValueError, "clipmode"),

@@ -1,3 +1,5 @@
+import copy
+import pickle
 import re
 from xml.etree import ElementTree
 
@@ -143,7 +145,10 @@ def test_other_queries():
         ("m[True]", TypeError, "bool"),
         ("m.transpose(0, 0)", ValueError, "repeated"),
         ("m.flip(2)", ValueError, "axis"),
-        ("m.reshape(3, -1)", ValueError, "differs in size"),
+        ("m.reshape(3, -1)", ValueError, "does not fit"),
+        ("m.reshape(-1, -1)", ValueError, "only one extent"),
+        ("m[:0].reshape(0, -1)", ValueError, "could be anything"),
+        ("Mapping._restore(1, (2,), (1,), -1)", ValueError, "overflows"),
         ("m.convert('left')", ValueError, "kind"),
         ("m.convert('diagonal')", ValueError, "name of a layout"),
         ("m[:, :2].index(2)", ValueError, "gap"),
@@ -163,3 +168,18 @@ def test_the_notebook_picture_is_the_commands(pytestconfig):
     huge = Mapping.left((10**6,) * 3)._repr_svg_()
     assert ElementTree.fromstring(huge).tag.endswith("svg")
     assert re.search(f">{10**18 - 1}<", huge) and len(huge) < 100_000
+
+
+def test_pickles_and_copies_keep_the_kind_and_the_offsets(rng):
+    mappings = [
+        Mapping.blas_packed(4, half, order) for half in ("upper", "lower") for order in "CF"
+    ]
+    mappings += [Mapping.right(()), Mapping.left_padded((3, 4), 8), Mapping.stride((2, 3), (3, 2))]
+    for _ in range(300):
+        whole = (Mapping.left if rng.integers(2) else Mapping.right)((*random_shape(rng), 3))
+        mappings.append(whole[tuple(random_slice(rng, extent) for extent in whole.shape)])
+    for m in mappings:
+        for twin in pickle.loads(pickle.dumps(m)), copy.deepcopy(m):
+            assert (twin, twin.kind, twin.offset) == (m, m.kind, m.offset)
+            assert np.array_equal(all_offsets(twin), all_offsets(m))
+            assert m.kind != "blas_packed" or twin.index(1) == m.index(1)

@@ -142,6 +142,9 @@ class Answers(unittest.TestCase):
             ("2x3x4 --permute 2,0,-2 --reshape 4,-1", "1,4", 17),
             ("2x3 -t --reshape 6 --order column", "4", 4),
             ("2x3 --slice ...,None,1", "1,0", 4),
+            ("layout_left 4x3 --slice None:2:None,np.newaxis", "1,0,2", 9),
+            ("Fortran 3x4", "1,2", 7),
+            ("strided 2x3:3,2", "1,1", 5),
         ]:
             with self.subTest(layout):
                 self.assertEqual(output(f"{layout} --index {index}"), f"{offset}\n")
@@ -172,7 +175,8 @@ class Answers(unittest.TestCase):
             ("stride 3x3:1,1", 1, "cannot make the layout"),
             ("3x4 --slice :,4", 1, "axis 1 has the extent 4"),
             ("3x4 --slice ::0", 1, "step"),
-            ("3x4 --slice 0,0,0", 1, "rank"),
+            ("3x4 --slice 0,0,0", 1, "more slices than axes"),
+            ("3x4 --reshape=-1,-1", 1, "only one extent"),
             ("3x4 --permute 0,0", 1, "repeated"),
             ("3x4 -t --reshape 12", 1, "copy"),
             ("packed 4 --slice 1:", 1, "stride"),

@@ -42,6 +42,13 @@ static PyArrayObject *convert(PyObject *object, array_use use)
     return NULL;
 }
 
+bool shares_its_memory(PyObject *object)
+{
+    return !PyList_CheckExact(object) && !PyTuple_CheckExact(object) &&
+           !PyArray_IsScalar(object, Generic) &&
+           (PyObject_CheckBuffer(object) || PyObject_HasAttrString(object, "__dlpack__"));
+}
+
 PyArrayObject *as_array(PyObject *object, array_use use)
 {
     PyArrayObject *array = convert(object, use);

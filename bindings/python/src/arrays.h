@@ -32,4 +32,7 @@ static inline void append_axis(byte_axes *axes, int64_t extent, int64_t stride)
 
 void read_axes(PyArrayObject *array, byte_axes *axes);
 
+/* Whether it is an array of some library, and not a scalar or a container of Python values. */
+bool shares_its_memory(PyObject *object);
+
 #endif

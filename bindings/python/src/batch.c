@@ -11,7 +11,8 @@ static PyArrayObject *read_integers(PyObject *object)
 {
     PyArrayObject *array = as_array(object, READ_VALUES);
     if (array && !PyArray_ISINTEGER(array) && !PyArray_ISBOOL(array)) {
-        PyErr_Format(PyExc_TypeError, "indices must be integers, not %S", PyArray_DESCR(array));
+        PyErr_Format(PyExc_TypeError, "indices must be integers of up to 64 bits, not %S",
+                     PyArray_DESCR(array));
         Py_CLEAR(array);
     }
     return array;
@@ -139,7 +140,7 @@ static PyObject *ravel_arrays(ravel_job *job, int rank, PyArrayObject **operands
     return result;
 }
 
-PyObject *offsets_of(view target, PyObject *multi_index, PyObject *mode)
+static PyObject *ravel_sequence(view target, PyObject *multi_index, PyObject *mode)
 {
     int rank = (int)mdl_rank(target.mapping), count = 0;
     ravel_job job;
@@ -168,6 +169,16 @@ PyObject *offsets_of(view target, PyObject *multi_index, PyObject *mode)
             offsets[k] += target.base;
     }
     return PyArray_Return((PyArrayObject *)result);
+}
+
+PyObject *offsets_of(view target, PyObject *multi_index, PyObject *mode)
+{
+    PyObject *sequence = shares_its_memory(multi_index)
+                             ? (PyObject *)as_array(multi_index, READ_VALUES)
+                             : Py_NewRef(multi_index);
+    PyObject *result = sequence ? ravel_sequence(target, sequence, mode) : NULL;
+    Py_XDECREF(sequence);
+    return result;
 }
 
 /* `flat` is contiguous int64, counted from the base. */

@@ -100,6 +100,23 @@ static bool copy_bytes(PyArrayObject *dst, PyArrayObject *src)
     return report_copy(status);
 }
 
+/* NumPy spares the gaps of records, but would write to a destination that overlaps itself. */
+static bool copy_fields(PyArrayObject *dst, PyArrayObject *src)
+{
+    byte_axes to;
+    read_axes(dst, &to);
+    mdl_mapping *map = NULL;
+    mdl_answer overlaps = MDL_NO;
+    mdl_status status =
+        mdl_layout_bytes(to.rank, to.extents, to.strides, (size_t)PyArray_ITEMSIZE(dst), &map);
+    if (status == MDL_OK)
+        status = mdl_self_overlap(map, 0, &overlaps);
+    mdl_free(map);
+    if (overlaps != MDL_NO)
+        status = overlaps == MDL_YES ? MDL_ERROR_NOT_UNIQUE : MDL_ERROR_UNDECIDED;
+    return report_copy(status) && PyArray_CopyInto(dst, src) == 0;
+}
+
 static PyArrayObject *convert_literal(PyObject *object, PyArray_Descr *dtype)
 {
     Py_INCREF(dtype);
@@ -145,7 +162,7 @@ PyObject *py_copyto(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwarg
     PyArrayObject *src = dst ? read_source(src_object, dst) : NULL;
     bool ok = src && check_dtypes(PyArray_DESCR(dst), PyArray_DESCR(src));
     if (ok)
-        ok = is_solid(PyArray_DESCR(dst)) ? copy_bytes(dst, src) : PyArray_CopyInto(dst, src) == 0;
+        ok = is_solid(PyArray_DESCR(dst)) ? copy_bytes(dst, src) : copy_fields(dst, src);
     Py_XDECREF(dst);
     Py_XDECREF(src);
     return ok ? Py_NewRef(Py_None) : NULL;
@@ -153,8 +170,13 @@ PyObject *py_copyto(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwarg
 
 static bool copy_through(PyArrayObject *dst, view to, PyArrayObject *src, view from)
 {
-    if (!PyArray_ISONESEGMENT(dst) || !PyArray_ISONESEGMENT(src) || !is_solid(PyArray_DESCR(dst))) {
-        PyErr_SetString(PyExc_ValueError, "a buffer must be contiguous, with no gaps in its dtype");
+    const char *complaint =
+        !PyArray_ISONESEGMENT(dst)      ? "the destination's buffer must be contiguous"
+        : !PyArray_ISONESEGMENT(src)    ? "the source's buffer must be contiguous"
+        : !is_solid(PyArray_DESCR(dst)) ? "the dtype has gaps between its fields"
+                                        : NULL;
+    if (complaint) {
+        PyErr_SetString(PyExc_ValueError, complaint);
         return false;
     }
     if (mdl_size(to.mapping) == 0)
@@ -193,13 +215,14 @@ PyObject *py_copy(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 static PyObject *make_contiguous(PyArrayObject *array, PyArray_Descr *dtype, NPY_ORDER order)
 {
     PyArray_Descr *own = PyArray_DESCR(array);
-    if (!check_dtypes(own, own))
+    bool converts = dtype && !PyArray_EquivTypes(own, dtype);
+    if (!converts && !check_dtypes(own, own))
         return NULL;
     int flag = order == NPY_CORDER ? NPY_ARRAY_C_CONTIGUOUS : NPY_ARRAY_F_CONTIGUOUS;
     bool in_order = PyArray_CHKFLAGS(array, flag);
     if (in_order && !dtype && PyArray_CheckExact(array) && PyArray_NDIM(array) > 0)
         return Py_NewRef(array);
-    if (in_order || (dtype && !PyArray_EquivTypes(own, dtype))) {
+    if (in_order || converts) {
         /* There is nothing to move, or NumPy converts as it moves. */
         Py_XINCREF(dtype);
         PyObject *result =
@@ -223,9 +246,8 @@ static PyObject *as_contiguous(PyObject *args, PyObject *kwargs, const char *for
     PyArrayObject *array = NULL;
     if (PyArg_ParseTupleAndKeywords(args, kwargs, format, KEYWORDS("a", "dtype"), &object,
                                     PyArray_DescrConverter2, &dtype)) {
-        bool is_literal = PyList_Check(object) || PyTuple_Check(object) || PyLong_Check(object);
-        array =
-            dtype && is_literal ? convert_literal(object, dtype) : as_array(object, READ_VALUES);
+        array = dtype && !shares_its_memory(object) ? convert_literal(object, dtype)
+                                                    : as_array(object, READ_VALUES);
     }
     PyObject *result = array ? make_contiguous(array, dtype, order) : NULL;
     Py_XDECREF(array);

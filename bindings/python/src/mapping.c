@@ -210,6 +210,8 @@ static PyMethodDef methods[] = {
     METHOD(diagonal, "offset=0, axis1=0, axis2=1", "The view of a diagonal, as the last axis."),
     METHOD(sliding_window, "width, axis=-1", "The view of all windows along an axis."),
     METHOD(reinterpret, "itemsize, new_itemsize, axis=-1", "The same bytes as other elements."),
+    {"__reduce__", mapping_reduce, METH_NOARGS, NULL},
+    {"_restore", mapping_restore, METH_VARARGS | METH_STATIC, NULL},
     {"_repr_svg_", mapping_svg, METH_NOARGS, "_repr_svg_($self, /)\n--\n\nA picture, as SVG."},
     {0},
 };

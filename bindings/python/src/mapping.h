@@ -30,6 +30,8 @@ PyObject *new_mapping(mdl_status status, const view *made, PyObject *source);
 keyword_function mapping_left, mapping_right, mapping_left_padded, mapping_right_padded;
 keyword_function mapping_stride, mapping_stride_relaxed, mapping_blas_packed, mapping_from_array;
 keyword_function mapping_convert;
+PyObject *mapping_reduce(PyObject *self, PyObject *Py_UNUSED(unused));
+PyObject *mapping_restore(PyObject *Py_UNUSED(type), PyObject *args);
 
 /* mapping_views.c */
 PyObject *mapping_subscript(PyObject *self, PyObject *key);

@@ -160,3 +160,46 @@ PyObject *mapping_convert(PyObject *self, PyObject *args, PyObject *kwargs)
     return new_mapping(mdl_convert(handle_of(self), (mdl_layout_kind)kind, &made.mapping), &made,
                        self);
 }
+
+/* The kind, shape, strides and offset. A packed mapping has its triangle and order for strides. */
+PyObject *mapping_reduce(PyObject *self, PyObject *Py_UNUSED(unused))
+{
+    const mdl_mapping *m = handle_of(self);
+    int64_t strides[MDL_MAX_RANK];
+    mdl_triangle triangle;
+    mdl_order order;
+    if (mdl_packed_variant(m, &triangle, &order) == MDL_OK) {
+        strides[0] = triangle;
+        strides[1] = order;
+    } else {
+        mdl_strides(m, strides);
+    }
+    return Py_BuildValue("N(iNNL)", PyObject_GetAttrString(self, "_restore"), (int)mdl_kind(m),
+                         tuple_of(mdl_rank(m), mdl_extents(m)), tuple_of(mdl_rank(m), strides),
+                         (long long)view_of(self).base);
+}
+
+PyObject *mapping_restore(PyObject *Py_UNUSED(type), PyObject *args)
+{
+    int kind;
+    int_list shape, strides;
+    view made = {NULL, 0};
+    if (!PyArg_ParseTuple(args, "iO&O&O&", &kind, to_int_list, &shape, to_int_list, &strides,
+                          to_int64, &made.base))
+        return NULL;
+    if (shape.count != strides.count || (kind == MDL_LAYOUT_BLAS_PACKED && shape.count != 2))
+        return raise_status(MDL_ERROR_RANK_MISMATCH);
+    mdl_mapping *plain = NULL;
+    mdl_status status =
+        kind == MDL_LAYOUT_BLAS_PACKED
+            ? mdl_layout_blas_packed(shape.items[0], (mdl_triangle)strides.items[0],
+                                     (mdl_order)strides.items[1], &plain)
+            : mdl_layout_stride_relaxed(shape.count, shape.items, strides.items, &plain);
+    if (status == MDL_OK &&
+        (made.base < 0 || made.base > INT64_MAX - mdl_required_span_size(plain)))
+        status = MDL_ERROR_OVERFLOW;
+    if (status == MDL_OK)
+        status = mdl_convert(plain, (mdl_layout_kind)kind, &made.mapping);
+    mdl_free(plain);
+    return new_mapping(status, &made, NULL);
+}

@@ -118,6 +118,8 @@ PyObject *mapping_reshape(PyObject *self, PyObject *args, PyObject *kwargs)
     Py_XDECREF(no_args);
     if (!ok)
         return NULL;
+    if (why_ambiguous(&shape))
+        return PyErr_Format(PyExc_ValueError, "%s", why_ambiguous(&shape));
     return new_mapping(reshape_view(handle_of(self), shape, order, &made.mapping), &made, self);
 }
 
