@@ -191,7 +191,7 @@ Test(resources, constructors_survive_a_failed_allocation)
 {
     const mdl_layout_table table = {
         .struct_size = sizeof table, .offset = first_coordinate, .required_span_size = two};
-    data = scratch(0, 1);
+    data = scratch(data_bytes = 0, 1);
     for (mdl_layout_kind kind = MDL_LAYOUT_LEFT; kind < MDL_LAYOUT_CUSTOM; kind++)
         fail_each_request(construct(kind, SHAPE(2, 3), 4, I64(3, 2), &out.mapping));
     fail_each_request(mdl_layout_blas_packed(3, MDL_UPPER, MDL_ROW_MAJOR, &out.mapping));
