@@ -1,6 +1,7 @@
 import copy
 import pickle
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -162,9 +163,9 @@ def test_refusals(expression, error, cause):
         eval(expression, {"Mapping": Mapping, "np": np, "m": Mapping.right((4, 5))})
 
 
-def test_the_notebook_picture_is_the_commands(pytestconfig):
+def test_the_notebook_picture_is_the_commands():
     picture = Mapping.right((4, 5))[1:][:, ::-2]._repr_svg_()
-    assert picture == (pytestconfig.rootpath / "docs/images/view.svg").read_text()
+    assert picture == (Path(__file__).parents[2] / "docs/images/view.svg").read_text()
     huge = Mapping.left((10**6,) * 3)._repr_svg_()
     assert ElementTree.fromstring(huge).tag.endswith("svg")
     assert re.search(f">{10**18 - 1}<", huge) and len(huge) < 100_000
