@@ -33,6 +33,7 @@
     for (size_t k = 0; k != (count); k++)
 
 #define UNROLLED_BY_4 _Pragma("GCC unroll 4")
+#define UNROLLED_BY_8 _Pragma("GCC unroll 8")
 
 /* Hides where a value came from. GCC would otherwise work out each address that derives from it
  * ahead of the loop, and keep them all on the stack. */

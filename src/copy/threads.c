@@ -34,9 +34,11 @@ static void *work(void *argument)
 
 mdl_status mdli_run_on_threads(const struct job *job, void *dst, const void *src, size_t threads)
 {
-    /* Starting a thread costs about as much as copying a second-level cache's worth. */
+    /* Starting a thread, and warming its core, costs as much as copying a few second-level caches.
+     */
+    enum { CACHES_FOR_EACH = 4 };
     uint64_t bytes = (uint64_t)MIN(job->dst_map->size, job->dst_map->span) * job->element_size;
-    size_t parts = (size_t)MIN(threads, MAX(bytes / job->machine->l2_bytes, 1));
+    size_t parts = (size_t)MIN(threads, MAX(bytes / CACHES_FOR_EACH / job->machine->l2_bytes, 1));
     struct team team = {job, dst, src, 0, parts, parts, MDL_OK};
     work(&team);
     return team.status;

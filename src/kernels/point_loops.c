@@ -7,6 +7,11 @@ enum { VECTORS = LANES > 1 ? 4 : 1, BLOCK = VECTORS * LANES };
 
 #define EACH_VECTOR(v) EACH (v, VECTORS)
 
+/* Unrolled, so that each axis has its own instructions, whose steps the hardware can foresee. */
+#define EACH_AXIS(r, block)                                                                        \
+    UNROLLED_BY_8                                                                                  \
+    for (size_t r = 0; r < (block).points->rank; r++)
+
 struct block {
     const struct points *points;
     size_t first;
@@ -14,7 +19,6 @@ struct block {
     bool stream;
 };
 
-/* One instruction serves every axis in turn, which hardware prefetchers do not follow. */
 SPECIALISED void fetch_ahead(const int64_t *block, size_t blocks_more)
 {
     enum { BYTES_AHEAD = 32 * LINE_BYTES };
@@ -102,7 +106,7 @@ SPECIALISED vec strided_offsets(struct block block, const struct formula *formul
     vec sums[VECTORS];
     EACH_VECTOR (v)
         sums[v] = vec_of((uint64_t)formula->origin);
-    for (size_t r = 0; r < block.points->rank; r++) {
+    EACH_AXIS (r, block) {
         vec coordinates[VECTORS];
         signs |= load_axis(block, r, formula->extents[r], coordinates);
         uint64_t stride = (uint64_t)formula->strides[r];
@@ -154,7 +158,7 @@ SPECIALISED vec strided_indices(struct block block, const struct formula *formul
 {
     vec rests[VECTORS];
     vec signs = load_offsets(block, formula->span, rests);
-    for (size_t r = 0; r < block.points->rank; r++) {
+    EACH_AXIS (r, block) {
         const struct digit *digit = &formula->digits[r];
         vec digits[VECTORS];
         take_digit(digit, rests, digits);

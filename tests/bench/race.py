@@ -79,7 +79,7 @@ class Result(NamedTuple):
 def compete(name, ours, rivals, expected, memcpy):
     """Checks every result, then times everything in turns."""
     for who, run in {"libmdlayout": ours, **rivals}.items():
-        if not np.array_equal(np.array(run(), copy=True), expected):
+        if not np.array_equal(np.asarray(run()).copy(), expected):
             raise AssertionError(f"{name}: {who} is wrong")
     seconds = harness.best_seconds({"ours": ours, "memcpy": memcpy, **rivals}, rounds=7)
     peer = min(rivals, key=seconds.get)
