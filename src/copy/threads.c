@@ -34,11 +34,13 @@ static void *work(void *argument)
 
 mdl_status mdli_run_on_threads(const struct job *job, void *dst, const void *src, size_t threads)
 {
-    /* Starting a thread, and warming its core, costs as much as copying a few second-level caches.
-     */
-    enum { CACHES_FOR_EACH = 4 };
-    uint64_t bytes = (uint64_t)MIN(job->dst_map->size, job->dst_map->span) * job->element_size;
-    size_t parts = (size_t)MIN(threads, MAX(bytes / CACHES_FOR_EACH / job->machine->l2_bytes, 1));
+    /* A thread takes as long to start and warm up as this many bytes take to copy. */
+    enum { BYTES_FOR_A_THREAD = 4 << 20, SLOWDOWN_BY_INDEX = 16 };
+    const uint64_t bytes =
+        (uint64_t)MIN(job->dst_map->size, job->dst_map->span) * job->element_size;
+    const uint64_t worthwhile =
+        bytes / (BYTES_FOR_A_THREAD / (job->route == BY_INDEX ? SLOWDOWN_BY_INDEX : 1));
+    const size_t parts = (size_t)MIN(threads, MAX(worthwhile, 1));
     struct team team = {job, dst, src, 0, parts, parts, MDL_OK};
     work(&team);
     return team.status;

@@ -37,6 +37,24 @@ static inline struct course course_of(const struct transposition *t, const struc
     return course;
 }
 
+/* Where the rows of a range start: `base` plus each item of `at`. */
+struct row_table {
+    ptrdiff_t base;
+    size_t listed;
+    ptrdiff_t at[MOST_TILE_ROWS];
+};
+
+/* Rows that lie evenly apart need only a new base. */
+static inline void aim_table(struct row_table *table, const struct group *group, struct range range)
+{
+    const bool even = group->rank == 1 && !group->growth;
+    table->base = even ? (ptrdiff_t)range.first * group->strides[0] : 0;
+    if (even && range.count <= table->listed)
+        return;
+    mdli_list_rows(group, even ? 0 : range.first, range.count, table->at);
+    table->listed = range.count;
+}
+
 struct tile {
     ptrdiff_t dst, src; /* From the outer axes. */
     struct range along, across;
@@ -56,12 +74,12 @@ static void stream_whole_rows(const struct transposition *t, struct flush rows, 
     const size_t extent = t->groups.across.extents[0];
     for (size_t done = 0, count; done < rows.runs; done += count) {
         count = MIN(rows.runs - done, extent - (position + done) % extent);
-        t->tier->flush(&(struct flush){.dst = rows.dst,
-                                       .dst_at = rows.dst_at + done,
-                                       .stage = rows.stage + done * rows.bytes,
-                                       .runs = 1,
-                                       .bytes = count * rows.bytes,
-                                       .channels = channel});
+        t->streamer->flush(&(struct flush){.dst = rows.dst,
+                                           .dst_at = rows.dst_at + done,
+                                           .stage = rows.stage + done * rows.bytes,
+                                           .runs = 1,
+                                           .bytes = count * rows.bytes,
+                                           .channels = channel});
     }
 }
 
@@ -84,7 +102,7 @@ static void stream_strips(const struct transposition *t, const struct tile *tile
         strip.src = whole->src + (ptrdiff_t)first * t->cell.src_pitch;
         t->kernel(&strip);
         if (t->outlet == STREAMED_ROWS)
-            t->tier->flush(&flush);
+            t->streamer->flush(&flush);
         else
             stream_whole_rows(t, flush, tile->across.first + first, &scratch->channel);
     }
@@ -120,25 +138,26 @@ SPECIALISED void move_tiles(const struct transposition *t, char *dst, const char
     const struct groups *g = &t->groups;
     const struct course along = course_of(t, &g->along, &t->along, dst, t->outlet == STREAMED_ROWS);
     const struct course across = course_of(t, &g->across, &t->across, src, false);
-    ptrdiff_t dst_at[MOST_TILE_ROWS];
-    ptrdiff_t src_tables[2][MOST_TILE_ROWS];
-    ptrdiff_t *src_at = src_tables[0];
+    struct row_table dst_rows, src_tables[2];
+    struct row_table *src_rows = src_tables;
+    dst_rows.listed = src_tables[0].listed = src_tables[1].listed = 0;
     struct odometer outer;
     start_odometer(&outer, g->outer_rank);
     struct tile next = {0, 0, along.first, across.first};
-    mdli_list_rows(&g->along, 0, next.along.count, src_at);
-    mdli_list_rows(&g->across, 0, next.across.count, dst_at);
+    aim_table(src_rows, &g->along, next.along);
+    aim_table(&dst_rows, &g->across, next.across);
     for (bool more = true; more;) {
         const struct tile tile = next;
         struct lookahead ahead;
-        struct strip strip = {dst + tile.dst + (ptrdiff_t)tile.along.first * g->dst_pitch,
-                              src + tile.src + (ptrdiff_t)tile.across.first * g->src_pitch,
-                              dst_at,
-                              src_at,
-                              tile.across.count,
-                              tile.along.count,
-                              &t->cell,
-                              t->fetches ? &ahead : NULL};
+        struct strip strip = {
+            dst + (tile.dst + dst_rows.base + (ptrdiff_t)tile.along.first * g->dst_pitch),
+            src + (tile.src + src_rows->base + (ptrdiff_t)tile.across.first * g->src_pitch),
+            dst_rows.at,
+            src_rows->at,
+            tile.across.count,
+            tile.along.count,
+            &t->cell,
+            t->fetches ? &ahead : NULL};
         more = (t->distance != NEAR_CACHE
                     ? advance(&across, &next.across) || advance(&along, &next.along)
                     : advance(&along, &next.along) || advance(&across, &next.across)) ||
@@ -146,19 +165,20 @@ SPECIALISED void move_tiles(const struct transposition *t, char *dst, const char
         next.dst = outer.dst;
         next.src = outer.src;
         if (more && next.along.next != tile.along.next) {
-            src_at = src_tables[src_at == src_tables[0]];
-            mdli_list_rows(&g->along, next.along.first, next.along.count, src_at);
+            src_rows = &src_tables[src_rows == src_tables];
+            aim_table(src_rows, &g->along, next.along);
         }
-        const char *next_src = src + next.src + (ptrdiff_t)next.across.first * g->src_pitch;
+        const char *next_src =
+            src + (next.src + src_rows->base + (ptrdiff_t)next.across.first * g->src_pitch);
         ahead = (struct lookahead){(uintptr_t)next_src + (next.across.first ? LINE_BYTES - 1 : 0),
-                                   src_at,
-                                   src_at,
-                                   src_at + (more ? next.along.count : tile.along.count),
+                                   src_rows->at,
+                                   src_rows->at,
+                                   src_rows->at + (more ? next.along.count : tile.along.count),
                                    t->ahead_step,
                                    !scratch};
         move_tile(t, &tile, &strip, scratch);
         if (more && next.across.next != tile.across.next)
-            mdli_list_rows(&g->across, next.across.first, next.across.count, dst_at);
+            aim_table(&dst_rows, &g->across, next.across);
     }
 }
 
@@ -172,7 +192,7 @@ OUT_OF_LINE static void move_tiles_with_scratch(const struct transposition *t, c
     open_channels(&scratch.channel, 1);
     move_tiles(t, dst, src, &scratch);
     if (t->outlet != DIRECT)
-        t->tier->drain(&scratch.channel, 1);
+        t->streamer->drain(&scratch.channel, 1);
 }
 
 void mdli_transpose(const struct transposition *t, char *dst, const char *src)

@@ -152,6 +152,7 @@ void mdli_plan_transposition(struct transposition *t, const struct machine *mach
     const struct groups *g = &t->groups;
     const size_t src_pitch = (size_t)magnitude(g->src_pitch);
     t->distance = distance;
+    t->streamer = machine->tier;
     t->outlet = DIRECT;
     t->along.alignment = t->across.alignment = 1;
     choose_kernel(t, machine->tier);
@@ -159,7 +160,10 @@ void mdli_plan_transposition(struct transposition *t, const struct machine *mach
     const bool revisits_lines = t->block * src_pitch < LINE_BYTES;
     /* Rows this far apart share a cache set and a memory bank, and gain more from a wider panel. */
     const bool share_banks = magnitude(g->along.strides[0]) % (machine->l2_bytes / CACHE_WAYS) == 0;
-    t->fetches = distance != NEAR_CACHE && !(revisits_lines && share_banks);
+    /* Rows that share lines are one stream, which the hardware follows. */
+    const bool one_stream =
+        g->along.rank == 1 && !g->along.growth && magnitude(g->along.strides[0]) <= LINE_BYTES / 2;
+    t->fetches = distance != NEAR_CACHE && !one_stream && !(revisits_lines && share_banks);
     t->ahead_step = t->block == 1 ? MAX(src_pitch, LINE_BYTES)
                                   : t->block * t->block * src_pitch >>
                                         log2_up(lines_in_block(t->block, t->tier->vector_bytes));

@@ -30,7 +30,8 @@ enum outlet {
 struct transposition {
     struct groups groups;
     struct cell cell;
-    const struct tier *tier;
+    const struct tier *tier;     /* The kernel's. */
+    const struct tier *streamer; /* The widest. */
     strip_loop *kernel;
     size_t block; /* The side of the kernel's square; 1 for the plain kernel. */
     struct cut along, across;

@@ -255,9 +255,9 @@ Test(resources, every_call_on_every_kind_survives_a_failed_allocation)
 
 Test(resources, a_copy_survives_each_thread_that_cannot_start)
 {
-    const mdl_mapping *to = right(SHAPE(1000, 1100));
+    const mdl_mapping *to = right(SHAPE(1500, 1500));
     mdl_plan *plan = NULL;
-    assert_ok(mdl_plan_copy(to, left(SHAPE(1000, 1100)), 8, &plan));
+    assert_ok(mdl_plan_copy(to, left(SHAPE(1500, 1500)), 8, &plan));
     data_bytes = bytes_for(to, 8);
     data = noise(data_bytes, 1);
     const unsigned char *src = noise(data_bytes, 2);

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { THREADS = 4, SIDE = 600 };
+enum { THREADS = 4, SIDE = 900 }; /* Large enough for the library to start threads. */
 
 typedef struct job {
     const mdl_mapping *to;
@@ -137,10 +137,10 @@ int main(void)
     check_threads(rows, columns, 3);
     check_threads(rows, right(0, NULL), 12);
     check_threads(columns, columns, 16);
-    check_threads(triangle, rows, 16);
+    check_threads(triangle, rows, 24);
     check_threads(rows, triangle, 16);
     check_threads(listed_like(rows, 0), columns, 16);
-    check_threads(right(SHAPE(1000003, 3)), left(SHAPE(1000003, 3)), 2);
+    check_threads(right(SHAPE(1000003, 3)), left(SHAPE(1000003, 3)), 4);
     check_gaps_belong_to_others(rows);
     check_gaps_belong_to_others(columns);
     check_in_place_then_forked();
