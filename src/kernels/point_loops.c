@@ -154,7 +154,8 @@ SPECIALISED void take_digit(const struct digit *digit, vec rests[VECTORS], vec d
     }
 }
 
-SPECIALISED vec strided_indices(struct block block, const struct formula *formula)
+/* If `plain`, there are no gaps to look for and no digit is reversed. */
+SPECIALISED vec strided_indices(struct block block, const struct formula *formula, bool plain)
 {
     vec rests[VECTORS];
     vec signs = load_offsets(block, formula->span, rests);
@@ -163,15 +164,15 @@ SPECIALISED vec strided_indices(struct block block, const struct formula *formul
         vec digits[VECTORS];
         take_digit(digit, rests, digits);
         EACH_VECTOR (v)
-            signs |= digit->most - digits[v];
-        if (digit->reversed) {
+            signs |= plain ? vec_of(0) : digit->most - digits[v];
+        if (!plain && digit->reversed) {
             EACH_VECTOR (v)
                 digits[v] = digit->most - digits[v];
         }
         store_axis(block, digit->axis, digits);
     }
     EACH_VECTOR (v)
-        signs |= 0 - rests[v];
+        signs |= plain ? vec_of(0) : 0 - rests[v];
     return signs;
 }
 
@@ -255,7 +256,8 @@ SPECIALISED size_t map_blocks(enum point_kernel kernel, struct points points,
     for (; end - first >= BLOCK; first += BLOCK) {
         const struct block block = {&points, first, step, stream && LANES > 1};
         if (vec_any_negative(kernel == STRIDED_OFFSETS   ? strided_offsets(block, &formula)
-                             : kernel == STRIDED_INDICES ? strided_indices(block, &formula)
+                             : kernel == STRIDED_INDICES ? strided_indices(block, &formula, false)
+                             : kernel == DENSE_INDICES   ? strided_indices(block, &formula, true)
                              : kernel == PACKED_OFFSETS  ? packed_offsets(block, &formula)
                                                          : packed_indices(block, &formula)))
             break;
@@ -275,12 +277,12 @@ SPECIALISED size_t map_blocks(enum point_kernel kernel, struct points points,
     }
 DEFINE_LOOP(strided_offsets_loop, STRIDED_OFFSETS)
 DEFINE_LOOP(strided_indices_loop, STRIDED_INDICES)
+DEFINE_LOOP(dense_indices_loop, DENSE_INDICES)
 DEFINE_LOOP(packed_offsets_loop, PACKED_OFFSETS)
 DEFINE_LOOP(packed_indices_loop, PACKED_INDICES)
 
 point_loop *const FOR_TIER(mdli_point_loops)[POINT_KERNELS] = {
-    [STRIDED_OFFSETS] = strided_offsets_loop,
-    [STRIDED_INDICES] = strided_indices_loop,
-    [PACKED_OFFSETS] = packed_offsets_loop,
+    [STRIDED_OFFSETS] = strided_offsets_loop, [STRIDED_INDICES] = strided_indices_loop,
+    [DENSE_INDICES] = dense_indices_loop,     [PACKED_OFFSETS] = packed_offsets_loop,
     [PACKED_INDICES] = packed_indices_loop,
 };

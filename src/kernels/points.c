@@ -31,7 +31,7 @@ size_t mdli_map_points(enum point_kernel kernel, const struct points *points,
     size_t done = 0;
     if (points->count >= FEWEST_VECTOR_POINTS && points->rank > 0) {
         const struct machine *machine = mdli_machine();
-        bool inverse = kernel == STRIDED_INDICES || kernel == PACKED_INDICES;
+        bool inverse = kernel != STRIDED_OFFSETS && kernel != PACKED_OFFSETS;
         const int64_t *output = inverse ? points->axes[0] : points->offsets;
         bool stream = points->count > machine->stream_above / sizeof *output / (points->rank + 1);
         if (points->count >= FEWEST_TO_ALIGN)

@@ -48,6 +48,7 @@ struct digit {
 enum point_kernel {
     STRIDED_OFFSETS, /* Reads extents, strides and origin. */
     STRIDED_INDICES, /* Reads span and one digit for each axis, heaviest first. */
+    DENSE_INDICES,   /* The same, for a span with no gaps and digits that are not reversed. */
     PACKED_OFFSETS,  /* Reads extents, span and shrinking. */
     PACKED_INDICES,  /* Reads those and line_axis. */
     POINT_KERNELS

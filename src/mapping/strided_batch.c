@@ -31,7 +31,8 @@ static mdl_status divide(const mdl_mapping *m, const struct lattice *lattice,
         if (m->extents[r] == 1)
             digits[count++] = (struct digit){r, 1, 0, false, {0}};
     struct formula formula = {.digits = digits, .span = m->span};
-    *bad = mdli_map_points(STRIDED_INDICES, points, &formula);
+    bool dense = m->size == m->span && m->origin == 0;
+    *bad = mdli_map_points(dense ? DENSE_INDICES : STRIDED_INDICES, points, &formula);
     return *bad == points->count ? MDL_OK : why_no_index(m, points->offsets[*bad]);
 }
 
