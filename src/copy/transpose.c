@@ -111,35 +111,53 @@ static void align_long_rows(struct transposition *t)
         t->across.alignment = common_alignment(g, &g->along, false);
 }
 
-/* Far away, a tile is a tall column, a line or two wide: each of its rows is a read in flight.
- * Cores with a larger second-level cache do best with half as many. */
-static void cut_along(struct transposition *t, unsigned log, size_t l2_bytes)
+/* What a tile is meant to hold of the source. */
+struct tile_size {
+    size_t rows, bytes;
+    size_t shortest_piece; /* Of a destination row, in lines. */
+};
+
+/* Far away, a tile is a tall column, a few lines wide: each of its rows is a read in flight. Cores
+ * with a larger second-level cache do best with half as many, and rows that queue for one bank of
+ * memory with very few, if the destination can be streamed a line at a time. */
+static struct tile_size size_tile(const struct transposition *t, const struct machine *machine,
+                                  bool share_banks)
 {
     enum {
-        FEWEST_ROWS = 4,
         NEAR_ROWS = 64,
         FAR_ROWS = PANEL_ROWS - LINE_BYTES,
-        LONGEST_PIECE = 1024,
+        ROWS_IN_A_BANK = 16,
         LARGE_L2 = 1 << 20
     };
     const struct groups *g = &t->groups;
-    const size_t rows = t->distance == NEAR_CACHE ? NEAR_ROWS
-                        : l2_bytes < LARGE_L2     ? FAR_ROWS
-                                                  : FAR_ROWS / 2;
-    const size_t shortest_piece = (t->fetches ? 4 : 2) * (size_t)LINE_BYTES;
-    t->along.tile =
-        MAX(within(shortest_piece >> log, rows, (size_t)LONGEST_PIECE >> log), FEWEST_ROWS);
+    if (t->distance == MEMORY && t->fetches && share_banks &&
+        t->block <= (size_t)2 * ROWS_IN_A_BANK && is_exact(&t->cell) &&
+        common_alignment(g, &g->across, true) == LINE_BYTES)
+        return (struct tile_size){ROWS_IN_A_BANK, machine->l1_bytes / 12, 1};
+    const size_t rows = t->distance == NEAR_CACHE      ? NEAR_ROWS
+                        : machine->l2_bytes < LARGE_L2 ? FAR_ROWS
+                                                       : FAR_ROWS / 2;
+    return t->fetches ? (struct tile_size){rows, machine->l1_bytes / 2, 4}
+                      : (struct tile_size){rows, machine->l1_bytes, 2};
+}
+
+static void cut_along(struct transposition *t, unsigned log, struct tile_size size)
+{
+    enum { FEWEST_ROWS = 4, LONGEST_PIECE = 1024 };
+    const struct groups *g = &t->groups;
+    t->along.tile = MAX(
+        within(size.shortest_piece * LINE_BYTES >> log, size.rows, (size_t)LONGEST_PIECE >> log),
+        FEWEST_ROWS);
     if (t->distance == MEMORY && g->dst_pitch == (ptrdiff_t)g->cell_bytes)
         choose_outlet(t);
     t->along.tile = MIN(t->along.tile, g->along.positions);
 }
 
-static void cut_across(struct transposition *t, unsigned log, size_t l1_bytes)
+static void cut_across(struct transposition *t, unsigned log, struct tile_size size)
 {
     enum { FEWEST_ROWS = 4, MOST_ROWS = MOST_TILE_ROWS - LINE_BYTES, STAGED_BYTES = 4096 };
     const size_t narrowest = MAX(panel_pitch(t->fetches) >> log, FEWEST_ROWS);
-    const size_t tile_bytes = t->panelled ? 0 : t->fetches ? l1_bytes / 2 : l1_bytes;
-    const size_t row_bytes = tile_bytes / t->along.tile / LINE_BYTES * LINE_BYTES;
+    const size_t row_bytes = t->panelled ? 0 : size.bytes / t->along.tile / LINE_BYTES * LINE_BYTES;
     t->across.tile = within(narrowest, row_bytes >> log, MOST_ROWS);
     if (t->outlet != DIRECT)
         t->strip_rows =
@@ -158,7 +176,8 @@ void mdli_plan_transposition(struct transposition *t, const struct machine *mach
     choose_kernel(t, machine->tier);
     /* A kernel that takes whole lines never needs one twice, so it does not mind losing them. */
     const bool revisits_lines = t->block * src_pitch < LINE_BYTES;
-    /* Rows this far apart share a cache set and a memory bank, and gain more from a wider panel. */
+    /* Rows this far apart share a cache set and a memory bank. With a panel, they gain more from a
+     * wide one than from prefetching. */
     const bool share_banks = magnitude(g->along.strides[0]) % (machine->l2_bytes / CACHE_WAYS) == 0;
     /* Rows that share lines are one stream, which the hardware follows. */
     const bool one_stream =
@@ -168,7 +187,8 @@ void mdli_plan_transposition(struct transposition *t, const struct machine *mach
                                   : t->block * t->block * src_pitch >>
                                         log2_up(lines_in_block(t->block, t->tier->vector_bytes));
     const unsigned log = log2_up(MAX(g->cell_bytes, src_pitch));
-    cut_along(t, log, machine->l2_bytes);
+    const struct tile_size size = size_tile(t, machine, share_banks);
+    cut_along(t, log, size);
     const bool in_exact_blocks = t->block > 1 && is_exact(&t->cell);
     if (in_exact_blocks)
         align_long_rows(t);
@@ -180,7 +200,7 @@ void mdli_plan_transposition(struct transposition *t, const struct machine *mach
         t->along.tile = CACHE_WAYS;
     if (t->panelled)
         t->kernel = t->tier->transposers[log].panelled;
-    cut_across(t, log, machine->l1_bytes);
+    cut_across(t, log, size);
 }
 
 bool mdli_plan_one_tile(struct transposition *t, const struct work *work)

@@ -211,6 +211,22 @@ Test(strategies, long_aligned_rows)
     }
 }
 
+/* Source rows that all fall into one set of the caches. */
+Test(strategies, crowded_rows)
+{
+    for (int round = rounds(120); round > 0; round--) {
+        size_t size = any_element_size();
+        int64_t extents[2] = {between(8, 1 + 700 / (int64_t)MIN(size, 8)), between(8, 130)};
+        mdl_mapping *to, *from;
+        cr_assert_eq(mdl_layout_left_padded(2, extents, one_in(4) ? 1 : 64, &to), MDL_OK);
+        cr_assert_eq(
+            mdl_layout_right_padded(
+                2, extents, size <= 16 && is_power_of_2(size) ? 1024 / (int64_t)size : 1024, &from),
+            MDL_OK);
+        check_copy(to, from, size);
+    }
+}
+
 Test(strategies, channels)
 {
     for (int round = rounds(900); round > 0; round--) {
