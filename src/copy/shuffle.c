@@ -199,7 +199,10 @@ bool mdli_compile_shuffles(struct shuffles *shuffles, const struct shuffle_task 
 
     for (const struct shuffle *shuffle = shuffles->list; shuffle < shuffles->list + shuffles->count;
          shuffle++) {
-        if (shuffle->windows > task->most_windows)
+        const bool window_for_each_element =
+            shuffle->windows > 2 &&
+            shuffle->windows * task->element_bytes >= shuffle->outputs * task->tier->segment_bytes;
+        if (shuffle->windows > task->most_windows || window_for_each_element)
             return false;
         const size_t store_cost =
             task->tier->masks_stores && ~shuffle->stored ? MASKED_STORE : ACCESS;

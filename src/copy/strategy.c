@@ -56,11 +56,11 @@ static bool plan_full_blocks(struct recipe *recipe, const struct work *work)
  * back if they are large, or if narrow blocks would do. */
 static bool plan_shuffles(struct recipe *recipe, const struct work *work)
 {
-    enum { OVER_MOVES = 96, OVER_BLOCKS = 512 };
+    enum { LARGEST_ELEMENT = 16, OVER_MOVES = 96, OVER_BLOCKS = 512 };
     const bool has_blocks = recipe->is_transposition && recipe->transposition.block > 1;
     const size_t fewest =
         work->machine->tier->segment_bytes * (has_blocks ? OVER_BLOCKS : OVER_MOVES);
-    return work->element_bytes < LINE_BYTES &&
+    return work->element_bytes <= LARGEST_ELEMENT &&
            (work->reused || work->elements >= fewest * work->element_bytes) &&
            mdli_plan_shuffles(&recipe->sweep, work, has_blocks ? MAX_BUNDLE : MAX_WINDOWS);
 }
