@@ -8,23 +8,22 @@
 #include "base/arithmetic.h"
 #include "base/compiler.h"
 
-static uint64_t add_modulo(uint64_t a, uint64_t b, uint64_t modulus)
-{
-    return a >= modulus - b ? a - (modulus - b) : a + b;
-}
-
-/* For b below the modulus. */
+/* For b below the modulus, which is at most 2^63. */
 static uint64_t multiply_modulo(uint64_t a, uint64_t b, uint64_t modulus)
 {
     uint64_t product;
     if (!__builtin_mul_overflow(a, b, &product))
         return product % modulus;
-    for (product = 0, a %= modulus; a; a >>= 1) {
-        if (a & 1)
-            product = add_modulo(product, b, modulus);
-        b = add_modulo(b, b, modulus);
+#ifdef __SIZEOF_INT128__
+    return (uint64_t)((__uint128_t)a * b % modulus);
+#else
+    for (product = 0; a; a >>= 1) {
+        product += a & 1 ? b : 0;
+        product -= product >= modulus ? modulus : 0;
+        b += b - (b + b >= modulus ? modulus : 0);
     }
     return product;
+#endif
 }
 
 /* Euclid's algorithm. Its cofactors alternate in sign, so only their magnitudes are kept. */
