@@ -1,6 +1,6 @@
 #include "copy/groups.h"
 
-enum { LONG_SOURCE_ROW = 16 * LINE_BYTES };
+enum { LONG_SOURCE_ROW = 16 * LINE_BYTES, FAIR_DESTINATION_ROW = 4 * LINE_BYTES };
 
 static void add_to_group(struct group *group, size_t extent, ptrdiff_t stride)
 {
@@ -61,6 +61,11 @@ bool mdli_group_axes(struct groups *g, const struct work *work)
         uint64_t src_row = g->across.positions * (uint64_t)g->src_pitch;
         size_t s = next_in_source(work, taken, src_row);
         bool across_grows = s < work->rank && magnitude(axes[s].src) == src_row;
+        /* If the source's rows are cut short, their neighbours must be read before they are lost.
+         */
+        if (work->distance == FAR_CACHE && !across_grows && s < work->rank && s != d &&
+            magnitude(axes[s].src) < LONG_SOURCE_ROW && axes[d].dst >= FAIR_DESTINATION_ROW)
+            break;
         if (along_grows && (!across_grows || g->along.positions <= g->across.positions ||
                             src_row >= LONG_SOURCE_ROW)) {
             add_to_group(&g->along, axes[d].extent, axes[d].src);
@@ -80,21 +85,28 @@ bool mdli_group_axes(struct groups *g, const struct work *work)
 
 void mdli_list_rows(const struct group *group, size_t first, size_t rows, ptrdiff_t *table)
 {
-    for (size_t done = 0; done < rows;) {
-        size_t rest = first + done;
-        size_t at = rest;
-        ptrdiff_t offset = 0;
-        if (rest >= group->extents[0]) {
-            at = rest % group->extents[0];
-            rest /= group->extents[0];
-            for (size_t r = 1; rest > 0; rest /= group->extents[r++])
-                offset += (ptrdiff_t)(rest % group->extents[r]) * group->strides[r];
-        }
-        size_t count = MIN(group->extents[0] - at, rows - done);
-        list_offsets(table + done, count, offset + (ptrdiff_t)at * group->strides[0],
+    const size_t last = group->rank - 1;
+    size_t at[MDL_MAX_RANK];
+    ptrdiff_t offset = 0; /* From all axes but the first. */
+    for (size_t r = 0; r <= last; r++) {
+        const bool carries = r < last && first >= group->extents[r];
+        at[r] = carries ? first % group->extents[r] : first;
+        first = carries ? first / group->extents[r] : 0;
+        offset += r > 0 ? (ptrdiff_t)at[r] * group->strides[r] : 0;
+    }
+    for (size_t done = 0;; at[0] = 0) {
+        const size_t count = MIN(group->extents[0] - at[0], rows - done);
+        list_offsets(table + done, count, offset + (ptrdiff_t)at[0] * group->strides[0],
                      group->strides[0]);
         for (size_t k = 0; group->growth && k < count; k++)
-            table[done + k] += (ptrdiff_t)((uint64_t)(at + k) * (at + k + 1) / 2) * group->growth;
+            table[done + k] +=
+                (ptrdiff_t)((uint64_t)(at[0] + k) * (at[0] + k + 1) / 2) * group->growth;
         done += count;
+        if (done == rows)
+            return;
+        size_t r = 1;
+        for (; ++at[r] == group->extents[r]; at[r++] = 0)
+            offset -= (ptrdiff_t)(at[r] - 1) * group->strides[r];
+        offset += group->strides[r];
     }
 }

@@ -59,7 +59,8 @@ static bool plan_shuffles(struct recipe *recipe, const struct work *work)
     enum { LARGEST_ELEMENT = 16, OVER_MOVES = 96, OVER_BLOCKS = 512 };
     const bool has_blocks = recipe->is_transposition && recipe->transposition.block > 1;
     const size_t fewest =
-        work->machine->tier->segment_bytes * (has_blocks ? OVER_BLOCKS : OVER_MOVES);
+        work->machine->tier->segment_bytes *
+        (has_blocks && recipe->transposition.block > 2 ? OVER_BLOCKS : OVER_MOVES);
     return work->element_bytes <= LARGEST_ELEMENT &&
            (work->reused || work->elements >= fewest * work->element_bytes) &&
            mdli_plan_shuffles(&recipe->sweep, work, has_blocks ? MAX_BUNDLE : MAX_WINDOWS);

@@ -27,6 +27,14 @@ static bool shares_lines(const struct axis *axis)
     return axis->src != 0 && magnitude(axis->src) < LINE_BYTES;
 }
 
+/* A short axis that leads to the source's next few lines. */
+static bool is_close_by(const struct axis *axis)
+{
+    enum { FEW = 4, FEW_LINES = FEW * LINE_BYTES };
+    return axis->extent <= FEW && magnitude(axis->src) >= LINE_BYTES &&
+           magnitude(axis->src) < FEW_LINES;
+}
+
 /* What a tile may still take in. */
 struct room {
     size_t bytes, rows;
@@ -59,8 +67,9 @@ static size_t near_tile_bytes(const struct work *work)
     return starts_with_fill(work) ? work->machine->l2_bytes : work->machine->l1_bytes / 2;
 }
 
-/* A tile holds a period, then the axes that share lines of source with it, then as much as fits in
- * the destination's order. Shuffles cover the axes up to the spine; moves cover only the line. */
+/* A tile holds a period, then the axes that share lines of source with it or lie close by, then as
+ * much as fits in the destination's order. Shuffles cover the axes up to the spine; moves cover
+ * only the line. */
 static void shape_tile(struct sweep *sweep, const struct work *work, size_t spine, size_t line,
                        bool shuffled)
 {
@@ -79,10 +88,12 @@ static void shape_tile(struct sweep *sweep, const struct work *work, size_t spin
             take_in(&axes[r], &room, SIZE_MAX, !shuffled && r != line);
     }
     size_t sharing = 1;
-    for (size_t r = spine + 1; r < work->rank; r++) {
-        if (shares_lines(&axes[r])) {
-            take_in(&axes[r], &room, MOST_RUNS / 2 / sharing, true);
-            sharing *= axes[r].piece;
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t r = spine + 1; r < work->rank; r++) {
+            if (pass == 0 ? shares_lines(&axes[r]) : is_close_by(&axes[r])) {
+                take_in(&axes[r], &room, MOST_RUNS / 2 / sharing, true);
+                sharing *= axes[r].piece;
+            }
         }
     }
     /* Each run of destination still needs a decent length. */
