@@ -72,6 +72,15 @@ static bool plan_narrow_blocks(struct recipe *recipe, const struct work *work)
     return recipe->is_transposition && recipe->transposition.block > 1;
 }
 
+/* Elements that are not aligned share a line with each neighbour, which counts if they are short.
+ * A pitch that a power of 2 divides can use only so much of the cache. */
+static bool loses_shared_lines(const struct transposition *t, const struct work *work)
+{
+    const uint64_t pitch = magnitude(t->groups.along.strides[0]);
+    return work->distance == FAR_CACHE && work->element_bytes <= (size_t)2 * LINE_BYTES &&
+           (pitch & -pitch) >= divide_up(work->machine->l2_bytes, t->groups.along.extents[0]);
+}
+
 /* Worth it only if a sweep would lose the source's lines before it came back for the rest of them,
  * or would read more rows than the hardware can prefetch. */
 static bool plan_tiles(struct recipe *recipe, const struct work *work)
@@ -84,7 +93,8 @@ static bool plan_tiles(struct recipe *recipe, const struct work *work)
         (size_t)t->cell.src_pitch > MAX(LINE_BYTES / 2, 2 * work->element_bytes))
         return false;
     if (work->element_bytes >= LINE_BYTES)
-        return work->distance == MEMORY && work->element_bytes < SHORTEST_STREAMED_RUN;
+        return work->distance == MEMORY ? work->element_bytes < SHORTEST_STREAMED_RUN
+                                        : loses_shared_lines(t, work);
     const size_t most_swept = work->distance == NEAR_CACHE ? l1_bytes / LINE_BYTES : MOST_STREAMS;
     return t->crowded || (t->groups.along.positions > most_swept &&
                           t->groups.across.positions * (size_t)t->cell.src_pitch > WIDE_ROW);
