@@ -670,7 +670,7 @@ MDL_API void mdl_iterator_free(mdl_iterator *iterator);
  *
  * A packed destination takes its stored triangle from the source; any other must be unique. The
  * call allocates only a temporary for operands that overlap, and what it takes to check a
- * user-defined layout.
+ * user-defined layout. It uses up to 110 KiB of stack.
  *
  * Fails, with nothing written, with #MDL_ERROR_SHAPE_MISMATCH, #MDL_ERROR_NOT_UNIQUE,
  * #MDL_ERROR_UNDECIDED (uniqueness could not be proven), #MDL_ERROR_BROKEN_LAYOUT, or as

@@ -20,7 +20,7 @@ unit = executable(
   c_args: '-DDATA_DIRECTORY="@0@"'.format(meson.current_source_dir() / '../data'),
   dependencies: unit_deps,
 )
-test('unit', unit, suite: 'unit', timeout: 300)
+test('unit', unit, suite: 'unit', timeout: 300, priority: 1)
 
 # Sanitisers pad every frame.
 stack_kib = get_option('b_sanitize') == 'none' ? '128' : '512'
