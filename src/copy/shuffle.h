@@ -10,7 +10,6 @@ enum { MAX_PERIOD_VECTORS = 4, MAX_SHUFFLES = 2 * MAX_PERIOD_VECTORS + 1 };
 struct shuffles {
     size_t count;
     ptrdiff_t dst_step, src_step; /* Between the repeats of each. */
-
     bool cover_planes;
     struct shuffle list[MAX_SHUFFLES];
 };

@@ -61,6 +61,19 @@ static void take_in(struct axis *axis, struct room *room, size_t most, bool adds
     room->rows *= adds_rows ? piece : 1;
 }
 
+/* Takes in the wanted axes outside the spine. Returns how many runs that makes of `runs`. */
+static size_t take_in_neighbours(struct sweep *sweep, size_t spine, struct room *room, size_t runs,
+                                 bool (*is_wanted)(const struct axis *))
+{
+    for (struct axis *axis = sweep->axes + spine + 1; axis < sweep->axes + sweep->rank; axis++) {
+        if (is_wanted(axis)) {
+            take_in(axis, room, MOST_RUNS / 2 / runs, true);
+            runs *= axis->piece;
+        }
+    }
+    return runs;
+}
+
 /* Kernels may pass over a tile several times. A fill does not, and gains from long rows. */
 static size_t near_tile_bytes(const struct work *work)
 {
@@ -87,15 +100,8 @@ static void shape_tile(struct sweep *sweep, const struct work *work, size_t spin
         if (r < spine)
             take_in(&axes[r], &room, SIZE_MAX, !shuffled && r != line);
     }
-    size_t sharing = 1;
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t r = spine + 1; r < work->rank; r++) {
-            if (pass == 0 ? shares_lines(&axes[r]) : is_close_by(&axes[r])) {
-                take_in(&axes[r], &room, MOST_RUNS / 2 / sharing, true);
-                sharing *= axes[r].piece;
-            }
-        }
-    }
+    size_t sharing = take_in_neighbours(sweep, spine, &room, 1, shares_lines);
+    sharing = take_in_neighbours(sweep, spine, &room, sharing, is_close_by);
     /* Each run of destination still needs a decent length. */
     room.most_bytes = MAX(room.most_bytes, sharing * (STAGE_BYTES / (MOST_RUNS / 2)));
     take_in(&axes[spine], &room, SIZE_MAX, spine != line);

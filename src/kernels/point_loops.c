@@ -38,8 +38,7 @@ SPECIALISED void load_block(vec values[VECTORS], const int64_t *from, size_t ste
             continue;
         }
         int64_t lanes[LANES];
-        UNROLLED
-        for (size_t lane = 0; lane < LANES; lane++)
+        EACH (lane, LANES)
             lanes[lane] = from[(v * LANES + lane) * step];
         values[v] = vec_load(lanes);
     }
@@ -50,8 +49,7 @@ SPECIALISED void store_block(int64_t *to, size_t step, bool stream, const vec va
     if (step != 1) {
         int64_t items[BLOCK];
         memcpy(items, values, sizeof items);
-        UNROLLED
-        for (size_t k = 0; k < BLOCK; k++)
+        EACH (k, BLOCK)
             to[k * step] = items[k];
     } else if (stream && (uintptr_t)to % LINE_BYTES == 0) {
         EACH_VECTOR (v)

@@ -24,7 +24,7 @@ mdl_status mdl_shape_concat(size_t a_rank, const int64_t *a, size_t b_rank, cons
     TRY(check_rank(a_rank, a));
     TRY(check_rank(b_rank, b));
     int64_t joined[2 * MDL_MAX_RANK];
-    joined[0] = 0;
+    joined[0] = 0; /* GCC cannot see that rank 0 reads nothing. */
     for (size_t r = 0; r < a_rank + b_rank; r++)
         joined[r] = r < a_rank ? a[r] : b[r - a_rank];
     return deliver_shape(a_rank + b_rank, joined, extents);

@@ -12,6 +12,13 @@ static PyArrayObject *array_from_buffer(PyObject *memory)
     return (PyArrayObject *)PyArray_FROM_O(memory);
 }
 
+/* Common values that are no arrays, told apart without the cost of a failed attribute look-up. */
+static bool is_plain(PyObject *object)
+{
+    return PyLong_CheckExact(object) || PyList_CheckExact(object) || PyTuple_CheckExact(object) ||
+           PyArray_IsScalar(object, Generic);
+}
+
 static PyArrayObject *convert(PyObject *object, array_use use)
 {
     if (PyArray_Check(object))
@@ -30,9 +37,7 @@ static PyArrayObject *convert(PyObject *object, array_use use)
             return NULL;
         PyErr_Clear();
     }
-    bool is_plain = PyLong_CheckExact(object) || PyList_CheckExact(object) ||
-                    PyTuple_CheckExact(object) || PyArray_IsScalar(object, Generic);
-    if (!is_plain && PyObject_HasAttrString(object, "__dlpack__"))
+    if (!is_plain(object) && PyObject_HasAttrString(object, "__dlpack__"))
         return array_from_dlpack(object, use);
     if (use != WRITE_BYTES)
         return (PyArrayObject *)PyArray_FROM_O(object);
@@ -44,8 +49,7 @@ static PyArrayObject *convert(PyObject *object, array_use use)
 
 bool shares_its_memory(PyObject *object)
 {
-    return !PyList_CheckExact(object) && !PyTuple_CheckExact(object) &&
-           !PyArray_IsScalar(object, Generic) &&
+    return !is_plain(object) &&
            (PyObject_CheckBuffer(object) || PyObject_HasAttrString(object, "__dlpack__"));
 }
 

@@ -118,8 +118,9 @@ PyObject *mapping_reshape(PyObject *self, PyObject *args, PyObject *kwargs)
     Py_XDECREF(no_args);
     if (!ok)
         return NULL;
-    if (why_ambiguous(&shape))
-        return PyErr_Format(PyExc_ValueError, "%s", why_ambiguous(&shape));
+    const char *ambiguity = why_ambiguous(&shape);
+    if (ambiguity)
+        return PyErr_Format(PyExc_ValueError, "%s", ambiguity);
     return new_mapping(reshape_view(handle_of(self), shape, order, &made.mapping), &made, self);
 }
 
