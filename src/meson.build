@@ -1,61 +1,8 @@
-sources = files(
-  'base/status.c',
-  'kernels/machine.c',
-  'kernels/points.c',
-  'shape/shape.c',
-  'shape/solver.c',
-  'shape/strides.c',
-  'mapping/batch.c',
-  'mapping/compare.c',
-  'mapping/custom.c',
-  'mapping/describe.c',
-  'mapping/iterator.c',
-  'mapping/mapping.c',
-  'mapping/packed.c',
-  'mapping/strided.c',
-  'mapping/strided_batch.c',
-  'mapping/verify.c',
-  'mapping/walk.c',
-  'view/axes.c',
-  'view/blas.c',
-  'view/draft.c',
-  'view/overlap.c',
-  'view/reshape.c',
-  'view/slice.c',
-  'copy/aliasing.c',
-  'copy/box.c',
-  'copy/groups.c',
-  'copy/irregular.c',
-  'copy/job.c',
-  'copy/plan.c',
-  'copy/shuffle.c',
-  'copy/strategy.c',
-  'copy/sweep.c',
-  'copy/threads.c',
-  'copy/tiles.c',
-  'copy/transpose.c',
-  'copy/triangle.c',
-)
-tier_sources = files(
-  'kernels/move_loops.c',
-  'kernels/point_loops.c',
-  'kernels/shuffle_loops.c',
-  'kernels/stream_loops.c',
-  'kernels/tier.c',
-  'kernels/transpose_loops.c',
-)
-
-# Each tier's flags reach only its own kernels, which run only on a CPU that has it.
-tiers = {'scalar': []}
-if host_machine.cpu_family() in ['x86', 'x86_64']
-  tiers += {
-    'sse2': ['-msse2'],
-    'avx2': ['-mavx2'],
-    'avx512': ['-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512vbmi'],
-  }
-elif host_machine.cpu_family() == 'aarch64' and host_machine.endian() == 'little'
-  tiers += {'neon': []}
-endif
+# A folder includes only those before it.
+sources = []
+foreach folder : ['base', 'kernels', 'shape', 'move', 'mapping', 'layout', 'view', 'copy']
+  subdir(folder)
+endforeach
 
 internal_include = [public_include, include_directories('.')]
 library_args = ['-D_POSIX_C_SOURCE=200809L', '-fno-math-errno']

@@ -1,7 +1,7 @@
 /**
  * @file
  * Run-time mdspan layouts: where an index lives, which index lives at an offset, other views of an
- * array, and copies between layouts.
+ * array, and copies between layouts that may convert and pad on the way.
  *
  * These rules hold for every function, unless its own comment says otherwise.
  *
@@ -16,7 +16,7 @@
  * - **Ownership.** The caller frees each handle that it receives. Handles are independent: a view,
  *   plan or iterator outlives the mappings it was made from. Input arrays are never kept.
  * - **Threads.** Mappings and plans are immutable, so any call may run on any number of threads at
- *   once. An iterator belongs to one thread at a time.
+ *   once. An iterator belongs to one thread at a time. No call takes more than 32 KiB of stack.
  */
 #ifndef MDLAYOUT_MDLAYOUT_H
 #define MDLAYOUT_MDLAYOUT_H
@@ -41,9 +41,10 @@ extern "C" {
  *  @{ */
 
 #define MDL_VERSION_MAJOR 1 /**< Changes with the soname. */
-#define MDL_VERSION_MINOR 0 /**< Changes when the API grows. */
+#define MDL_VERSION_MINOR 1 /**< Changes when the API grows. */
 #define MDL_VERSION_PATCH 0 /**< Changes with fixes. */
 #define MDL_MAX_RANK 64     /**< The most axes that a shape may have. */
+#define MDL_MAX_LEVELS 128  /**< The most levels of a blocked layout, over all its axes. */
 #define MDL_MAX_OPERANDS 8  /**< The most mappings that one iterator walks. */
 
 /** Success, or the cause of a failure. Later releases may add causes. */
@@ -88,6 +89,20 @@ typedef enum mdl_status {
     MDL_ERROR_FOREIGN_VERSION = 37,    /**< Adapters: a descriptor's version is unknown. */
     MDL_ERROR_ELEMENT_MISMATCH = 38,   /**< Adapters: two element types differ. */
     MDL_ERROR_MPI = 39,                /**< Adapters: an MPI call failed. */
+    MDL_ERROR_NOT_ASSIGNABLE = 40,     /**< Adapters: copying bytes may not assign this type. */
+    MDL_ERROR_BAD_OPTIONS = 41,        /**< An options struct has a wrong size or is too new. */
+    MDL_ERROR_UNKNOWN_TYPE = 42,       /**< An element type is missing or unknown. */
+    MDL_ERROR_COMPLEX_TO_REAL = 43,    /**< A conversion would drop imaginary parts. */
+    MDL_ERROR_SCALE_LENGTH = 44,       /**< Scales are neither one nor one for each position. */
+    MDL_ERROR_EMPTY_SOURCE = 45,       /**< A border rule has no element to repeat. */
+    MDL_ERROR_EMPTY_LEVEL = 46,        /**< A level or tile has an extent below 1. */
+    MDL_ERROR_LEVELS_TOO_SHORT = 47,   /**< An axis is longer than its levels. */
+    MDL_ERROR_TOO_MANY_LEVELS = 48,    /**< There are more than #MDL_MAX_LEVELS levels. */
+    MDL_ERROR_BAD_TAG = 49,            /**< A format tag is malformed. */
+    MDL_ERROR_NO_OFFSET = 50,          /**< An index lies outside the band. */
+    MDL_ERROR_NEGATIVE_BANDWIDTH = 51, /**< A number of diagonals is negative. */
+    MDL_ERROR_LEADING_DIMENSION = 52,  /**< A leading dimension is too small. */
+    MDL_ERROR_BAD_PARAMETERS = 53,     /**< Numbers describe no mapping of that kind. */
     MDL_STATUS_32_BITS = 0x7fffffff    /**< Not a status. */
 } mdl_status;
 
@@ -109,7 +124,7 @@ typedef enum mdl_answer {
 /** A static English phrase for any `status`, known or not. Never NULL. */
 MDL_API const char *mdl_status_message(mdl_status status);
 
-/** The running library's version as a static string, such as "1.0.0". */
+/** The running library's version as a static string, such as "1.1.0". */
 MDL_API const char *mdl_version(void);
 
 /**
@@ -182,7 +197,7 @@ MDL_API mdl_status mdl_broadcast_index(size_t source_rank, const int64_t *source
 /** An immutable function from the indices of a shape to offsets. */
 typedef struct mdl_mapping mdl_mapping;
 
-/** The family that a mapping belongs to. */
+/** The family that a mapping belongs to. Kinds count up from 0, and later releases may add some. */
 typedef enum mdl_layout_kind {
     MDL_LAYOUT_NONE = -1,           /**< What mdl_kind() says of NULL. */
     MDL_LAYOUT_LEFT = 0,            /**< Column-major. */
@@ -193,6 +208,9 @@ typedef enum mdl_layout_kind {
     MDL_LAYOUT_BLAS_PACKED = 5,     /**< One triangle of a symmetric matrix. */
     MDL_LAYOUT_STRIDE_RELAXED = 6,  /**< Any strides. */
     MDL_LAYOUT_CUSTOM = 7,          /**< User-defined. */
+    MDL_LAYOUT_BLOCKED = 8,         /**< Each axis has several levels of strides. */
+    MDL_LAYOUT_BAND = 9,            /**< Some diagonals of a matrix. */
+    MDL_LAYOUT_RFP = 10,            /**< A symmetric matrix in rectangular full packed form. */
     MDL_LAYOUT_32_BITS = 0x7fffffff /**< Not a kind. */
 } mdl_layout_kind;
 
@@ -252,6 +270,68 @@ MDL_API mdl_status mdl_layout_bytes(size_t rank, const int64_t *extents,
 MDL_API mdl_status mdl_layout_blas_packed(int64_t n, mdl_triangle triangle, mdl_order order,
                                           mdl_mapping **out);
 
+/**
+ * A symmetric matrix in LAPACK's rectangular full packed form: `triangle` is `UPLO`, and
+ * `transposed` is `TRANSR = 'T'`. LAPACKE's row-major form is the one with `transposed` negated. An
+ * index in the other triangle has the offset of its mirror image; `n` <= 3037000499.
+ */
+MDL_API mdl_status mdl_layout_rfp(int64_t n, mdl_triangle triangle, bool transposed,
+                                  mdl_mapping **out);
+
+/** Where element (i, j) of a band lies, with `ld` for the leading dimension. */
+typedef enum mdl_band_order {
+    MDL_BAND_BY_COLUMNS = 0,      /**< LAPACK and BLAS: `upper + i - j + j * ld`. */
+    MDL_BAND_BY_ROWS = 1,         /**< Row-major CBLAS: `lower + j - i + i * ld`. */
+    MDL_BAND_BY_DIAGONALS = 2,    /**< Row-major LAPACKE, SciPy: `(upper + i - j) * ld + j`. */
+    MDL_BAND_BY_DIAGONALS_T = 3,  /**< The transpose of that: `(lower + j - i) * ld + i`. */
+    MDL_BAND_32_BITS = 0x7fffffff /**< Not an order. */
+} mdl_band_order;
+
+/**
+ * The main diagonal of a matrix, with `lower` diagonals below it and `upper` above. Other indices
+ * have no offset. A `leading_dimension` of 0 means the least possible. For `gbsv`, which keeps its
+ * spare rows on top, count them among the upper diagonals. Fails with
+ * #MDL_ERROR_NEGATIVE_BANDWIDTH or #MDL_ERROR_LEADING_DIMENSION.
+ */
+MDL_API mdl_status mdl_layout_band(int64_t rows, int64_t columns, int64_t lower, int64_t upper,
+                                   mdl_band_order order, int64_t leading_dimension,
+                                   mdl_mapping **out);
+
+/** One digit of a coordinate that is written in a mixed radix. */
+typedef struct mdl_level {
+    int64_t extent; /**< The radix. */
+    int64_t stride; /**< How far one step of this digit moves the offset. */
+} mdl_level;
+
+/**
+ * A blocked layout: axis r has the next `level_counts[r]` items of `levels`, fastest first. Their
+ * extents may multiply to more than the axis's, which then ends in a ragged block. As in
+ * mdl_layout_stride_relaxed(), any strides will do and the lowest offset is 0. The size and span of
+ * the whole blocks must fit int64_t too. Fails with #MDL_ERROR_EMPTY_LEVEL,
+ * #MDL_ERROR_LEVELS_TOO_SHORT or #MDL_ERROR_TOO_MANY_LEVELS.
+ */
+MDL_API mdl_status mdl_layout_blocked(size_t rank, const int64_t *extents,
+                                      const size_t *level_counts, const mdl_level *levels,
+                                      mdl_mapping **out);
+
+/**
+ * Tiles, or Zarr's chunks, of the shape `tile`: they follow each other in `tile_order`, and each
+ * holds its elements in `element_order`. Ragged tiles take up as much room as whole ones. Fails
+ * with #MDL_ERROR_EMPTY_LEVEL.
+ */
+MDL_API mdl_status mdl_layout_tiled(size_t rank, const int64_t *extents, const int64_t *tile,
+                                    mdl_order tile_order, mdl_order element_order,
+                                    mdl_mapping **out);
+
+/**
+ * The blocked layout of a oneDNN format tag, such as "aBcd16b" or "ABcd16b16a": a letter for each
+ * axis, slowest first, then the inner blocks, slowest first. Letter case, spaces, commas and
+ * underscores do not matter. Names such as "nChw16c" and "OIhw16i16o" work too. Fails with
+ * #MDL_ERROR_BAD_TAG, #MDL_ERROR_RANK_MISMATCH, or as mdl_layout_blocked() does.
+ */
+MDL_API mdl_status mdl_layout_tagged(size_t rank, const int64_t *extents, const char *tag,
+                                     mdl_mapping **out);
+
 /** Another handle to the same mapping, to be freed on its own. */
 MDL_API mdl_status mdl_clone(const mdl_mapping *m, mdl_mapping **out);
 
@@ -260,6 +340,37 @@ MDL_API mdl_status mdl_clone(const mdl_mapping *m, mdl_mapping **out);
  * or with #MDL_ERROR_UNDECIDED if the default budget cannot tell.
  */
 MDL_API mdl_status mdl_convert(const mdl_mapping *m, mdl_layout_kind kind, mdl_mapping **out);
+
+/**
+ * An equal mapping of the first of these kinds that fits: right, left, right_padded, left_padded,
+ * stride, stride_relaxed. If none does, a clone.
+ */
+MDL_API mdl_status mdl_simplify(const mdl_mapping *m, mdl_mapping **out);
+
+/** The most numbers that mdl_parameters() gives. */
+#define MDL_MAX_PARAMETERS (2 * MDL_MAX_RANK + 2 * MDL_MAX_LEVELS)
+
+/**
+ * The `count` numbers that define a mapping, along with its kind and extents. They may be stored:
+ * every later release reads them. `parameters` needs room for #MDL_MAX_PARAMETERS. They are:
+ *
+ * - for blas_packed, the triangle and the order;
+ * - for rfp, the triangle, `transposed`, and 1 if mdl_transpose() has swapped the axes, else 0;
+ * - for band, `lower`, `upper`, the order and the leading dimension;
+ * - for blocked, axis by axis, `first` and `count` of mdl_levels(), then each extent and stride;
+ * - for the other built-in kinds, the strides.
+ *
+ * Fails with #MDL_ERROR_NOT_CONVERTIBLE for a user-defined layout.
+ */
+MDL_API mdl_status mdl_parameters(const mdl_mapping *m, size_t *count, int64_t *parameters);
+
+/**
+ * The mapping that mdl_parameters() described. Fails with #MDL_ERROR_BAD_PARAMETERS,
+ * #MDL_ERROR_NOT_CONVERTIBLE, or as that kind's constructor does.
+ */
+MDL_API mdl_status mdl_layout_from_parameters(mdl_layout_kind kind, size_t rank,
+                                              const int64_t *extents, size_t count,
+                                              const int64_t *parameters, mdl_mapping **out);
 
 /** Releases a handle, which no thread may use afterwards. Ignores NULL. */
 MDL_API void mdl_free(mdl_mapping *m);
@@ -274,7 +385,7 @@ MDL_API void mdl_free(mdl_mapping *m);
 /** The mapping's family. */
 MDL_API mdl_layout_kind mdl_kind(const mdl_mapping *m);
 
-/** A static name such as "left_padded" for any `kind`, known or not. Never NULL. */
+/** A static name such as "left_padded", or "none" for an unknown `kind`. */
 MDL_API const char *mdl_kind_name(mdl_layout_kind kind);
 
 /** The number of axes. */
@@ -293,8 +404,8 @@ MDL_API int64_t mdl_required_span_size(const mdl_mapping *m);
 MDL_API int64_t mdl_origin(const mdl_mapping *m);
 
 /**
- * The offset of `index`: C++'s `operator()`. It is -1 if `index` is out of range or missing, or if
- * a user-defined layout answers outside its span.
+ * The offset of `index`: C++'s `operator()`. It is -1 if `index` is out of range, missing or
+ * outside a band, or if a user-defined layout answers outside its span.
  */
 MDL_API int64_t mdl_offset(const mdl_mapping *m, const int64_t *index);
 
@@ -302,8 +413,8 @@ MDL_API int64_t mdl_offset(const mdl_mapping *m, const int64_t *index);
 MDL_API int64_t mdl_offset_unchecked(const mdl_mapping *m, const int64_t *index);
 
 /**
- * The index that lives at `offset`. For a packed mapping it lies in the stored triangle; any other
- * mapping must be unique. Fails with #MDL_ERROR_OFFSET_OUT_OF_SPAN, #MDL_ERROR_OFFSET_IN_GAP,
+ * The index that lives at `offset`. For a packed or RFP mapping it lies in the stored triangle; any
+ * other must be unique. Fails with #MDL_ERROR_OFFSET_OUT_OF_SPAN, #MDL_ERROR_OFFSET_IN_GAP,
  * #MDL_ERROR_NOT_UNIQUE, #MDL_ERROR_UNDECIDED or #MDL_ERROR_BROKEN_LAYOUT.
  */
 MDL_API mdl_status mdl_index(const mdl_mapping *m, int64_t offset, int64_t *index);
@@ -319,6 +430,15 @@ MDL_API mdl_status mdl_stride(const mdl_mapping *m, size_t axis, int64_t *stride
  * with #MDL_ERROR_UNDECIDED or #MDL_ERROR_BROKEN_LAYOUT.
  */
 MDL_API mdl_status mdl_strides(const mdl_mapping *m, int64_t *strides);
+
+/**
+ * The `count` levels of one axis, fastest first: coordinate i has the digits of `first + i`, where
+ * `first` is 0 except in a view. A strided axis has one level. `levels` needs room for
+ * #MDL_MAX_LEVELS. Fails with #MDL_ERROR_AXIS_OUT_OF_RANGE, or, unless the mapping is blocked, as
+ * mdl_strides() does.
+ */
+MDL_API mdl_status mdl_levels(const mdl_mapping *m, size_t axis, int64_t *first, size_t *count,
+                              mdl_level *levels);
 
 /** What mdl_layout_blas_packed() was given. Fails with #MDL_ERROR_NOT_PACKED. */
 MDL_API mdl_status mdl_packed_variant(const mdl_mapping *m, mdl_triangle *triangle,
@@ -381,11 +501,11 @@ MDL_API size_t mdl_describe(const mdl_mapping *m, char *text, size_t capacity);
  *  overlap. After a failure the outputs are unspecified, and if a point caused it, `*first_bad` is
  *  the first such k; `first_bad` may be NULL. Both calls fail with #MDL_ERROR_ZERO_STEP, and with
  *  #MDL_ERROR_TOO_MANY_BYTES if `count * step` items cannot exist. They allocate nothing, except to
- *  invert a user-defined layout that lacks `index` or `is_unique`.
+ *  invert a user-defined layout that lacks `index` or `is_unique`, or blocks that interleave.
  *  @{ */
 
-/** mdl_offset() of `count` points. Fails with #MDL_ERROR_INDEX_OUT_OF_RANGE or
- *  #MDL_ERROR_BROKEN_LAYOUT. */
+/** mdl_offset() of `count` points. Fails with #MDL_ERROR_INDEX_OUT_OF_RANGE, #MDL_ERROR_NO_OFFSET
+ *  or #MDL_ERROR_BROKEN_LAYOUT. */
 MDL_API mdl_status mdl_offsets(const mdl_mapping *m, size_t count, const int64_t *const *axes,
                                size_t step, int64_t *offsets, size_t *first_bad);
 
@@ -396,10 +516,10 @@ MDL_API mdl_status mdl_indices(const mdl_mapping *m, size_t count, const int64_t
 /** @} */
 
 /** @defgroup custom User-defined layouts
- *  What a table does not promise, the library finds out on each call by visiting every index, for
- *  mappings of up to 2^24 indices (copies have no such limit). Past that, a call with a status
- *  gives #MDL_ERROR_UNDECIDED, and a yes-or-no query, mdl_equal() included, says false. An offset
- *  outside the span is never used: the call fails with #MDL_ERROR_BROKEN_LAYOUT.
+ *  What a table does not promise, the library finds out by visiting every index, for mappings of up
+ *  to 2^24 indices (a copy that is given its buffers has no such limit). Past that, a call with a
+ *  status gives #MDL_ERROR_UNDECIDED, and a yes-or-no query, mdl_equal() included, says false. An
+ *  offset outside the span is never used: the call fails with #MDL_ERROR_BROKEN_LAYOUT.
  *  @{ */
 
 /**
@@ -471,6 +591,9 @@ MDL_API mdl_status mdl_verify(const mdl_mapping *m, uint64_t max_work,
  *  pointer stays. Views need strides: packed mappings (but for transposition) and user-defined
  *  ones give #MDL_ERROR_NOT_STRIDED, unless the latter are strided with a lowest offset of 0. A
  *  call that takes an axis fails with #MDL_ERROR_AXIS_OUT_OF_RANGE.
+ *
+ *  A view of a blocked mapping is blocked. A band or RFP mapping can be transposed. Any view that
+ *  these three cannot express gives #MDL_ERROR_NEEDS_COPY.
  *
  *  Slices and transposes have the kinds that C++ gives them. Any other view is left, right or
  *  padded if it has the offsets of such a layout, else stride if its source is always unique and
@@ -572,6 +695,13 @@ MDL_API mdl_status mdl_reinterpret(const mdl_mapping *m, size_t axis, size_t ele
                                    size_t new_element_size, mdl_mapping **out);
 
 /**
+ * A blocked mapping with each axis grown to the product of its levels, so that its span is the
+ * storage that oneDNN and Zarr expect. `offset` is 0 unless `m` is a view or has negative strides.
+ * For any other kind the result is a clone.
+ */
+MDL_API mdl_status mdl_whole_blocks(const mdl_mapping *m, mdl_mapping **out, int64_t *offset);
+
+/**
  * How to pass a rank-2 mapping to a BLAS routine that is called with `order`: `transposed` chooses
  * `CblasTrans` over `CblasNoTrans`, and is false if both would do. Check that `leading_dimension`
  * fits your BLAS's integer. Fails with #MDL_ERROR_RANK_MISMATCH, or with #MDL_ERROR_NEEDS_COPY if
@@ -581,9 +711,8 @@ MDL_API mdl_status mdl_blas_matrix(const mdl_mapping *m, mdl_order order, bool *
                                    int64_t *leading_dimension);
 
 /**
- * The BLAS increment of a rank-1 mapping. It may be negative; BLAS then expects the lowest address,
- * which is the data pointer. Fails with #MDL_ERROR_RANK_MISMATCH, or with #MDL_ERROR_NEEDS_COPY for
- * a repeated element.
+ * The BLAS increment of a rank-1 mapping, which is positive. Fails with #MDL_ERROR_RANK_MISMATCH,
+ * or with #MDL_ERROR_NEEDS_COPY for a stride of 0 or below, on which `scal` and `asum` do nothing.
  */
 MDL_API mdl_status mdl_blas_vector(const mdl_mapping *m, int64_t *increment);
 
@@ -595,6 +724,15 @@ MDL_API mdl_status mdl_blas_vector(const mdl_mapping *m, int64_t *increment);
  */
 MDL_API mdl_status mdl_overlap(const mdl_mapping *a, int64_t a_offset, const mdl_mapping *b,
                                int64_t b_offset, uint64_t max_work, mdl_answer *answer);
+
+/**
+ * mdl_overlap() that can be cancelled: it calls `keep_going(context)` every few milliseconds, on
+ * the calling thread, and answers #MDL_UNKNOWN once that returns false. `keep_going` may be NULL.
+ */
+MDL_API mdl_status mdl_overlap_while(const mdl_mapping *a, int64_t a_offset, const mdl_mapping *b,
+                                     int64_t b_offset, uint64_t max_work,
+                                     bool (*keep_going)(void *context), void *context,
+                                     mdl_answer *answer);
 
 /** Whether two indices of `m` share an offset. `max_work` is as for mdl_overlap(). */
 MDL_API mdl_status mdl_self_overlap(const mdl_mapping *m, uint64_t max_work, mdl_answer *answer);
@@ -625,13 +763,14 @@ typedef struct mdl_run {
 typedef struct mdl_block {
     mdl_run first;                   /**< Run 0. */
     int64_t runs;                    /**< At least 1. */
-    int64_t steps[MDL_MAX_OPERANDS]; /**< The same for all blocks. */
+    int64_t steps[MDL_MAX_OPERANDS]; /**< The same for all blocks, if all operands are strided. */
 } mdl_block;
 
 /**
  * An iterator over `count` mappings, broadcast to one shape. It covers share number `part` of
  * `parts` near-equal shares, which together hold each index once; pass 0 and 1 for everything.
- * Fails with #MDL_ERROR_BAD_OPERAND_COUNT, #MDL_ERROR_SHAPE_MISMATCH or #MDL_ERROR_BAD_PART.
+ * It skips the indices that lie outside a band. Fails with #MDL_ERROR_BAD_OPERAND_COUNT,
+ * #MDL_ERROR_SHAPE_MISMATCH or #MDL_ERROR_BAD_PART.
  */
 MDL_API mdl_status mdl_iterate(size_t count, const mdl_mapping *const *operands, mdl_visit visit,
                                size_t part, size_t parts, mdl_iterator **out);
@@ -668,9 +807,13 @@ MDL_API void mdl_iterator_free(mdl_iterator *iterator);
  * Elements may have any size and alignment. The destination's gaps are never touched; the source's
  * may be read, but nothing outside its span. A buffer may be NULL if its mapping is empty.
  *
- * A packed destination takes its stored triangle from the source; any other must be unique. The
- * call allocates only a temporary for operands that overlap, and what it takes to check a
- * user-defined layout. It uses up to 110 KiB of stack.
+ * A packed, RFP or band destination takes the part that it stores; any other must be unique. A band
+ * source reads as zero outside its band.
+ *
+ * Operands that overlap may need scratch, which is got before anything is written. An array that
+ * becomes its own permutation, reflection, rotation or shift needs a sixteenth of its size at most,
+ * or 1 MiB if that is more. Otherwise the call allocates only to check a user-defined layout, and
+ * for a buffer that speeds up large copies, which it can do without.
  *
  * Fails, with nothing written, with #MDL_ERROR_SHAPE_MISMATCH, #MDL_ERROR_NOT_UNIQUE,
  * #MDL_ERROR_UNDECIDED (uniqueness could not be proven), #MDL_ERROR_BROKEN_LAYOUT, or as
@@ -680,14 +823,141 @@ MDL_API mdl_status mdl_copy(void *dst, size_t dst_bytes, const mdl_mapping *dst_
                             const void *src, size_t src_bytes, const mdl_mapping *src_map,
                             size_t element_size);
 
-/** An immutable, checked recipe for one copy, which holds no buffers. */
+/** The element types that a copy converts between. */
+typedef enum mdl_type {
+    MDL_TYPE_NONE = 0,            /**< Plain bytes, which are not converted. */
+    MDL_TYPE_BOOL = 1,            /**< One byte. Any but 0 is true, and true is written as 1. */
+    MDL_TYPE_INT8 = 2,            /**< `int8_t` */
+    MDL_TYPE_UINT8 = 3,           /**< `uint8_t` */
+    MDL_TYPE_INT16 = 4,           /**< `int16_t` */
+    MDL_TYPE_UINT16 = 5,          /**< `uint16_t` */
+    MDL_TYPE_INT32 = 6,           /**< `int32_t` */
+    MDL_TYPE_UINT32 = 7,          /**< `uint32_t` */
+    MDL_TYPE_INT64 = 8,           /**< `int64_t` */
+    MDL_TYPE_UINT64 = 9,          /**< `uint64_t` */
+    MDL_TYPE_FLOAT16 = 10,        /**< IEEE 754 binary16. */
+    MDL_TYPE_BFLOAT16 = 11,       /**< The upper half of a `float`. */
+    MDL_TYPE_FLOAT32 = 12,        /**< `float` */
+    MDL_TYPE_FLOAT64 = 13,        /**< `double` */
+    MDL_TYPE_COMPLEX64 = 14,      /**< Two `float`s, the real part first. */
+    MDL_TYPE_COMPLEX128 = 15,     /**< Two `double`s, the real part first. */
+    MDL_TYPE_32_BITS = 0x7fffffff /**< Not a type. */
+} mdl_type;
+
+/** The bytes of one element, or 0 for #MDL_TYPE_NONE and for an unknown `type`. */
+MDL_API size_t mdl_type_size(mdl_type type);
+
+/** NumPy's name for a type as a static string, such as "float32", or else "none". */
+MDL_API const char *mdl_type_name(mdl_type type);
+
+/** How a number's bytes lie in memory. The halves of a complex number count separately. */
+typedef enum mdl_byte_order {
+    MDL_NATIVE_ENDIAN = 0,              /**< As this CPU has them. */
+    MDL_LITTLE_ENDIAN = 1,              /**< The lowest byte first. */
+    MDL_BIG_ENDIAN = 2,                 /**< The highest byte first. */
+    MDL_BYTE_ORDER_32_BITS = 0x7fffffff /**< Not an order. */
+} mdl_byte_order;
+
+/** How a value becomes an integer. Either way NaN gives 0. */
+typedef enum mdl_rounding {
+    MDL_SATURATE = 0, /**< Rounded to nearest even, and clamped to the type's range. */
+    MDL_TRUNCATE = 1, /**< As NumPy casts: floats are truncated and clamped; integers wrap. */
+    MDL_ROUNDING_32_BITS = 0x7fffffff /**< Not a rounding. */
+} mdl_rounding;
+
+/** What fills the destination around a placed source, shown for the source `abc`. */
+typedef enum mdl_border {
+    MDL_BORDER_NONE = 0,            /**< Nothing is written there. */
+    MDL_BORDER_CONSTANT = 1,        /**< `000 abc 000` */
+    MDL_BORDER_EDGE = 2,            /**< `aaa abc ccc` */
+    MDL_BORDER_WRAP = 3,            /**< `abc abc abc` */
+    MDL_BORDER_REFLECT = 4,         /**< `bcb abc bab` */
+    MDL_BORDER_SYMMETRIC = 5,       /**< `cba abc cba` */
+    MDL_BORDER_32_BITS = 0x7fffffff /**< Not a rule. */
+} mdl_border;
+
+/** The part of a matrix that a copy covers. A triangle includes the diagonal. */
+typedef enum mdl_region {
+    MDL_REGION_ALL = 0,             /**< Everything, at any rank. */
+    MDL_REGION_UPPER = 1,           /**< row <= column */
+    MDL_REGION_LOWER = 2,           /**< row >= column */
+    MDL_REGION_32_BITS = 0x7fffffff /**< Not a region. */
+} mdl_region;
+
+/** What the two mappings of a copy count. */
+typedef enum mdl_units {
+    MDL_IN_ELEMENTS = 0, /**< Each counts its own side's elements. */
+    MDL_IN_BYTES =
+        1, /**< Both are as mdl_layout_bytes() makes them: the last axis is one element. */
+    MDL_UNITS_32_BITS = 0x7fffffff /**< Not a unit. */
+} mdl_units;
+
+/**
+ * All that a copy can do besides moving bytes. Set `struct_size` and zero what you do not need. The
+ * options compose with each other and with every layout, in one pass over memory.
+ *
+ * **Conversion** gives the same bits on every CPU, in the default floating-point environment. A
+ * float is rounded once, to nearest even; subnormals are kept and NaN stays NaN. Equal types keep
+ * every bit, unless they are scaled.
+ *
+ * **Scaling** needs types, and stores `x * scale + bias`. That is worked in `float` if both types
+ * are float32 or at most 16 bits wide, else in `double`, and product and sum are each rounded. An
+ * imaginary part gets the scale but not the bias.
+ *
+ * **Placement** is asked for by `before`, `border` or both. The source is then not broadcast: it
+ * has the destination's rank and any extents, and what falls outside the destination is dropped.
+ */
+typedef struct mdl_copy_options {
+    size_t struct_size;            /**< `sizeof(mdl_copy_options)`, so that the struct can grow. */
+    mdl_type dst_type;             /**< Give both types, or neither. */
+    mdl_type src_type;             /**< Give both types, or neither. */
+    mdl_byte_order dst_byte_order; /**< Needs types. */
+    mdl_byte_order src_byte_order; /**< Needs types. */
+    mdl_rounding rounding;         /**< For an integer destination. */
+    mdl_border border;             /**< Applies at any width. */
+    mdl_region region;   /**< In the destination's indices; the rest is not read or written. */
+    mdl_units units;     /**< In bytes, the other options ignore the mappings' last axis. */
+    const double *scale; /**< `scale_count` factors, or NULL for none. */
+    const double *bias;  /**< `scale_count` addends, or NULL for none. */
+    size_t scale_count;  /**< 1, or the destination's extent along `scale_axis`. */
+    size_t scale_axis;   /**< An axis of the destination; not read if `scale_count` is 1. */
+    const int64_t
+        *before;      /**< The destination index, of any sign, of the source's first element. */
+    const void *fill; /**< The constant: one destination element, not scaled. NULL is zeros. */
+    size_t threads;   /**< As for mdl_plan_run_threads(); 0 means 1. */
+} mdl_copy_options;
+
+/**
+ * mdl_copy() with `options`, which may be NULL. `element_size` is read only if they give neither
+ * types nor #MDL_IN_BYTES. A source that already lies in its place is not moved.
+ *
+ * Fails, with nothing written, as mdl_copy() does or with #MDL_ERROR_BAD_OPTIONS,
+ * #MDL_ERROR_UNKNOWN_TYPE, #MDL_ERROR_COMPLEX_TO_REAL, #MDL_ERROR_SCALE_LENGTH,
+ * #MDL_ERROR_AXIS_OUT_OF_RANGE, #MDL_ERROR_EMPTY_SOURCE (a border other than a constant),
+ * #MDL_ERROR_RANK_MISMATCH (a placement, or a triangle of no matrix), or
+ * #MDL_ERROR_ELEMENT_MISMATCH (in bytes, a last axis that is not one element).
+ */
+MDL_API mdl_status mdl_copy_with(void *dst, size_t dst_bytes, const mdl_mapping *dst_map,
+                                 const void *src, size_t src_bytes, const mdl_mapping *src_map,
+                                 size_t element_size, const mdl_copy_options *options);
+
+/** An immutable, checked list of steps for one copy, which holds no buffers. */
 typedef struct mdl_plan mdl_plan;
 
 /** Does the part of mdl_copy() that needs no buffers, and fails as it does. */
 MDL_API mdl_status mdl_plan_copy(const mdl_mapping *dst_map, const mdl_mapping *src_map,
                                  size_t element_size, mdl_plan **out);
 
-/** mdl_copy() by a plan. Fails with #MDL_ERROR_BUFFER_TOO_SMALL, or for want of a temporary. */
+/** The same for mdl_copy_with(). The plan keeps its own copy of all that `options` points to. */
+MDL_API mdl_status mdl_plan_copy_with(const mdl_mapping *dst_map, const mdl_mapping *src_map,
+                                      size_t element_size, const mdl_copy_options *options,
+                                      mdl_plan **out);
+
+/**
+ * The planned copy, on the threads that its options allow. Fails with #MDL_ERROR_BUFFER_TOO_SMALL,
+ * or for want of scratch. A user-defined layout that was too large to visit when the plan was made
+ * is checked now.
+ */
 MDL_API mdl_status mdl_plan_run(const mdl_plan *plan, void *dst, size_t dst_bytes, const void *src,
                                 size_t src_bytes);
 
@@ -708,7 +978,10 @@ MDL_API mdl_status mdl_plan_run_part(const mdl_plan *plan, void *dst, size_t dst
 MDL_API mdl_status mdl_plan_run_threads(const mdl_plan *plan, void *dst, size_t dst_bytes,
                                         const void *src, size_t src_bytes, size_t threads);
 
-/** One line that names the plan's strategy and axes, written as mdl_describe() writes. */
+/**
+ * One line that names the strategy and axes of each step, with "; " between steps, written as
+ * mdl_describe() writes. It holds for operands that do not overlap.
+ */
 MDL_API size_t mdl_plan_describe(const mdl_plan *plan, char *text, size_t capacity);
 
 /** Releases a plan, which no thread may use afterwards. Ignores NULL. */

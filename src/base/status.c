@@ -24,7 +24,7 @@ static const char *const messages[] = {
     [MDL_ERROR_SIZE_MISMATCH] = "the new shape or element size does not fit the array's size",
     [MDL_ERROR_ZERO_STEP] = "a step is 0",
     [MDL_ERROR_SLICE_OUT_OF_RANGE] = "a slice or window is out of range",
-    [MDL_ERROR_NOT_STRIDED] = "the layout is packed or has no strides",
+    [MDL_ERROR_NOT_STRIDED] = "the layout has no strides",
     [MDL_ERROR_NOT_UNIQUE] = "the mapping is not unique: two indices share an offset",
     [MDL_ERROR_NOT_PACKED] = "the mapping is not packed",
     [MDL_ERROR_NOT_CONVERTIBLE] = "no mapping of that kind has these offsets",
@@ -44,6 +44,21 @@ static const char *const messages[] = {
     [MDL_ERROR_FOREIGN_VERSION] = "a foreign descriptor has a version that this build cannot read",
     [MDL_ERROR_ELEMENT_MISMATCH] = "two element types that must agree differ",
     [MDL_ERROR_MPI] = "an MPI call failed",
+    [MDL_ERROR_NOT_ASSIGNABLE] = "copying bytes may not assign a derived type as Fortran would",
+    [MDL_ERROR_BAD_OPTIONS] = "the options have a wrong struct_size or unknown fields",
+    [MDL_ERROR_UNKNOWN_TYPE] = "an element type is missing or unknown",
+    [MDL_ERROR_COMPLEX_TO_REAL] = "a complex type cannot be converted to a real one",
+    [MDL_ERROR_SCALE_LENGTH] =
+        "scale and bias need one value, or one for each position on their axis",
+    [MDL_ERROR_EMPTY_SOURCE] = "an empty source can only have a constant border",
+    [MDL_ERROR_EMPTY_LEVEL] = "a level or tile has an extent below 1",
+    [MDL_ERROR_LEVELS_TOO_SHORT] = "the levels of an axis are too short for its extent",
+    [MDL_ERROR_TOO_MANY_LEVELS] = "there are more than 128 levels",
+    [MDL_ERROR_BAD_TAG] = "the format tag is malformed: expected one like aBcd16b",
+    [MDL_ERROR_NO_OFFSET] = "an index lies outside the band, and has no offset",
+    [MDL_ERROR_NEGATIVE_BANDWIDTH] = "a number of diagonals is negative",
+    [MDL_ERROR_LEADING_DIMENSION] = "the leading dimension is too small for the band",
+    [MDL_ERROR_BAD_PARAMETERS] = "the parameters describe no mapping of that kind",
 };
 
 const char *mdl_status_message(mdl_status status)

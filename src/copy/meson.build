@@ -1,0 +1,15 @@
+sources += files(
+  'aliasing.c',
+  'box.c',
+  'groups.c',
+  'irregular.c',
+  'job.c',
+  'plan.c',
+  'shuffle.c',
+  'strategy.c',
+  'sweep.c',
+  'threads.c',
+  'tiles.c',
+  'transpose.c',
+  'triangle.c',
+)

@@ -1,0 +1,24 @@
+sources += files(
+  'machine.c',
+  'points.c',
+)
+tier_sources = files(
+  'move_loops.c',
+  'point_loops.c',
+  'shuffle_loops.c',
+  'stream_loops.c',
+  'tier.c',
+  'transpose_loops.c',
+)
+
+# Each tier's flags reach only its own kernels, which run only on a CPU that has it.
+tiers = {'scalar': []}
+if host_machine.cpu_family() in ['x86', 'x86_64']
+  tiers += {
+    'sse2': ['-msse2'],
+    'avx2': ['-mavx2'],
+    'avx512': ['-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512vbmi'],
+  }
+elif host_machine.cpu_family() == 'aarch64' and host_machine.endian() == 'little'
+  tiers += {'neon': []}
+endif

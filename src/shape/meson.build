@@ -1,0 +1,5 @@
+sources += files(
+  'shape.c',
+  'solver.c',
+  'strides.c',
+)

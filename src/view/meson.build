@@ -1,0 +1,8 @@
+sources += files(
+  'axes.c',
+  'blas.c',
+  'draft.c',
+  'overlap.c',
+  'reshape.c',
+  'slice.c',
+)
