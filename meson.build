@@ -10,7 +10,13 @@ project(
 cc = meson.get_compiler('c')
 public_include = include_directories('include')
 
+# A large frame must not step over a thread's guard page. On Windows, compilers always see to that.
+if host_machine.system() != 'windows'
+  add_project_arguments(cc.get_supported_arguments('-fstack-clash-protection'), language: 'c')
+endif
+
 subdir('src')
+subdir('src/picture')
 
 # A wheel holds the Python package and nothing else.
 if get_option('python')

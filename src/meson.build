@@ -30,12 +30,25 @@ foreach name, flags : tiers
   tier_objects += tier.extract_all_objects(recursive: false)
 endforeach
 
-version_script = meson.current_source_dir() / 'libmdlayout.map'
-mdlayout_lib = library(
-  'mdlayout',
+# For programs that carry the library inside them, and for tests of its internals.
+embedded = static_library(
+  'mdlayout_embedded',
   sources,
   objects: tier_objects,
   c_args: library_args,
+  build_by_default: false,
+  kwargs: settings,
+)
+mdlayout_static_dep = declare_dependency(
+  link_with: embedded,
+  include_directories: public_include,
+  dependencies: system_deps,
+)
+
+version_script = meson.current_source_dir() / 'libmdlayout.map'
+mdlayout_lib = library(
+  'mdlayout',
+  objects: [embedded.extract_all_objects(recursive: false), tier_objects],
   link_args: ['-Wl,--version-script=' + version_script] + cc.get_supported_link_arguments(
     '-Wl,-Bsymbolic-functions',
   ),
@@ -47,17 +60,3 @@ mdlayout_lib = library(
 )
 mdlayout_dep = declare_dependency(link_with: mdlayout_lib, include_directories: public_include)
 meson.override_dependency('libmdlayout', mdlayout_dep)
-
-# For programs that carry the library inside them, and for tests of its internals.
-mdlayout_static_dep = declare_dependency(
-  link_with: static_library(
-    'mdlayout_embedded',
-    sources,
-    objects: tier_objects,
-    c_args: library_args,
-    build_by_default: false,
-    kwargs: settings,
-  ),
-  include_directories: public_include,
-  dependencies: system_deps,
-)

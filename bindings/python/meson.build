@@ -13,20 +13,13 @@ python.extension_module(
   'src/mapping_views.c',
   'src/module.c',
   'src/overlap.c',
-  # NumPy's notation and the pictures are the command's.
-  '../../src/tool/locate.c',
-  '../../src/tool/notation.c',
-  '../../src/tool/parse.c',
-  '../../src/tool/picture.c',
-  '../../src/tool/svg.c',
-  include_directories: include_directories('../../src/tool'),
   # Not -isystem, which would lose to the NumPy among Debian's Python headers. NumPy's API casts
   # data pointers to function pointers.
   c_args: ['-I' + numpy_include.stdout().strip(), '-Wno-pedantic'],
   # The embedded library must neither yield to nor replace a libmdlayout.so in the same process.
   link_args: cc.get_supported_link_arguments('-Wl,--exclude-libs,ALL'),
   gnu_symbol_visibility: 'hidden',
-  dependencies: [mdlayout_static_dep, python.dependency()],
+  dependencies: [picture_dep, mdlayout_static_dep, python.dependency()],
   subdir: 'mdlayout',
   install: true,
 )

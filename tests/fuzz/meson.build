@@ -6,10 +6,7 @@ fuzz_targets = {
 }
 if get_option('tool')
   fuzz_targets += {
-    'parsers': declare_dependency(
-      sources: [files('../tool/fuzz_parsers.c'), tool_parts],
-      include_directories: tool_include,
-    ),
+    'parsers': declare_dependency(sources: files('../tool/fuzz_parsers.c'), dependencies: picture_dep),
   }
 endif
 

@@ -4,13 +4,7 @@ endif
 
 test(
   'parse',
-  executable(
-    'test_parse',
-    'test_parse.c',
-    tool_parts,
-    include_directories: tool_include,
-    dependencies: [mdlayout_dep, criterion_dep],
-  ),
+  executable('test_parse', 'test_parse.c', dependencies: [picture_dep, mdlayout_dep, criterion_dep]),
   suite: 'tool',
 )
 if not meson.is_cross_build()

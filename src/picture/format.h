@@ -1,6 +1,6 @@
 /* Has the compiler check a function whose second parameter is a printf format. */
-#ifndef MDLAYOUT_TOOL_FORMAT_H
-#define MDLAYOUT_TOOL_FORMAT_H
+#ifndef MDLAYOUT_PICTURE_FORMAT_H
+#define MDLAYOUT_PICTURE_FORMAT_H
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Turns what people type into numbers. Each parser returns NULL, or a static phrase that names
  * what is wrong. None prints, exits or allocates. */
-#ifndef MDLAYOUT_TOOL_PARSE_H
-#define MDLAYOUT_TOOL_PARSE_H
+#ifndef MDLAYOUT_PICTURE_PARSE_H
+#define MDLAYOUT_PICTURE_PARSE_H
 
 #include "notation.h"
 

@@ -1,6 +1,6 @@
 /* NumPy's notation for views: negative numbers, `...`, `None` and an extent of -1. */
-#ifndef MDLAYOUT_TOOL_NOTATION_H
-#define MDLAYOUT_TOOL_NOTATION_H
+#ifndef MDLAYOUT_PICTURE_NOTATION_H
+#define MDLAYOUT_PICTURE_NOTATION_H
 
 #include <mdlayout/mdlayout.h>
 

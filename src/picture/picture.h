@@ -1,7 +1,7 @@
 /* What a picture of a mapping shows, whether it is then written as text or as SVG. Large mappings
  * are abridged, so a picture's size and cost are bounded. */
-#ifndef MDLAYOUT_TOOL_PICTURE_H
-#define MDLAYOUT_TOOL_PICTURE_H
+#ifndef MDLAYOUT_PICTURE_PICTURE_H
+#define MDLAYOUT_PICTURE_PICTURE_H
 
 #include "notation.h"
 

@@ -1,6 +1,6 @@
 /* Who lives at an offset, for mappings with aliases too, without visiting every index. */
-#ifndef MDLAYOUT_TOOL_LOCATE_H
-#define MDLAYOUT_TOOL_LOCATE_H
+#ifndef MDLAYOUT_PICTURE_LOCATE_H
+#define MDLAYOUT_PICTURE_LOCATE_H
 
 #include "notation.h"
 
