@@ -17,8 +17,11 @@ endif
 
 subdir('src')
 subdir('src/picture')
+if get_option('tool')
+  subdir('src/tool')
+endif
 
-# A wheel holds the Python package and nothing else.
+# A wheel holds the Python package and the command, and nothing else.
 if get_option('python')
   subdir('bindings/python')
   subdir_done()
@@ -37,9 +40,6 @@ configure_file(
   install_dir: get_option('libdir') / 'pkgconfig',
 )
 
-if get_option('tool')
-  subdir('src/tool')
-endif
 subdir('bindings')
 subdir('docs')
 if get_option('tests')

@@ -1,4 +1,7 @@
 install_man('libmdlayout.3')
+if get_option('tool')
+  install_man('mdlayout.1')
+endif
 
 if get_option('tests') and not meson.is_cross_build()
   test(

@@ -1,8 +1,8 @@
+# A wheel has no shared library, so its command carries one inside.
 mdlayout_tool = executable(
   'mdlayout',
   'main.c',
   'options.c',
-  dependencies: [picture_dep, mdlayout_dep],
+  dependencies: [picture_dep, get_option('python') ? mdlayout_static_dep : mdlayout_dep],
   install: true,
 )
-install_man('../../docs/mdlayout.1')
