@@ -52,8 +52,8 @@ static mdl_status run_through(const struct job *job, void *dst, const void *src,
 {
     struct job save;
     struct job restore;
-    TRY(start_job(&save, to, from, job->element_size, job->machine));
-    TRY(start_job(&restore, job->dst_map, saved, job->element_size, job->machine));
+    TRY(start_job(&save, to, from, job->element_size, job->tuning));
+    TRY(start_job(&restore, job->dst_map, saved, job->element_size, job->tuning));
     TRY(mdli_route_job(&save));
     TRY(mdli_route_job(&restore));
     void *temporary = malloc(save.dst_bytes);
@@ -75,9 +75,8 @@ static bool is_translation(const struct box *box)
 
 /* If both sides have the same nested strides, runs can move in place, starting from the far end
  * when they move upwards. */
-static void translate(const struct box *box, char *dst, const char *src)
+static void translate(const struct box *box, size_t run, char *dst, const char *src)
 {
-    size_t run = box->element_bytes;
     size_t first = box->rank > 0 && (size_t)box->axes[0].dst == run;
     run *= first ? box->axes[0].extent : 1;
     ptrdiff_t last = 0;
@@ -94,11 +93,11 @@ static void translate(const struct box *box, char *dst, const char *src)
 mdl_status mdli_run_overlapping(const struct job *job, void *dst, const void *src, size_t threads)
 {
     const struct box *box = &job->box;
-    if (job->route == BY_BOX && is_translation(box) && box_is_nested(box)) {
+    if (job->route == BY_BOX && is_translation(box) && box_is_nested(box, job->element_size)) {
         char *to = (char *)dst + box->dst_start;
         const char *from = (const char *)src + box->src_start;
         if (to != from)
-            translate(box, to, from);
+            translate(box, job->element_size, to, from);
         return MDL_OK;
     }
     const mdl_mapping *m = job->src_map;

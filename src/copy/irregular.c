@@ -1,6 +1,6 @@
 #include "copy/irregular.h"
 
-#include "kernels/machine.h"
+#include "kernels/tuning.h"
 #include "mapping/packed.h"
 
 static bool is_stored(const mdl_mapping *m, const int64_t *index)
@@ -38,7 +38,7 @@ mdl_status mdli_copy_by_index(const mdl_mapping *dst_map, char *dst, const mdl_m
             }
             advance_index(dst_map->rank, dst_map->extents, index);
         }
-        mover_for(mdli_machine()->tier, element_size)->rows(dst, src, &batch, element_size);
+        mover_for(mdli_tuning()->tier, element_size)->rows(dst, src, &batch, element_size);
     }
     return MDL_OK;
 }

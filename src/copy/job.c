@@ -23,7 +23,7 @@ SPECIALISED mdl_status reduce_to_box(struct job *job, const int64_t *dst_strides
     const int64_t size = (int64_t)job->element_size;
     struct box *box = &job->box;
     REQUIRE(dst->size <= dst->span, MDL_ERROR_NOT_UNIQUE);
-    box->element_bytes = job->element_size;
+    box->scale_start = 0;
     box->dst_start = (ptrdiff_t)(dst->origin * size);
     box->src_start = (ptrdiff_t)(src->origin * size);
     box->rank = 0;
@@ -31,16 +31,14 @@ SPECIALISED mdl_status reduce_to_box(struct job *job, const int64_t *dst_strides
         if (dst->extents[r] == 1)
             continue;
         int64_t src_stride = broadcast_stride(src->rank, src->extents, src_strides, dst->rank, r);
-        insert_axis(box,
-                    (struct axis){(size_t)dst->extents[r], 1, (ptrdiff_t)(dst_strides[r] * size),
-                                  (ptrdiff_t)(src_stride * size)});
+        box_add_axis(box, (struct axis){(size_t)dst->extents[r], (ptrdiff_t)(dst_strides[r] * size),
+                                        (ptrdiff_t)(src_stride * size), 0});
     }
-    merge_axes(box);
-    if (!box_is_nested(box))
+    box_merge_axes(box);
+    if (!box_is_nested(box, job->element_size))
         TRY(require_unique_strides(dst, dst_strides));
     job->route = BY_BOX;
-    job->stream = job->dst_bytes + job->src_bytes > job->machine->stream_above &&
-                  mdli_outgrows_cache(box, job->machine);
+    job->setting.traffic = mdli_box_traffic(box, &job->setting.element);
     return MDL_OK;
 }
 
@@ -71,7 +69,7 @@ OUT_OF_LINE static mdl_status route_without_strides(struct job *job)
     job->route = built_in && dst->rank == 2 && dst->size > 1 && (has_strides(src) || src->size > 1)
                      ? BY_TRIANGLE
                      : BY_INDEX;
-    job->stream = job->dst_bytes + job->src_bytes > job->machine->stream_above;
+    job->setting.traffic = (uint64_t)job->dst_bytes + job->src_bytes;
     return MDL_OK;
 }
 
@@ -80,8 +78,9 @@ mdl_status mdli_route_job(struct job *job)
     const mdl_mapping *dst_map = job->dst_map;
     const mdl_mapping *src_map = job->src_map;
     job->route = NOTHING_TO_COPY;
-    job->stream = false;
-    job->recipe = NULL;
+    job->setting = (struct move_setting){
+        .tuning = job->tuning, .element = no_conversion(job->element_size), .threads = 1};
+    job->move = NULL;
     if (dst_map->size == 0)
         return MDL_OK;
     if (has_strides(dst_map) && has_strides(src_map))
@@ -89,28 +88,12 @@ mdl_status mdli_route_job(struct job *job)
     return route_without_strides(job);
 }
 
-static void run_recipe(const struct job *job, const struct box *box, const struct recipe *recipe,
-                       char *dst, const char *src)
-{
-    struct buffers buffers = {dst + box->dst_start, src + box->src_start, src,
-                              src + job->src_bytes};
-    recipe->strategy->run(recipe, &buffers);
-}
-
-OUT_OF_LINE static void run_box(const struct job *job, const struct box *box, char *dst,
-                                const char *src)
-{
-    struct recipe recipe;
-    mdli_write_recipe(&recipe, box, job->machine, job->stream, false);
-    run_recipe(job, box, &recipe, dst, src);
-}
-
-OUT_OF_LINE static void run_share_of_box(const struct job *job, char *dst, const char *src,
+OUT_OF_LINE static void run_share_of_box(const struct job *job, const struct buffers *buffers,
                                          size_t part, size_t parts)
 {
     struct box share = job->box;
     if (mdli_share_box(&share, part, parts))
-        run_box(job, &share, dst, src);
+        mdli_move_box(&share, &job->setting, buffers);
 }
 
 mdl_status mdli_run_job(const struct job *job, void *dst, const void *src, size_t part,
@@ -119,15 +102,16 @@ mdl_status mdli_run_job(const struct job *job, void *dst, const void *src, size_
     if (job->route == BY_INDEX)
         return mdli_copy_by_index(job->dst_map, dst, job->src_map, src, job->element_size, part,
                                   parts);
+    if (job->route == NOTHING_TO_COPY)
+        return MDL_OK;
+    const struct buffers buffers = {dst, src, (const char *)src + job->src_bytes};
     if (job->route == BY_TRIANGLE)
-        mdli_copy_triangles(&(struct matrices){job->machine, job->stream, job->element_size,
-                                               job->dst_map, job->src_map, dst, src},
-                            part, parts);
-    else if (job->route == BY_BOX && parts > 1)
-        run_share_of_box(job, dst, src, part, parts);
-    else if (job->recipe)
-        run_recipe(job, &job->box, job->recipe, dst, src);
-    else if (job->route == BY_BOX)
-        run_box(job, &job->box, dst, src);
+        mdli_copy_triangles(job->dst_map, job->src_map, &job->setting, &buffers, part, parts);
+    else if (job->move)
+        mdli_run_move(job->move, &buffers, part, parts);
+    else if (parts > 1)
+        run_share_of_box(job, &buffers, part, parts);
+    else
+        mdli_move_box(&job->box, &job->setting, &buffers);
     return MDL_OK;
 }

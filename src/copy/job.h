@@ -2,8 +2,8 @@
 #ifndef MDL_COPY_JOB_H
 #define MDL_COPY_JOB_H
 
-#include "copy/strategy.h"
 #include "mapping/mapping.h"
+#include "move/move.h"
 
 enum route {
     NOTHING_TO_COPY,
@@ -13,27 +13,27 @@ enum route {
 };
 
 struct job {
-    const struct machine *machine;
+    const struct tuning *tuning;
     const mdl_mapping *dst_map, *src_map;
     size_t element_size;
     size_t dst_bytes, src_bytes; /* The spans. */
     enum route route;
-    bool stream;
-    const struct recipe *recipe; /* For the whole box, if it was made in advance. */
+    struct move_setting setting;
+    const struct move *move; /* For the whole box, if it was made in advance. */
     struct box box;
 };
 
 /* The quick checks: sizes and shapes. */
 static inline mdl_status start_job(struct job *job, const mdl_mapping *dst_map,
                                    const mdl_mapping *src_map, size_t element_size,
-                                   const struct machine *machine)
+                                   const struct tuning *tuning)
 {
     REQUIRE(dst_map && src_map, MDL_ERROR_NULL_POINTER);
     TRY(span_bytes(dst_map, element_size, &job->dst_bytes));
     TRY(span_bytes(src_map, element_size, &job->src_bytes));
     REQUIRE(broadcasts_to(src_map->rank, src_map->extents, dst_map->rank, dst_map->extents),
             MDL_ERROR_SHAPE_MISMATCH);
-    job->machine = machine;
+    job->tuning = tuning;
     job->dst_map = dst_map;
     job->src_map = src_map;
     job->element_size = element_size;

@@ -1,15 +1,8 @@
 sources += files(
   'aliasing.c',
-  'box.c',
-  'groups.c',
   'irregular.c',
   'job.c',
   'plan.c',
-  'shuffle.c',
-  'strategy.c',
-  'sweep.c',
   'threads.c',
-  'tiles.c',
-  'transpose.c',
   'triangle.c',
 )

@@ -5,7 +5,7 @@
 
 struct mdl_plan {
     struct job job;
-    struct recipe recipe;
+    struct move move;
     mdl_mapping *dst_map, *src_map;
 };
 
@@ -36,7 +36,7 @@ mdl_status mdl_copy(void *dst, size_t dst_bytes, const mdl_mapping *dst_map, con
 {
     /* Buffers come first, so that checking a user-defined layout takes no longer than its copy. */
     struct job job;
-    TRY(start_job(&job, dst_map, src_map, element_size, mdli_machine()));
+    TRY(start_job(&job, dst_map, src_map, element_size, mdli_tuning()));
     TRY(check_buffers(&job, dst, dst_bytes, src, src_bytes));
     TRY(mdli_route_job(&job));
     return run(&job, dst, src, 1);
@@ -48,11 +48,12 @@ static mdl_status fill_plan(mdl_plan *plan, const mdl_mapping *dst_map, const md
     struct job *job = &plan->job;
     TRY(mdl_clone(dst_map, &plan->dst_map));
     TRY(mdl_clone(src_map, &plan->src_map));
-    TRY(start_job(job, plan->dst_map, plan->src_map, element_size, mdli_machine()));
+    TRY(start_job(job, plan->dst_map, plan->src_map, element_size, mdli_tuning()));
     TRY(mdli_route_job(job));
     if (job->route == BY_BOX) {
-        mdli_write_recipe(&plan->recipe, &job->box, job->machine, job->stream, true);
-        job->recipe = &plan->recipe;
+        job->setting.reused = true;
+        mdli_plan_move(&plan->move, &job->box, &job->setting);
+        job->move = &plan->move;
     }
     return MDL_OK;
 }
@@ -107,15 +108,11 @@ size_t mdl_plan_describe(const mdl_plan *plan, char *text, size_t capacity)
     if (!plan)
         return TEXT_APPEND(&line, "%s", "");
     const struct job *job = &plan->job;
-    TEXT_APPEND(&line, "%s on %s%s, %" PRIu64 "-byte elements",
-                job->route == BY_BOX ? plan->recipe.strategy->name : routes[job->route],
-                job->machine->tier->name, job->stream ? ", beyond the cache" : "",
-                (uint64_t)job->element_size);
-    for (size_t r = 0; job->route == BY_BOX && r < job->box.rank; r++) {
-        const struct axis *axis = &job->box.axes[r];
-        TEXT_APPEND(&line, "%s %" PRIu64 " (%" PRId64 " <- %" PRId64 ")", r ? "," : ", axes",
-                    (uint64_t)axis->extent, (int64_t)axis->dst, (int64_t)axis->src);
-    }
+    if (job->move)
+        mdli_describe_move(job->move, &line);
+    else
+        TEXT_APPEND(&line, "%s on %s, %" PRIu64 "-byte elements", routes[job->route],
+                    job->tuning->tier->name, (uint64_t)job->element_size);
     return line.length;
 }
 

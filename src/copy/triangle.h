@@ -2,19 +2,12 @@
 #ifndef MDL_COPY_TRIANGLE_H
 #define MDL_COPY_TRIANGLE_H
 
-#include "kernels/machine.h"
 #include "mapping/mapping.h"
+#include "move/trapezoid.h"
 
 /* The destination has rank 2. One mapping is packed, and the other packed or strided. */
-struct matrices {
-    const struct machine *machine;
-    bool stream;
-    size_t element_size;
-    const mdl_mapping *dst_map, *src_map;
-    char *dst;
-    const char *src;
-};
-
-void mdli_copy_triangles(const struct matrices *matrices, size_t part, size_t parts);
+void mdli_copy_triangles(const mdl_mapping *dst, const mdl_mapping *src,
+                         const struct move_setting *setting, const struct buffers *buffers,
+                         size_t part, size_t parts);
 
 #endif

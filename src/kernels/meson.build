@@ -1,6 +1,6 @@
 sources += files(
-  'machine.c',
   'points.c',
+  'tuning.c',
 )
 tier_sources = files(
   'move_loops.c',
@@ -16,8 +16,8 @@ tiers = {'scalar': []}
 if host_machine.cpu_family() in ['x86', 'x86_64']
   tiers += {
     'sse2': ['-msse2'],
-    'avx2': ['-mavx2'],
-    'avx512': ['-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512vbmi'],
+    'avx2': ['-mavx2', '-mf16c'],
+    'avx512': ['-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512vbmi', '-mf16c'],
   }
 elif host_machine.cpu_family() == 'aarch64' and host_machine.endian() == 'little'
   tiers += {'neon': []}

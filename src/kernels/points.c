@@ -2,7 +2,7 @@
 #include "kernels/points.h"
 
 #include "base/arithmetic.h"
-#include "kernels/machine.h"
+#include "kernels/tuning.h"
 
 /* With 2^(l-1) < d <= 2^l, the multiplier ceil(2^(N+l) / d) has N + 1 bits and errs by less than
  * 1/d for every dividend below 2^N (Granlund and Montgomery, 1994). N is 31 or 63. */
@@ -30,15 +30,15 @@ size_t mdli_map_points(enum point_kernel kernel, const struct points *points,
     point_loop *plain = mdli_tier_scalar.point_loops[kernel];
     size_t done = 0;
     if (points->count >= FEWEST_VECTOR_POINTS && points->rank > 0) {
-        const struct machine *machine = mdli_machine();
+        const struct tuning *tuning = mdli_tuning();
         bool inverse = kernel != STRIDED_OFFSETS && kernel != PACKED_OFFSETS;
         const int64_t *output = inverse ? points->axes[0] : points->offsets;
-        bool stream = points->count > machine->stream_above / sizeof *output / (points->rank + 1);
+        bool stream = points->count > tuning->stream_above / sizeof *output / (points->rank + 1);
         if (points->count >= FEWEST_TO_ALIGN)
             done =
                 plain(points, formula, 0, -(uintptr_t)output % LINE_BYTES / sizeof *output, false);
         /* Narrower tiers have shorter blocks. */
-        for (const struct tier *tier = machine->tier;
+        for (const struct tier *tier = tuning->tier;
              tier->narrower && points->count - done >= FEWEST_VECTOR_POINTS; tier = tier->narrower)
             done = tier->point_loops[kernel](points, formula, done, points->count, stream);
     }

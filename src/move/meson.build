@@ -1,2 +1,11 @@
 sources += files(
+  'box.c',
+  'groups.c',
+  'listed.c',
+  'move.c',
+  'shuffle.c',
+  'sweep.c',
+  'tiles.c',
+  'transpose.c',
+  'trapezoid.c',
 )

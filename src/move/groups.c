@@ -1,4 +1,4 @@
-#include "copy/groups.h"
+#include "move/groups.h"
 
 enum { LONG_SOURCE_ROW = 16 * LINE_BYTES, FAIR_DESTINATION_ROW = 4 * LINE_BYTES };
 
@@ -10,7 +10,7 @@ static void add_to_group(struct group *group, size_t extent, ptrdiff_t stride)
 }
 
 /* Source rows always run forwards; the table of destination rows takes up a reversal. */
-static void add_across(struct groups *g, const struct axis *axis)
+static void add_across(struct groups *g, const struct loop *axis)
 {
     if (axis->src < 0) {
         g->dst_start += axis->dst * (ptrdiff_t)(axis->extent - 1);
@@ -36,7 +36,7 @@ static size_t next_in_source(const struct work *work, uint64_t taken, uint64_t l
 
 bool mdli_group_axes(struct groups *g, const struct work *work)
 {
-    const struct axis *axes = work->axes;
+    const struct loop *axes = work->axes;
     size_t first = next_in_source(work, 1, 1);
     if (first == work->rank ||
         magnitude(axes[first].src) >= MAX(magnitude(axes[0].src), 4 * work->element_bytes + 1))
@@ -56,8 +56,8 @@ bool mdli_group_axes(struct groups *g, const struct work *work)
     uint64_t taken = 1 | (uint64_t)1 << first;
     while (g->along.rank + g->across.rank < work->rank) {
         size_t d = g->along.rank;
-        bool along_grows =
-            !(taken >> d & 1) && is_multiple(axes[d].dst, g->along.positions, axes[0].dst);
+        bool along_grows = !(taken >> d & 1) &&
+                           stride_continues((int64_t)g->along.positions, axes[0].dst, axes[d].dst);
         uint64_t src_row = g->across.positions * (uint64_t)g->src_pitch;
         size_t s = next_in_source(work, taken, src_row);
         bool across_grows = s < work->rank && magnitude(axes[s].src) == src_row;

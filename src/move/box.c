@@ -1,4 +1,4 @@
-#include "copy/box.h"
+#include "move/box.h"
 
 /* The outermost axis that divides evenly enough and leaves long stretches of source to each share,
  * or else the longest. */
@@ -30,6 +30,7 @@ bool mdli_share_box(struct box *box, size_t part, size_t parts)
         } else {
             box->dst_start += (ptrdiff_t)cut * axis->dst;
             box->src_start += (ptrdiff_t)cut * axis->src;
+            box->scale_start += (ptrdiff_t)cut * axis->scale;
             axis->extent -= cut;
             part -= first_parts;
             parts -= first_parts;

@@ -1,8 +1,8 @@
 /* Copies that go through the destination in order, a small tile at a time. */
-#ifndef MDL_COPY_SWEEP_H
-#define MDL_COPY_SWEEP_H
+#ifndef MDL_MOVE_SWEEP_H
+#define MDL_MOVE_SWEEP_H
 
-#include "copy/shuffle.h"
+#include "move/shuffle.h"
 
 enum { MOST_ROWS = 256, MOST_RUNS = 32 };
 
@@ -11,11 +11,11 @@ struct sweep {
     size_t element_bytes;
     bool prefetch;
     size_t rank;
-    struct axis axes[MDL_MAX_RANK];
+    struct loop axes[MDL_MAX_RANK];
 
     /* One tile, for the kernel. */
     size_t rows;
-    struct axis line; /* The axis along each row. */
+    struct loop line; /* The axis along each row. */
     ptrdiff_t dst_at[MOST_ROWS], src_at[MOST_ROWS];
     ptrdiff_t src_reach;      /* The greatest of src_at. */
     struct shuffles shuffles; /* None if the elements move one by one. */
@@ -30,6 +30,6 @@ bool mdli_plan_shuffles(struct sweep *sweep, const struct work *work, size_t mos
 
 void mdli_plan_moves(struct sweep *sweep, const struct work *work);
 
-void mdli_sweep(const struct sweep *sweep, const struct buffers *buffers);
+void mdli_sweep(const struct sweep *sweep, const struct operands *buffers);
 
 #endif

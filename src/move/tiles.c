@@ -1,4 +1,4 @@
-#include "copy/tiles.h"
+#include "move/tiles.h"
 
 #include "base/compiler.h"
 
@@ -141,8 +141,8 @@ SPECIALISED void move_tiles(const struct transposition *t, char *dst, const char
     struct row_table dst_rows, src_tables[2];
     struct row_table *src_rows = src_tables;
     dst_rows.listed = src_tables[0].listed = src_tables[1].listed = 0;
-    struct odometer outer;
-    start_odometer(&outer, g->outer_rank);
+    struct nest outer;
+    start_nest(&outer, g->outer_rank);
     struct tile next = {0, 0, along.first, across.first};
     aim_table(src_rows, &g->along, next.along);
     aim_table(&dst_rows, &g->across, next.across);
@@ -161,7 +161,7 @@ SPECIALISED void move_tiles(const struct transposition *t, char *dst, const char
         more = (t->distance != NEAR_CACHE
                     ? advance(&across, &next.across) || advance(&along, &next.along)
                     : advance(&along, &next.along) || advance(&across, &next.across)) ||
-               turn_odometer(&outer, g->outer_rank, g->outer);
+               turn_nest(&outer, g->outer_rank, g->outer);
         next.dst = outer.dst;
         next.src = outer.src;
         if (more && next.along.next != tile.along.next) {

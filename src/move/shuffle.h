@@ -1,8 +1,8 @@
 /* Compiles the innermost axes of a copy into tables for the shuffle kernel. */
-#ifndef MDL_COPY_SHUFFLE_H
-#define MDL_COPY_SHUFFLE_H
+#ifndef MDL_MOVE_SHUFFLE_H
+#define MDL_MOVE_SHUFFLE_H
 
-#include "copy/work.h"
+#include "move/work.h"
 
 /* A period is one step along the spine, with all the axes inside it. */
 enum { MAX_PERIOD_VECTORS = 4, MAX_SHUFFLES = 2 * MAX_PERIOD_VECTORS + 1 };
@@ -18,9 +18,9 @@ struct shuffles {
 struct shuffle_task {
     const struct tier *tier;
     size_t element_bytes;
-    const struct axis *axes;
+    const struct loop *axes;
     size_t spine;
-    const struct axis *planes; /* An outer axis that reads the same source lines, or NULL. */
+    const struct loop *planes; /* An outer axis that reads the same source lines, or NULL. */
     size_t most_windows;
 };
 

@@ -1,4 +1,4 @@
-#include "copy/transpose.h"
+#include "move/transpose.h"
 
 enum { CACHE_WAYS = 8 };
 
@@ -120,7 +120,7 @@ struct tile_size {
 /* Far away, a tile is a tall column, a few lines wide: each of its rows is a read in flight. Cores
  * with a larger second-level cache do best with half as many, and rows that queue for one bank of
  * memory with very few, if the destination can be streamed a line at a time. */
-static struct tile_size size_tile(const struct transposition *t, const struct machine *machine,
+static struct tile_size size_tile(const struct transposition *t, const struct tuning *tuning,
                                   bool share_banks)
 {
     enum {
@@ -133,12 +133,12 @@ static struct tile_size size_tile(const struct transposition *t, const struct ma
     if (t->distance == MEMORY && t->fetches && share_banks &&
         t->block <= (size_t)2 * ROWS_IN_A_BANK && is_exact(&t->cell) &&
         common_alignment(g, &g->across, true) == LINE_BYTES)
-        return (struct tile_size){ROWS_IN_A_BANK, machine->l1_bytes / 12, 1};
-    const size_t rows = t->distance == NEAR_CACHE      ? NEAR_ROWS
-                        : machine->l2_bytes < LARGE_L2 ? FAR_ROWS
-                                                       : FAR_ROWS / 2;
-    return t->fetches ? (struct tile_size){rows, machine->l1_bytes / 2, 4}
-                      : (struct tile_size){rows, machine->l1_bytes, 2};
+        return (struct tile_size){ROWS_IN_A_BANK, tuning->l1_bytes / 12, 1};
+    const size_t rows = t->distance == NEAR_CACHE     ? NEAR_ROWS
+                        : tuning->l2_bytes < LARGE_L2 ? FAR_ROWS
+                                                      : FAR_ROWS / 2;
+    return t->fetches ? (struct tile_size){rows, tuning->l1_bytes / 2, 4}
+                      : (struct tile_size){rows, tuning->l1_bytes, 2};
 }
 
 static void cut_along(struct transposition *t, unsigned log, struct tile_size size)
@@ -164,21 +164,21 @@ static void cut_across(struct transposition *t, unsigned log, struct tile_size s
             within(t->block, STAGED_BYTES / t->stage_pitch, MOST_ROWS) / t->block * t->block;
 }
 
-void mdli_plan_transposition(struct transposition *t, const struct machine *machine,
+void mdli_plan_transposition(struct transposition *t, const struct tuning *tuning,
                              enum distance distance)
 {
     const struct groups *g = &t->groups;
     const size_t src_pitch = (size_t)magnitude(g->src_pitch);
     t->distance = distance;
-    t->streamer = machine->tier;
+    t->streamer = tuning->tier;
     t->outlet = DIRECT;
     t->along.alignment = t->across.alignment = 1;
-    choose_kernel(t, machine->tier);
+    choose_kernel(t, tuning->tier);
     /* A kernel that takes whole lines never needs one twice, so it does not mind losing them. */
     const bool revisits_lines = t->block * src_pitch < LINE_BYTES;
     /* Rows this far apart share a cache set and a memory bank. With a panel, they gain more from a
      * wide one than from prefetching. */
-    const bool share_banks = magnitude(g->along.strides[0]) % (machine->l2_bytes / CACHE_WAYS) == 0;
+    const bool share_banks = magnitude(g->along.strides[0]) % (tuning->l2_bytes / CACHE_WAYS) == 0;
     /* Rows that share lines are one stream, which the hardware follows. */
     const bool one_stream =
         g->along.rank == 1 && !g->along.growth && magnitude(g->along.strides[0]) <= LINE_BYTES / 2;
@@ -187,13 +187,13 @@ void mdli_plan_transposition(struct transposition *t, const struct machine *mach
                                   : t->block * t->block * src_pitch >>
                                         log2_up(lines_in_block(t->block, t->tier->vector_bytes));
     const unsigned log = log2_up(MAX(g->cell_bytes, src_pitch));
-    const struct tile_size size = size_tile(t, machine, share_banks);
+    const struct tile_size size = size_tile(t, tuning, share_banks);
     cut_along(t, log, size);
     const bool in_exact_blocks = t->block > 1 && is_exact(&t->cell);
     if (in_exact_blocks)
         align_long_rows(t);
     t->crowded = revisits_lines &&
-                 g->along.positions * g->across.positions * g->cell_bytes > machine->l1_bytes &&
+                 g->along.positions * g->across.positions * g->cell_bytes > tuning->l1_bytes &&
                  rows_crowd_cache(t);
     t->panelled = t->crowded && in_exact_blocks;
     if (t->crowded && t->block == 1 && t->outlet == DIRECT)
@@ -205,10 +205,10 @@ void mdli_plan_transposition(struct transposition *t, const struct machine *mach
 
 bool mdli_plan_one_tile(struct transposition *t, const struct work *work)
 {
-    const struct axis *axes = work->axes;
+    const struct loop *axes = work->axes;
     if (work->rank != 2 || axes[1].src != (ptrdiff_t)work->element_bytes ||
         work->distance == MEMORY || MAX(axes[0].extent, axes[1].extent) > MOST_TILE_ROWS ||
-        work->elements * work->element_bytes > work->machine->l1_bytes)
+        work->elements * work->element_bytes > work->tuning->l1_bytes)
         return false;
     struct groups *g = &t->groups;
     g->cell_bytes = work->element_bytes;
@@ -218,6 +218,6 @@ bool mdli_plan_one_tile(struct transposition *t, const struct work *work)
     g->along.strides[0] = axes[0].src;
     g->across.positions = axes[1].extent;
     g->across.strides[0] = axes[1].dst;
-    choose_kernel(t, work->machine->tier);
+    choose_kernel(t, work->tuning->tier);
     return t->block > 1;
 }

@@ -1,9 +1,9 @@
 /* Sees a copy as a stack of matrices to be transposed. Rows are found through tables of offsets, so
  * each side of a matrix may consist of many short axes. */
-#ifndef MDL_COPY_GROUPS_H
-#define MDL_COPY_GROUPS_H
+#ifndef MDL_MOVE_GROUPS_H
+#define MDL_MOVE_GROUPS_H
 
-#include "copy/work.h"
+#include "move/work.h"
 
 /* Axes that run on from each other on one side, numbered as one line of positions. Each position
  * starts a row on the other side. */
@@ -21,7 +21,7 @@ struct groups {
     ptrdiff_t dst_start, src_start;
     struct group along, across; /* Along the destination's rows, and along the source's. */
     size_t outer_rank;
-    struct axis outer[MDL_MAX_RANK];
+    struct loop outer[MDL_MAX_RANK];
 };
 
 /* False if the work is no transposition. */

@@ -1,4 +1,4 @@
-#include "copy/sweep.h"
+#include "move/sweep.h"
 
 #include <string.h>
 
@@ -22,13 +22,13 @@ static size_t find_spine(const struct work *work, size_t vector_bytes)
     return spine;
 }
 
-static bool shares_lines(const struct axis *axis)
+static bool shares_lines(const struct loop *axis)
 {
     return axis->src != 0 && magnitude(axis->src) < LINE_BYTES;
 }
 
 /* A short axis that leads to the source's next few lines. */
-static bool is_close_by(const struct axis *axis)
+static bool is_close_by(const struct loop *axis)
 {
     enum { FEW = 4, FEW_LINES = FEW * LINE_BYTES };
     return axis->extent <= FEW && magnitude(axis->src) >= LINE_BYTES &&
@@ -42,7 +42,7 @@ struct room {
 };
 
 /* Lets the tile cover as much of an axis as there is room for, in even pieces. */
-static void take_in(struct axis *axis, struct room *room, size_t most, bool adds_rows)
+static void take_in(struct loop *axis, struct room *room, size_t most, bool adds_rows)
 {
     enum { FEW = 8, MANY = MOST_ROWS };
     size_t piece = MIN(axis->extent, most);
@@ -63,9 +63,9 @@ static void take_in(struct axis *axis, struct room *room, size_t most, bool adds
 
 /* Takes in the wanted axes outside the spine. Returns how many runs that makes of `runs`. */
 static size_t take_in_neighbours(struct sweep *sweep, size_t spine, struct room *room, size_t runs,
-                                 bool (*is_wanted)(const struct axis *))
+                                 bool (*is_wanted)(const struct loop *))
 {
-    for (struct axis *axis = sweep->axes + spine + 1; axis < sweep->axes + sweep->rank; axis++) {
+    for (struct loop *axis = sweep->axes + spine + 1; axis < sweep->axes + sweep->rank; axis++) {
         if (is_wanted(axis)) {
             take_in(axis, room, MOST_RUNS / 2 / runs, true);
             runs *= axis->piece;
@@ -77,7 +77,7 @@ static size_t take_in_neighbours(struct sweep *sweep, size_t spine, struct room 
 /* Kernels may pass over a tile several times. A fill does not, and gains from long rows. */
 static size_t near_tile_bytes(const struct work *work)
 {
-    return starts_with_fill(work) ? work->machine->l2_bytes : work->machine->l1_bytes / 2;
+    return starts_with_fill(work) ? work->tuning->l2_bytes : work->tuning->l1_bytes / 2;
 }
 
 /* A tile holds a period, then the axes that share lines of source with it or lie close by, then as
@@ -86,10 +86,10 @@ static size_t near_tile_bytes(const struct work *work)
 static void shape_tile(struct sweep *sweep, const struct work *work, size_t spine, size_t line,
                        bool shuffled)
 {
-    sweep->tier = work->machine->tier;
+    sweep->tier = work->tuning->tier;
     sweep->element_bytes = work->element_bytes;
     sweep->rank = work->rank;
-    struct axis *axes = sweep->axes;
+    struct loop *axes = sweep->axes;
     /* Single moves keep enough loads in flight to hide a cache's latency. */
     sweep->prefetch = work->distance >= (shuffled ? FAR_CACHE : MEMORY);
     struct room room = {work->element_bytes, 1,
@@ -131,7 +131,7 @@ static void plan_stage(struct sweep *sweep)
 }
 
 /* The tile's axes as the kernel sees them: dense, if it writes to a stage. */
-static void aim_tile(struct sweep *sweep, const struct work *work, struct axis *axes)
+static void aim_tile(struct sweep *sweep, const struct work *work, struct loop *axes)
 {
     sweep->runs = 0;
     if (work->distance == MEMORY)
@@ -146,15 +146,15 @@ static void aim_tile(struct sweep *sweep, const struct work *work, struct axis *
 }
 
 /* Makes rows of all the axes but the line and those whose piece is 1, in the order of one side. */
-static void list_rows(struct sweep *sweep, struct axis *axes, size_t line, bool as_in_source)
+static void list_rows(struct sweep *sweep, struct loop *axes, size_t line, bool as_in_source)
 {
     sweep->line = axes[line];
     sweep->rows = 1;
     sweep->dst_at[0] = sweep->src_at[0] = sweep->src_reach = 0;
-    for (struct axis *next = &axes[line];;) {
+    for (struct loop *next = &axes[line];;) {
         next->piece = 1;
         next = NULL;
-        for (struct axis *axis = axes; axis < axes + sweep->rank; axis++)
+        for (struct loop *axis = axes; axis < axes + sweep->rank; axis++)
             if (axis->piece > 1 &&
                 (!next || (as_in_source && magnitude(axis->src) < magnitude(next->src))))
                 next = axis;
@@ -169,15 +169,15 @@ static void list_rows(struct sweep *sweep, struct axis *axes, size_t line, bool 
 
 bool mdli_plan_shuffles(struct sweep *sweep, const struct work *work, size_t most_windows)
 {
-    const struct tier *tier = work->machine->tier;
+    const struct tier *tier = work->tuning->tier;
     if (!tier->shuffle || (size_t)work->axes[0].dst > tier->segment_bytes / 2)
         return false;
     size_t spine = find_spine(work, tier->segment_bytes);
     shape_tile(sweep, work, spine, spine, true);
-    struct axis axes[MDL_MAX_RANK];
+    struct loop axes[MDL_MAX_RANK];
     aim_tile(sweep, work, axes);
-    struct axis *planes = NULL;
-    for (struct axis *axis = axes + spine + 1; axis < axes + work->rank; axis++)
+    struct loop *planes = NULL;
+    for (struct loop *axis = axes + spine + 1; axis < axes + work->rank; axis++)
         if (axis->piece > 1 && shares_lines(axis) &&
             (!planes || magnitude(axis->src) < magnitude(planes->src)))
             planes = axis;
@@ -207,7 +207,7 @@ void mdli_plan_moves(struct sweep *sweep, const struct work *work)
             (work->axes[line].extent < SHORT_LINE || magnitude(work->axes[r].src) <= COMPACT_STEP))
             line = r;
     shape_tile(sweep, work, spine, line, false);
-    struct axis axes[MDL_MAX_RANK];
+    struct loop axes[MDL_MAX_RANK];
     aim_tile(sweep, work, axes);
     sweep->shuffles.count = 0;
     list_rows(sweep, axes, line, false);
@@ -240,7 +240,7 @@ static void shuffle_steps(const struct sweep *sweep, const struct shuffle *shuff
 
 /* The few steps that would read past the source's end take a slower kernel. */
 static void shuffle_tile(const struct sweep *sweep, struct rows rows, char *dst, const char *src,
-                         const struct buffers *buffers)
+                         const struct operands *buffers)
 {
     rows.dst_step = sweep->shuffles.dst_step;
     rows.src_step = sweep->shuffles.src_step;
@@ -266,7 +266,7 @@ struct staging {
     _Alignas(LINE_BYTES) char stage[LINE_BYTES + STAGE_BYTES + LINE_BYTES];
 };
 
-static inline void move_tiles(const struct sweep *sweep, const struct buffers *buffers,
+static inline void move_tiles(const struct sweep *sweep, const struct operands *buffers,
                               struct staging *staging)
 {
     struct rows rows = {sweep->rows,
@@ -277,12 +277,12 @@ static inline void move_tiles(const struct sweep *sweep, const struct buffers *b
                         sweep->line.src,
                         0,
                         0};
-    struct odometer tile;
-    start_odometer(&tile, sweep->rank);
+    struct nest tile;
+    start_nest(&tile, sweep->rank);
     for (bool more = true; more;) {
         char *dst = buffers->dst + tile.dst;
         const char *src = buffers->src + tile.src;
-        more = turn_odometer(&tile, sweep->rank, sweep->axes);
+        more = turn_nest(&tile, sweep->rank, sweep->axes);
         if (sweep->prefetch)
             rows.src_ahead = buffers->src + tile.src - src;
         if (sweep->prefetch && !staging)
@@ -300,7 +300,7 @@ static inline void move_tiles(const struct sweep *sweep, const struct buffers *b
     }
 }
 
-OUT_OF_LINE static void move_staged_tiles(const struct sweep *sweep, const struct buffers *buffers)
+OUT_OF_LINE static void move_staged_tiles(const struct sweep *sweep, const struct operands *buffers)
 {
     struct staging staging;
     open_channels(staging.channels, sweep->runs);
@@ -308,7 +308,7 @@ OUT_OF_LINE static void move_staged_tiles(const struct sweep *sweep, const struc
     sweep->tier->drain(staging.channels, sweep->runs);
 }
 
-void mdli_sweep(const struct sweep *sweep, const struct buffers *buffers)
+void mdli_sweep(const struct sweep *sweep, const struct operands *buffers)
 {
     if (sweep->runs)
         move_staged_tiles(sweep, buffers);

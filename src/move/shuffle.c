@@ -1,4 +1,4 @@
-#include "copy/shuffle.h"
+#include "move/shuffle.h"
 
 #include <string.h>
 
@@ -15,13 +15,13 @@ struct pattern {
 /* The outputs that share a shuffle: the same place in several planes, or neighbouring segments. */
 struct bundle {
     size_t outputs;
-    const struct axis *planes;
+    const struct loop *planes;
     size_t step_bytes; /* The most that one step may cover, unless a period is longer. */
 };
 
 static void trace_pattern(struct pattern *pattern, const struct shuffle_task *task)
 {
-    const struct axis *spine = &task->axes[task->spine];
+    const struct loop *spine = &task->axes[task->spine];
     pattern->tier = task->tier;
     pattern->period = (size_t)spine->dst;
     pattern->periods = spine->piece;
@@ -29,7 +29,7 @@ static void trace_pattern(struct pattern *pattern, const struct shuffle_task *ta
     for (size_t k = 0; k < pattern->period; k++)
         pattern->sources[k] = k < task->element_bytes ? (ptrdiff_t)k : GAP;
     size_t traced = task->element_bytes;
-    for (const struct axis *axis = task->axes; axis < spine; axis++) {
+    for (const struct loop *axis = task->axes; axis < spine; axis++) {
         for (size_t step = 1; step < axis->extent; step++)
             for (size_t k = 0; k < traced; k++)
                 if (pattern->sources[k] != GAP)
@@ -98,7 +98,7 @@ static bool compile(struct shuffle *shuffle, const struct pattern *pattern, stru
                     size_t at, size_t redone)
 {
     const size_t width = pattern->tier->segment_bytes;
-    const struct axis *planes = bundle.planes;
+    const struct loop *planes = bundle.planes;
     ptrdiff_t sources[MAX_BUNDLE][MAX_VECTOR_BYTES];
     shuffle->outputs = bundle.outputs;
     shuffle->stored = UINT64_MAX >> (64 - width);
@@ -164,7 +164,7 @@ static bool cover(struct shuffles *shuffles, const struct pattern *pattern, stru
 /* Loads are what a shuffle costs. So outputs share their windows if they can, and a step is cut
  * short if that leaves it with one window and most of its bytes. */
 static bool cover_cheaply(struct shuffles *shuffles, const struct pattern *pattern,
-                          const struct axis *planes)
+                          const struct loop *planes)
 {
     const size_t width = pattern->tier->segment_bytes;
     if (planes && planes->piece <= MAX_BUNDLE &&

@@ -4,10 +4,10 @@
  *     source -> [panel] -> registers -> [stage] -> destination.
  * The panel and the stage are small dense buffers. With them each line of memory is visited once,
  * so rows whose pitch is a power of 2 cannot evict each other. */
-#ifndef MDL_COPY_TRANSPOSE_H
-#define MDL_COPY_TRANSPOSE_H
+#ifndef MDL_MOVE_TRANSPOSE_H
+#define MDL_MOVE_TRANSPOSE_H
 
-#include "copy/groups.h"
+#include "move/groups.h"
 
 enum {
     PANEL_ROWS = 256, /* At its wider pitch. */
@@ -45,7 +45,7 @@ struct transposition {
 };
 
 /* Given the groups, picks the widest kernel that they fill, and the sizes of tiles. */
-void mdli_plan_transposition(struct transposition *t, const struct machine *machine,
+void mdli_plan_transposition(struct transposition *t, const struct tuning *tuning,
                              enum distance distance);
 
 /* A short cut for one small matrix, where planning would cost more than moving. False for all else.

@@ -1,4 +1,4 @@
-#include "kernels/machine.h"
+#include "kernels/tuning.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -71,32 +71,39 @@ static const struct tier *capped(const struct tier *best)
     return best;
 }
 
-static struct machine machine;
+struct tuning mdli_derive_tuning(const struct tier *tier, const struct caches *caches)
+{
+    return (struct tuning){
+        .tier = tier,
+        .l1_bytes = MAX(caches->l1.bytes, 2048),
+        .l2_bytes = MAX(caches->l2.bytes, 8192),
+        .stream_above = tier->streams ? caches->l3.bytes / 8 * 5 : SIZE_MAX,
+    };
+}
+
+static struct tuning tuning;
 static atomic_bool machine_is_known;
 
 static void inspect_machine(void)
 {
     size_t bytes_by_level[4] = {0, 32 << 10, 512 << 10, 16 << 20};
     measure_caches(bytes_by_level);
-    const struct tier *tier = capped(best_tier());
-    machine = (struct machine){
-        .tier = tier,
-        .l1_bytes = bytes_by_level[1],
-        .l2_bytes = bytes_by_level[2],
-        .stream_above = tier->streams ? bytes_by_level[3] / 8 * 5 : SIZE_MAX,
-    };
+    const struct caches caches = {.l1.bytes = bytes_by_level[1],
+                                  .l2.bytes = bytes_by_level[2],
+                                  .l3.bytes = bytes_by_level[3]};
+    tuning = mdli_derive_tuning(capped(best_tier()), &caches);
     atomic_store(&machine_is_known, true);
 }
 
-const struct machine *mdli_machine(void)
+const struct tuning *mdli_tuning(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (!atomic_load(&machine_is_known))
         pthread_once(&once, inspect_machine);
-    return &machine;
+    return &tuning;
 }
 
 const char *mdl_isa(void)
 {
-    return mdli_machine()->tier->name;
+    return mdli_tuning()->tier->name;
 }

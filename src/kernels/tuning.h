@@ -1,0 +1,29 @@
+/* The kernels for this CPU, and every number that depends on its caches. */
+#ifndef MDL_KERNELS_TUNING_H
+#define MDL_KERNELS_TUNING_H
+
+#include "kernels/tier.h"
+
+struct cache {
+    size_t bytes, ways;
+    size_t sharers; /* How many logical CPUs use it. */
+};
+
+struct caches {
+    struct cache l1, l2, l3;
+};
+
+struct tuning {
+    const struct tier *tier;
+    size_t l1_bytes, l2_bytes;
+    /* A job that reads and writes more bytes than this bypasses the cache with its stores. */
+    size_t stream_above;
+};
+
+/* Any figures give a table with which copies are right. Those that are 0 get typical values. */
+struct tuning mdli_derive_tuning(const struct tier *tier, const struct caches *caches);
+
+/* Looks at the CPU and at MDLAYOUT_ISA on the first call only. */
+const struct tuning *mdli_tuning(void);
+
+#endif
