@@ -3,6 +3,7 @@
 support_lib = static_library(
   'support',
   'audit.c',
+  'convert_oracle.c',
   'copy_check.c',
   'generate.c',
   'listed.c',
@@ -10,5 +11,6 @@ support_lib = static_library(
   'oracle.c',
   'view_chain.c',
   include_directories: [public_include, tests_include],
+  dependencies: system_deps,
 )
 support_dep = declare_dependency(link_with: support_lib, include_directories: tests_include)
