@@ -86,4 +86,52 @@ static inline mdl_status mdl_array_copy(const mdl_array *dst, const mdl_array *s
                     dst->element_size);
 }
 
+/**
+ * mdl_copy_with() between two arrays. Fails as that does, or with #MDL_ERROR_ELEMENT_MISMATCH if an
+ * element size is not that of its type (or 1, in bytes) or, without types, if the two differ.
+ */
+static inline mdl_status mdl_array_copy_with(const mdl_array *dst, const mdl_array *src,
+                                             const mdl_copy_options *options)
+{
+    if (!options || !dst || !src)
+        return mdl_array_copy(dst, src);
+    if (options->struct_size < sizeof *options)
+        return MDL_ERROR_BAD_OPTIONS;
+    size_t dst_size = src->element_size;
+    size_t src_size = src->element_size;
+    if (options->units == MDL_IN_BYTES) {
+        dst_size = src_size = 1;
+    } else if (options->dst_type || options->src_type) {
+        dst_size = mdl_type_size(options->dst_type);
+        src_size = mdl_type_size(options->src_type);
+        if (!dst_size || !src_size)
+            return MDL_ERROR_UNKNOWN_TYPE;
+    }
+    if (dst->element_size != dst_size || src->element_size != src_size)
+        return MDL_ERROR_ELEMENT_MISMATCH;
+    return mdl_copy_with(dst->data, dst->bytes, dst->map, src->data, src->bytes, src->map,
+                         dst->element_size, options);
+}
+
+/** @cond */
+/* `given`, which may be NULL, with the arrays' own types where it names none. Arrays of types that
+ * the library lacks can only be moved, so they must be `alike`. */
+static inline mdl_status mdl_detail_typed_options(const mdl_copy_options *given, mdl_type dst_type,
+                                                  mdl_type src_type, bool alike,
+                                                  mdl_copy_options *out)
+{
+    memset(out, 0, sizeof *out);
+    out->struct_size = sizeof *out;
+    if (given && given->struct_size != sizeof *given)
+        return MDL_ERROR_BAD_OPTIONS;
+    if (given)
+        *out = *given;
+    if (!out->dst_type)
+        out->dst_type = dst_type;
+    if (!out->src_type)
+        out->src_type = src_type;
+    return alike || (out->dst_type && out->src_type) ? MDL_OK : MDL_ERROR_UNKNOWN_TYPE;
+}
+/** @endcond */
+
 #endif

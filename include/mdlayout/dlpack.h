@@ -8,21 +8,16 @@
 
 #include <dlpack/dlpack.h>
 #include <mdlayout/array.h>
+#include <mdlayout/dlpack_core.h>
 #include <stdlib.h>
 
 /** @cond */
-static inline mdl_status mdl_detail_dlpack_element_size(DLDataType dtype, size_t *element_size)
-{
-    *element_size = (size_t)(dtype.bits / 8) * dtype.lanes;
-    return dtype.bits % 8 ? MDL_ERROR_SUB_BYTE_ELEMENT : MDL_OK;
-}
-
 /* One allocation holds an exported tensor and all that it points to. */
 typedef struct mdl_detail_dlpack_export {
     union {
         DLManagedTensor plain;
 #ifdef DLPACK_MAJOR_VERSION
-        DLManagedTensorVersioned versioned;
+        struct DLManagedTensorVersioned versioned;
 #endif
     } managed;
     void (*release)(void *owner);
@@ -43,27 +38,20 @@ static inline void mdl_detail_dlpack_delete(DLManagedTensor *self)
 {
     mdl_detail_dlpack_release(self->manager_ctx);
 }
-/** @endcond */
 
-/**
- * Describes a tensor, which must outlive every use of `out->data`. NULL strides mean row-major, and
- * strides may be zero or negative. Fails with #MDL_ERROR_SUB_BYTE_ELEMENT, with
- * #MDL_ERROR_DEVICE_MEMORY unless the memory is the CPU's, pinned or managed, or as
- * mdl_required_bytes() does.
- */
-static inline mdl_status mdl_from_dlpack(const DLTensor *tensor, mdl_array *out)
+static inline mdl_status mdl_detail_dlpack_import(const DLTensor *tensor, uint64_t flags,
+                                                  mdl_array *out)
 {
     mdl_detail_array_clear(out);
     if (!tensor || !out)
         return MDL_ERROR_NULL_POINTER;
-    DLDeviceType device = tensor->device.device_type;
-    if (device != kDLCPU && device != kDLCUDAHost && device != kDLROCMHost &&
-        device != kDLCUDAManaged)
+    if (!mdl_dlpack_is_addressable(tensor->device.device_type))
         return MDL_ERROR_DEVICE_MEMORY;
     if (tensor->byte_offset > (uint64_t)PTRDIFF_MAX)
         return MDL_ERROR_TOO_MANY_BYTES;
     size_t element_size;
-    mdl_status status = mdl_detail_dlpack_element_size(tensor->dtype, &element_size);
+    mdl_status status =
+        mdl_dlpack_element_size(tensor->dtype.bits, tensor->dtype.lanes, flags, &element_size);
     if (status != MDL_OK)
         return status;
 
@@ -74,6 +62,49 @@ static inline mdl_status mdl_from_dlpack(const DLTensor *tensor, mdl_array *out)
     if (status != MDL_OK)
         return status;
     return mdl_array_adopt(tensor->data, (size_t)tensor->byte_offset, map, element_size, out);
+}
+/** @endcond */
+
+/**
+ * Describes a tensor, which must outlive every use of `out->data`. NULL strides mean row-major, and
+ * strides may be zero or negative. Fails with #MDL_ERROR_SUB_BYTE_ELEMENT, with
+ * #MDL_ERROR_DEVICE_MEMORY unless the memory is the CPU's, pinned or managed, or as
+ * mdl_required_bytes() does.
+ */
+static inline mdl_status mdl_from_dlpack(const DLTensor *tensor, mdl_array *out)
+{
+    return mdl_detail_dlpack_import(tensor, 0, out);
+}
+
+/**
+ * mdl_copy_with() between two tensors, which converts from one `dtype` to the other. `options` may
+ * be NULL; a type that they name replaces the tensor's own. Fails with #MDL_ERROR_UNKNOWN_TYPE if
+ * the dtypes differ and mdl_dlpack_type() lacks one, or as mdl_from_dlpack() and
+ * mdl_array_copy_with() do.
+ */
+static inline mdl_status mdl_copy_dlpack(const DLTensor *dst, const DLTensor *src,
+                                         const mdl_copy_options *options)
+{
+    mdl_array to;
+    mdl_array from;
+    mdl_copy_options typed;
+    mdl_status status = mdl_from_dlpack(dst, &to);
+    if (status != MDL_OK)
+        return status;
+    status = mdl_from_dlpack(src, &from);
+    if (status == MDL_OK) {
+        DLDataType a = dst->dtype;
+        DLDataType b = src->dtype;
+        status = mdl_detail_typed_options(
+            options, mdl_dlpack_type(a.code, a.bits, a.lanes),
+            mdl_dlpack_type(b.code, b.bits, b.lanes),
+            a.code == b.code && a.bits == b.bits && a.lanes == b.lanes, &typed);
+    }
+    if (status == MDL_OK)
+        status = mdl_array_copy_with(&to, &from, &typed);
+    mdl_free(to.map);
+    mdl_free(from.map);
+    return status;
 }
 
 /**
@@ -92,7 +123,7 @@ static inline mdl_status mdl_to_dlpack(const mdl_array *array, DLDataType dtype,
     if (!array || !out)
         return MDL_ERROR_NULL_POINTER;
     size_t element_size;
-    mdl_status status = mdl_detail_dlpack_element_size(dtype, &element_size);
+    mdl_status status = mdl_dlpack_element_size(dtype.bits, dtype.lanes, 0, &element_size);
     if (status != MDL_OK)
         return status;
     if (element_size != array->element_size)
@@ -133,7 +164,8 @@ static inline mdl_status mdl_to_dlpack(const mdl_array *array, DLDataType dtype,
 #ifdef DLPACK_MAJOR_VERSION
 
 /** @cond */
-static inline void mdl_detail_dlpack_delete_versioned(DLManagedTensorVersioned *self)
+/* The keyword `struct` is needed throughout: DLPack 1.0 and 1.1 have no typedef for it. */
+static inline void mdl_detail_dlpack_delete_versioned(struct DLManagedTensorVersioned *self)
 {
     mdl_detail_dlpack_release(self->manager_ctx);
 }
@@ -143,7 +175,7 @@ static inline void mdl_detail_dlpack_delete_versioned(DLManagedTensorVersioned *
  * mdl_from_dlpack() for a versioned tensor, which also tells whether its data is `read_only`. The
  * caller still calls the deleter. Fails with #MDL_ERROR_FOREIGN_VERSION for another major version.
  */
-static inline mdl_status mdl_from_dlpack_versioned(const DLManagedTensorVersioned *managed,
+static inline mdl_status mdl_from_dlpack_versioned(const struct DLManagedTensorVersioned *managed,
                                                    mdl_array *out, bool *read_only)
 {
     mdl_detail_array_clear(out);
@@ -151,7 +183,7 @@ static inline mdl_status mdl_from_dlpack_versioned(const DLManagedTensorVersione
         return MDL_ERROR_NULL_POINTER;
     if (managed->version.major != DLPACK_MAJOR_VERSION)
         return MDL_ERROR_FOREIGN_VERSION;
-    mdl_status status = mdl_from_dlpack(&managed->dl_tensor, out);
+    mdl_status status = mdl_detail_dlpack_import(&managed->dl_tensor, managed->flags, out);
     if (status == MDL_OK)
         *read_only = (managed->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0;
     return status;
@@ -160,7 +192,7 @@ static inline mdl_status mdl_from_dlpack_versioned(const DLManagedTensorVersione
 /** mdl_to_dlpack() as a versioned tensor, which can forbid the consumer to write. */
 static inline mdl_status mdl_to_dlpack_versioned(const mdl_array *array, DLDataType dtype,
                                                  bool read_only, void (*release)(void *owner),
-                                                 void *owner, DLManagedTensorVersioned **out)
+                                                 void *owner, struct DLManagedTensorVersioned **out)
 {
     if (!out)
         return MDL_ERROR_NULL_POINTER;
@@ -170,11 +202,11 @@ static inline mdl_status mdl_to_dlpack_versioned(const mdl_array *array, DLDataT
     if (status != MDL_OK)
         return status;
     mdl_detail_dlpack_export *block = (mdl_detail_dlpack_export *)plain->manager_ctx;
-    DLManagedTensorVersioned versioned = {{DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},
-                                          block,
-                                          mdl_detail_dlpack_delete_versioned,
-                                          read_only ? DLPACK_FLAG_BITMASK_READ_ONLY : 0,
-                                          plain->dl_tensor};
+    struct DLManagedTensorVersioned versioned = {{DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},
+                                                 block,
+                                                 mdl_detail_dlpack_delete_versioned,
+                                                 read_only ? DLPACK_FLAG_BITMASK_READ_ONLY : 0,
+                                                 plain->dl_tensor};
     block->managed.versioned = versioned;
     *out = &block->managed.versioned;
     return MDL_OK;

@@ -60,6 +60,17 @@ Test(dlpack, import_counts_lanes_and_takes_empty_tensors)
     mdl_free(array.map);
 }
 
+Test(dlpack, import_takes_whole_bytes_of_small_lanes_in_managed_memory)
+{
+    DLTensor tensor = tensor_of(1, (int64_t[]){5}, NULL, 0);
+    tensor.dtype = (DLDataType){kDLUInt, 4, 2};
+    tensor.device.device_type = kDLCUDAManaged;
+    mdl_array array;
+    cr_assert_eq(mdl_from_dlpack(&tensor, &array), MDL_OK);
+    cr_assert(array.data == items && array.bytes == 5 && array.element_size == 1);
+    mdl_free(array.map);
+}
+
 Test(dlpack, import_refuses_bad_tensors)
 {
     const DLTensor good = tensor_of(1, (int64_t[]){2}, NULL, 0);
@@ -106,13 +117,33 @@ Test(dlpack, export_refuses_without_releasing)
                  MDL_ERROR_NOT_STRIDED);
     cr_assert_eq(mdl_to_dlpack(&array, (DLDataType){kDLInt, 16, 1}, NULL, NULL, &managed),
                  MDL_ERROR_ELEMENT_MISMATCH);
-    cr_assert_eq(mdl_to_dlpack(&array, (DLDataType){kDLInt, 4, 8}, NULL, NULL, &managed),
+    cr_assert_eq(mdl_to_dlpack(&array, (DLDataType){kDLInt, 4, 7}, NULL, NULL, &managed),
                  MDL_ERROR_SUB_BYTE_ELEMENT);
     array.bytes = 23;
     cr_assert_eq(mdl_to_dlpack(&array, int32, NULL, NULL, &managed), MDL_ERROR_BUFFER_TOO_SMALL);
     cr_assert(!managed && releases == 0);
     mdl_free(array.map);
 }
+
+#ifdef DLPACK_FLAG_BITMASK_IS_SUBBYTE_TYPE_PADDED
+Test(dlpack, a_padded_value_takes_a_whole_byte)
+{
+    struct DLManagedTensorVersioned managed = {.version = {.major = 1, .minor = 1},
+                                               .dl_tensor = tensor_of(1, (int64_t[]){5}, NULL, 0)};
+    managed.dl_tensor.dtype = (DLDataType){kDLInt, 4, 1};
+    mdl_array array;
+    bool read_only;
+    cr_assert_eq(mdl_from_dlpack_versioned(&managed, &array, &read_only),
+                 MDL_ERROR_SUB_BYTE_ELEMENT);
+    managed.flags = DLPACK_FLAG_BITMASK_IS_SUBBYTE_TYPE_PADDED;
+    cr_assert_eq(mdl_from_dlpack_versioned(&managed, &array, &read_only), MDL_OK);
+    cr_assert_eq(array.bytes, 5);
+    mdl_free(array.map);
+    managed.dl_tensor.dtype.lanes = 2;
+    cr_assert_eq(mdl_from_dlpack_versioned(&managed, &array, &read_only),
+                 MDL_ERROR_SUB_BYTE_ELEMENT);
+}
+#endif
 
 #if EXPECT_VERSIONED
 Test(dlpack, versioned_tensors_carry_version_and_write_protection)
@@ -121,7 +152,7 @@ Test(dlpack, versioned_tensors_carry_version_and_write_protection)
     cr_assert_eq(mdl_layout_left(2, (int64_t[]){2, 2}, &array.map), MDL_OK);
     int releases = 0;
     for (int protect = 0; protect < 2; protect++) {
-        DLManagedTensorVersioned *managed;
+        struct DLManagedTensorVersioned *managed;
         cr_assert_eq(
             mdl_to_dlpack_versioned(&array, int32, protect, count_release, &releases, &managed),
             MDL_OK);
