@@ -5,11 +5,13 @@
 ! "not wanted" is an optional argument.
 module mdlayout
   use, intrinsic :: iso_c_binding, only: c_bool, c_char, c_f_pointer, c_funptr, c_int, c_int64_t, &
-      c_null_funptr, c_ptr, c_size_t
+      c_null_funptr, c_null_ptr, c_ptr, c_size_t
   implicit none
-  private :: c_bool, c_char, c_f_pointer, c_funptr, c_int, c_int64_t, c_null_funptr, c_ptr, c_size_t
+  private :: c_bool, c_char, c_f_pointer, c_funptr, c_int, c_int64_t, c_null_funptr, c_null_ptr, &
+      c_ptr, c_size_t
 
-  integer, parameter :: MDL_MAX_RANK = 64, MDL_MAX_OPERANDS = 8
+  integer, parameter :: MDL_MAX_RANK = 64, MDL_MAX_LEVELS = 128, MDL_MAX_OPERANDS = 8, &
+      MDL_MAX_PARAMETERS = 2 * MDL_MAX_RANK + 2 * MDL_MAX_LEVELS
 
   enum, bind(c) ! mdl_status
     enumerator :: MDL_OK = 0, MDL_ERROR_NULL_POINTER = 1, MDL_ERROR_BAD_ENUM = 2, &
@@ -26,7 +28,12 @@ module mdlayout
         MDL_ERROR_BAD_OPERAND_COUNT = 31, MDL_ERROR_BAD_PART = 32, &
         MDL_ERROR_OPERANDS_OVERLAP = 33, MDL_ERROR_SUB_BYTE_ELEMENT = 34, &
         MDL_ERROR_DEVICE_MEMORY = 35, MDL_ERROR_ASSUMED_SIZE = 36, MDL_ERROR_FOREIGN_VERSION = 37, &
-        MDL_ERROR_ELEMENT_MISMATCH = 38, MDL_ERROR_MPI = 39
+        MDL_ERROR_ELEMENT_MISMATCH = 38, MDL_ERROR_MPI = 39, MDL_ERROR_NOT_ASSIGNABLE = 40, &
+        MDL_ERROR_BAD_OPTIONS = 41, MDL_ERROR_UNKNOWN_TYPE = 42, MDL_ERROR_COMPLEX_TO_REAL = 43, &
+        MDL_ERROR_SCALE_LENGTH = 44, MDL_ERROR_EMPTY_SOURCE = 45, MDL_ERROR_EMPTY_LEVEL = 46, &
+        MDL_ERROR_LEVELS_TOO_SHORT = 47, MDL_ERROR_TOO_MANY_LEVELS = 48, MDL_ERROR_BAD_TAG = 49, &
+        MDL_ERROR_NO_OFFSET = 50, MDL_ERROR_NEGATIVE_BANDWIDTH = 51, &
+        MDL_ERROR_LEADING_DIMENSION = 52, MDL_ERROR_BAD_PARAMETERS = 53
   end enum
   enum, bind(c) ! mdl_order
     enumerator :: MDL_ROW_MAJOR = 0, MDL_COLUMN_MAJOR = 1
@@ -37,10 +44,15 @@ module mdlayout
   enum, bind(c) ! mdl_layout_kind
     enumerator :: MDL_KIND_NONE = -1, MDL_KIND_LEFT = 0, MDL_KIND_RIGHT = 1, MDL_KIND_STRIDE = 2, &
         MDL_KIND_LEFT_PADDED = 3, MDL_KIND_RIGHT_PADDED = 4, MDL_KIND_BLAS_PACKED = 5, &
-        MDL_KIND_STRIDE_RELAXED = 6, MDL_KIND_CUSTOM = 7
+        MDL_KIND_STRIDE_RELAXED = 6, MDL_KIND_CUSTOM = 7, MDL_KIND_BLOCKED = 8, MDL_KIND_BAND = 9, &
+        MDL_KIND_RFP = 10
   end enum
   enum, bind(c) ! mdl_triangle
     enumerator :: MDL_UPPER = 0, MDL_LOWER = 1
+  end enum
+  enum, bind(c) ! mdl_band_order
+    enumerator :: MDL_BAND_BY_COLUMNS = 0, MDL_BAND_BY_ROWS = 1, MDL_BAND_BY_DIAGONALS = 2, &
+        MDL_BAND_BY_DIAGONALS_T = 3
   end enum
   enum, bind(c) ! mdl_claim
     enumerator :: MDL_CLAIM_IN_SPAN = 0, MDL_CLAIM_SPAN_IS_TIGHT = 1, MDL_CLAIM_UNIQUE = 2, &
@@ -52,6 +64,33 @@ module mdlayout
   enum, bind(c) ! mdl_visit
     enumerator :: MDL_VISIT_INDEX_ORDER = 0, MDL_VISIT_MEMORY_ORDER = 1
   end enum
+  enum, bind(c) ! mdl_type
+    enumerator :: MDL_TYPE_NONE = 0, MDL_TYPE_BOOL = 1, MDL_TYPE_INT8 = 2, MDL_TYPE_UINT8 = 3, &
+        MDL_TYPE_INT16 = 4, MDL_TYPE_UINT16 = 5, MDL_TYPE_INT32 = 6, MDL_TYPE_UINT32 = 7, &
+        MDL_TYPE_INT64 = 8, MDL_TYPE_UINT64 = 9, MDL_TYPE_FLOAT16 = 10, MDL_TYPE_BFLOAT16 = 11, &
+        MDL_TYPE_FLOAT32 = 12, MDL_TYPE_FLOAT64 = 13, MDL_TYPE_COMPLEX64 = 14, &
+        MDL_TYPE_COMPLEX128 = 15
+  end enum
+  enum, bind(c) ! mdl_byte_order
+    enumerator :: MDL_NATIVE_ENDIAN = 0, MDL_LITTLE_ENDIAN = 1, MDL_BIG_ENDIAN = 2
+  end enum
+  enum, bind(c) ! mdl_rounding
+    enumerator :: MDL_SATURATE = 0, MDL_TRUNCATE = 1
+  end enum
+  enum, bind(c) ! mdl_border
+    enumerator :: MDL_BORDER_NONE = 0, MDL_BORDER_CONSTANT = 1, MDL_BORDER_EDGE = 2, &
+        MDL_BORDER_WRAP = 3, MDL_BORDER_REFLECT = 4, MDL_BORDER_SYMMETRIC = 5
+  end enum
+  enum, bind(c) ! mdl_region
+    enumerator :: MDL_REGION_ALL = 0, MDL_REGION_UPPER = 1, MDL_REGION_LOWER = 2
+  end enum
+  enum, bind(c) ! mdl_units
+    enumerator :: MDL_IN_ELEMENTS = 0, MDL_IN_BYTES = 1
+  end enum
+
+  type, bind(c) :: mdl_level
+    integer(c_int64_t) :: extent, stride
+  end type
 
   type, bind(c) :: mdl_slice
     integer(c_int) :: kind = MDL_SLICE_ALL
@@ -79,6 +118,20 @@ module mdlayout
   type, bind(c) :: mdl_block
     type(mdl_run) :: first
     integer(c_int64_t) :: runs, steps(MDL_MAX_OPERANDS)
+  end type
+
+  ! Name only what you need, as in mdl_copy_options(threads=2): even struct_size has its default.
+  type, bind(c) :: mdl_copy_options
+    ! Eight enumerations and eight words. A type cannot ask for its own size.
+    integer(c_size_t) :: struct_size = 8 * (storage_size(0_c_int) + storage_size(0_c_size_t)) / 8
+    integer(c_int) :: dst_type = MDL_TYPE_NONE, src_type = MDL_TYPE_NONE, &
+        dst_byte_order = MDL_NATIVE_ENDIAN, src_byte_order = MDL_NATIVE_ENDIAN, &
+        rounding = MDL_SATURATE, border = MDL_BORDER_NONE, region = MDL_REGION_ALL, &
+        units = MDL_IN_ELEMENTS
+    type(c_ptr) :: scale = c_null_ptr, bias = c_null_ptr
+    integer(c_size_t) :: scale_count = 0, scale_axis = 0
+    type(c_ptr) :: before = c_null_ptr, fill = c_null_ptr
+    integer(c_size_t) :: threads = 0
   end type
 
   type, bind(c) :: mdl_array
@@ -221,6 +274,43 @@ module mdlayout
       integer(c_int), value :: triangle, order
       type(c_ptr), intent(out) :: out
     end function
+    integer(c_int) function mdl_layout_rfp(n, triangle, transposed, out) bind(c)
+      import
+      integer(c_int64_t), value :: n
+      integer(c_int), value :: triangle
+      logical(c_bool), value :: transposed
+      type(c_ptr), intent(out) :: out
+    end function
+    integer(c_int) function mdl_layout_band(rows, columns, lower, upper, order, leading_dimension, &
+        out) bind(c)
+      import
+      integer(c_int64_t), value :: rows, columns, lower, upper, leading_dimension
+      integer(c_int), value :: order
+      type(c_ptr), intent(out) :: out
+    end function
+    integer(c_int) function mdl_layout_blocked(rank, extents, level_counts, levels, out) bind(c)
+      import
+      integer(c_size_t), value :: rank
+      integer(c_int64_t), intent(in) :: extents(*)
+      integer(c_size_t), intent(in) :: level_counts(*)
+      type(mdl_level), intent(in) :: levels(*)
+      type(c_ptr), intent(out) :: out
+    end function
+    integer(c_int) function mdl_layout_tiled(rank, extents, tile, tile_order, element_order, out) &
+        bind(c)
+      import
+      integer(c_size_t), value :: rank
+      integer(c_int64_t), intent(in) :: extents(*), tile(*)
+      integer(c_int), value :: tile_order, element_order
+      type(c_ptr), intent(out) :: out
+    end function
+    integer(c_int) function mdl_layout_tagged(rank, extents, tag, out) bind(c)
+      import
+      integer(c_size_t), value :: rank
+      integer(c_int64_t), intent(in) :: extents(*)
+      character(kind=c_char), intent(in) :: tag(*) ! Ends in c_null_char.
+      type(c_ptr), intent(out) :: out
+    end function
     integer(c_int) function mdl_clone(m, out) bind(c)
       import
       type(c_ptr), value :: m
@@ -230,6 +320,25 @@ module mdlayout
       import
       type(c_ptr), value :: m
       integer(c_int), value :: kind
+      type(c_ptr), intent(out) :: out
+    end function
+    integer(c_int) function mdl_simplify(m, out) bind(c)
+      import
+      type(c_ptr), value :: m
+      type(c_ptr), intent(out) :: out
+    end function
+    integer(c_int) function mdl_parameters(m, count, parameters) bind(c)
+      import
+      type(c_ptr), value :: m
+      integer(c_size_t), intent(inout) :: count
+      integer(c_int64_t), intent(inout) :: parameters(*)
+    end function
+    integer(c_int) function mdl_layout_from_parameters(kind, rank, extents, count, parameters, &
+        out) bind(c)
+      import
+      integer(c_int), value :: kind
+      integer(c_size_t), value :: rank, count
+      integer(c_int64_t), intent(in) :: extents(*), parameters(*)
       type(c_ptr), intent(out) :: out
     end function
     subroutine mdl_free(m) bind(c)
@@ -294,6 +403,14 @@ module mdlayout
       import
       type(c_ptr), value :: m
       integer(c_int64_t), intent(inout) :: strides(*)
+    end function
+    integer(c_int) function mdl_levels(m, axis, first, count, levels) bind(c)
+      import
+      type(c_ptr), value :: m
+      integer(c_size_t), value :: axis
+      integer(c_int64_t), intent(inout) :: first
+      integer(c_size_t), intent(inout) :: count
+      type(mdl_level), intent(inout) :: levels(*)
     end function
     integer(c_int) function mdl_packed_variant(m, triangle, order) bind(c)
       import
@@ -482,6 +599,12 @@ module mdlayout
       integer(c_size_t), value :: axis, element_size, new_element_size
       type(c_ptr), intent(out) :: out
     end function
+    integer(c_int) function mdl_whole_blocks(m, out, offset) bind(c)
+      import
+      type(c_ptr), value :: m
+      type(c_ptr), intent(out) :: out
+      integer(c_int64_t), intent(inout) :: offset
+    end function
     integer(c_int) function mdl_blas_matrix(m, order, transposed, leading_dimension) bind(c)
       import
       type(c_ptr), value :: m
@@ -498,6 +621,14 @@ module mdlayout
       import
       type(c_ptr), value :: a, b
       integer(c_int64_t), value :: a_offset, b_offset, max_work
+      integer(c_int), intent(inout) :: answer
+    end function
+    integer(c_int) function mdl_overlap_while(a, a_offset, b, b_offset, max_work, keep_going, &
+        context, answer) bind(c)
+      import
+      type(c_ptr), value :: a, b, context
+      integer(c_int64_t), value :: a_offset, b_offset, max_work
+      type(c_funptr), value :: keep_going
       integer(c_int), intent(inout) :: answer
     end function
     integer(c_int) function mdl_self_overlap(m, max_work, answer) bind(c)
@@ -547,10 +678,33 @@ module mdlayout
       type(c_ptr), value :: dst, dst_map, src, src_map
       integer(c_size_t), value :: dst_bytes, src_bytes, element_size
     end function
+    integer(c_size_t) function mdl_type_size(type) bind(c)
+      import
+      integer(c_int), value :: type
+    end function
+    type(c_ptr) function mdl_type_name(type) bind(c)
+      import
+      integer(c_int), value :: type
+    end function
+    integer(c_int) function mdl_copy_with(dst, dst_bytes, dst_map, src, src_bytes, src_map, &
+        element_size, options) bind(c)
+      import
+      type(c_ptr), value :: dst, dst_map, src, src_map
+      integer(c_size_t), value :: dst_bytes, src_bytes, element_size
+      type(mdl_copy_options), intent(in), optional :: options
+    end function
     integer(c_int) function mdl_plan_copy(dst_map, src_map, element_size, out) bind(c)
       import
       type(c_ptr), value :: dst_map, src_map
       integer(c_size_t), value :: element_size
+      type(c_ptr), intent(out) :: out
+    end function
+    integer(c_int) function mdl_plan_copy_with(dst_map, src_map, element_size, options, out) &
+        bind(c)
+      import
+      type(c_ptr), value :: dst_map, src_map
+      integer(c_size_t), value :: element_size
+      type(mdl_copy_options), intent(in), optional :: options
       type(c_ptr), intent(out) :: out
     end function
     integer(c_int) function mdl_plan_run(plan, dst, dst_bytes, src, src_bytes) bind(c)

@@ -17,9 +17,6 @@ KINDS |= dict.fromkeys(["long", "size_t", "int64_t", "uint64_t"], "wide")
 
 def reduced(declaration):
     """`const int64_t *extents` becomes `pointer extents`, and an enumeration is an `int`."""
-    function_pointer = re.search(r"\(\*(\w+)\)", declaration)
-    if function_pointer:
-        return f"pointer {function_pointer[1]}"
     words = re.findall(r"\w+", re.sub(r"\[.*", "", declaration))
     kind = "pointer" if "*" in declaration else KINDS.get(words[0], "int")
     return f"{kind} {words[-1]}{'[]' if '[' in declaration else ''}"
@@ -27,6 +24,7 @@ def reduced(declaration):
 
 def declarations(c_source):
     code = re.sub(r"/\*.*?\*/|^#[^\n]*|MDL_API ", "", c_source, flags=re.DOTALL | re.MULTILINE)
+    code = re.sub(r"\(\*(\w+)\)\([^()]*\)", r"*\1", code)  # A callback is a pointer.
     for name, body in re.findall(r"typedef struct (mdl_\w+) \{(.*?);\s*\}", code, re.DOTALL):
         yield f"struct {name} {{{', '.join(map(reduced, body.split(';')))}}}"
     for head, parameters in re.findall(r"^([\w *]+mdl_\w+) ?\(([^()]*)\);", code, re.MULTILINE):

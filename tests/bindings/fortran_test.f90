@@ -9,6 +9,8 @@ program fortran_test
   call sections_pass_in_place()
   call components_have_byte_strides()
   call assignment_matches_the_compiler()
+  call arrays_without_bytes_are_assigned()
+  call derived_types_are_refused()
   call bad_descriptors_are_refused()
 
 contains
@@ -109,17 +111,66 @@ contains
 
   subroutine assignment_matches_the_compiler()
     integer, target :: ours(9, 8, 7), theirs(9, 8, 7)
-    integer :: i, step
+    integer :: i, step, filler
 
     ours = reshape([(i, i = 1, size(ours))], shape(ours))
     theirs = ours
     do step = 1, 4
       call expect(mdl_copy_cfi(ours(1:1 + 2 * step:step, 2:, :), ours(5:3:-1, :7, 7:1:-1)), MDL_OK)
       theirs(1:1 + 2 * step:step, 2:, :) = theirs(5:3:-1, :7, 7:1:-1)
-      call expect(mdl_copy_cfi(ours(9, ::step, step), -step), MDL_OK)
+      filler = -step ! A variable, because gfortran 16.2 miscompiles a scalar expression here.
+      call expect(mdl_copy_cfi(ours(9, ::step, step), filler), MDL_OK)
       theirs(9, ::step, step) = -step
       call check(all(ours == theirs), 'assignment')
     end do
+  end subroutine
+
+  subroutine arrays_without_bytes_are_assigned()
+    character(0) :: blanks(3), more_blanks(3)
+    integer :: numbers(4)
+    type(mdl_array) :: array
+
+    call expect(mdl_copy_cfi(blanks, more_blanks), MDL_OK)
+    call expect(mdl_copy_cfi(blanks, ''), MDL_OK)
+    call expect(mdl_copy_cfi(blanks, more_blanks(2:)), MDL_ERROR_SHAPE_MISMATCH)
+    numbers = 1
+    call expect(mdl_copy_cfi(numbers(3:2), [integer::]), MDL_OK)
+    call expect(mdl_copy_cfi(numbers, [integer::]), MDL_ERROR_SHAPE_MISMATCH)
+    call check(all(numbers == 1), 'an empty copy wrote')
+    call expect(mdl_from_cfi([integer::], array), MDL_OK)
+    call check(mdl_size(array%map) == 0 .and. array%element_size == 4, 'empty constructor')
+    call mdl_free(array%map)
+  end subroutine
+
+  subroutine derived_types_are_refused()
+    type :: counted
+      integer :: count
+    end type
+    type :: measured
+      real :: length
+    end type
+    type :: owner
+      integer, allocatable :: items(:)
+    end type
+    type(counted), target :: counts(2), more_counts(2)
+    type(measured) :: lengths(2)
+    type(owner) :: owners(1), heirs(1)
+    type(mdl_array) :: to, from
+
+    counts = counted(1)
+    lengths = measured(2.0)
+    allocate (owners(1)%items(3))
+    call expect(mdl_copy_cfi(counts, lengths), MDL_ERROR_NOT_ASSIGNABLE)
+    call expect(mdl_copy_cfi(heirs, owners), MDL_ERROR_NOT_ASSIGNABLE)
+    call check(all(counts%count == 1) .and. .not. allocated(heirs(1)%items), 'a refused copy wrote')
+
+    more_counts = [counted(5), counted(6)]
+    call expect(mdl_from_cfi_bytes(counts, to), MDL_OK)
+    call expect(mdl_from_cfi_bytes(more_counts(2:1:-1), from), MDL_OK)
+    call expect(mdl_array_copy(to, from), MDL_OK)
+    call check(all(counts%count == [6, 5]), 'records as bytes')
+    call mdl_free(to%map)
+    call mdl_free(from%map)
   end subroutine
 
   subroutine bad_descriptors_are_refused()

@@ -1,5 +1,16 @@
-foreach source : ['mdspan_test.cpp', 'fortran_test.f90']
-  test(source, with_library, args: [run_program, files(source)], suite: 'installed', timeout: 120)
+fs = import('fs')
+
+test('mdspan_test.cpp', with_library, args: [run_program, files('mdspan_test.cpp')], suite: 'installed', timeout: 120)
+test(
+  'fortran_test.f90',
+  with_library,
+  args: [run_program, files('fortran_test.f90')],
+  env: {'PROGRAM_FLAGS': '-Wno-error'}, # gfortran warns of the odd arrays that it passes on purpose.
+  suite: 'installed',
+  timeout: 120,
+)
+foreach source : files('fortran_test.f90', '../../examples/sections.f90')
+  test(fs.name(source) + ' with Flang', with_library, args: [run_program, source], env: {'FC': 'flang-new-19'}, suite: 'installed', timeout: 120)
 endforeach
 
 test(
@@ -9,10 +20,10 @@ test(
   suite: 'fortran',
 )
 
-# DLPack 0.6 is the system's, and 1.x comes with a NumPy that speaks both.
+# DLPack 0.6 is the system's, and the newest comes with a NumPy that speaks both.
 clients_prefix = get_option('clients_prefix')
 numpy2_python = find_program(clients_prefix / 'bin/python', required: false)
-has_dlpack1 = clients_prefix != '' and import('fs').exists(clients_prefix / 'include/dlpack/dlpack.h')
+has_dlpack1 = clients_prefix != '' and fs.exists(clients_prefix / 'include/dlpack/dlpack.h')
 foreach major, found : {'0': has_dlpack, '1': has_dlpack1}
   name = f'dlpack @major@.x'
   includes = major == '1' ? ['-isystem', clients_prefix / 'include'] : []
@@ -34,6 +45,13 @@ foreach major, found : {'0': has_dlpack, '1': has_dlpack1}
     test(name + ' with NumPy', shell, args: [skip_for_want_of, name + ' and NumPy 2'], suite: 'python')
   endif
 endforeach
+
+test(
+  'dlpack 1.0 and 1.1',
+  find_program('dlpack_without_typedef.sh'),
+  args: [clients_prefix / 'include/dlpack/dlpack.h', meson.project_source_root() / 'include'],
+  suite: 'dlpack',
+)
 
 if has_mpi
   program = executable('mpi_test', 'mpi_test.c', dependencies: [mdlayout_dep, mpi_dep])

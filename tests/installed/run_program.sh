@@ -2,6 +2,9 @@
 # usage: run_program.sh SOURCE
 # Builds one program, in any of the supported languages, against the libmdlayout that pkg-config
 # finds, and runs it. Exits with 77, "skipped", if the language's toolchain is absent.
+#   MDSPAN_CXX     a C++ compiler that has <mdspan>, with its flags
+#   FC             the Fortran compiler: gfortran, by default, or a Flang
+#   PROGRAM_FLAGS  more flags for C, C++ and Fortran, such as -O2
 set -euo pipefail
 
 source=$(realpath "$1")
@@ -11,6 +14,8 @@ cd "$work"
 
 pkg-config --print-errors --exists libmdlayout
 read -ra flags <<<"$(pkg-config --cflags --libs libmdlayout)"
+read -ra more <<<"${PROGRAM_FLAGS:-}"
+flags+=("${more[@]}")
 warnings=(-Wall -Wextra -Wpedantic -Werror)
 
 skip() {
@@ -20,7 +25,12 @@ skip() {
 
 case $source in
 *.c)
-    cc -std=c11 "${warnings[@]}" "$source" "${flags[@]}" -o program
+    if grep -q '<lapacke.h>' "$source"; then
+        pkg-config --exists lapacke || skip LAPACKE
+        read -ra more <<<"$(pkg-config --cflags --libs lapacke)"
+        flags+=("${more[@]}")
+    fi
+    cc -std=c11 "${warnings[@]}" "$source" "${flags[@]}" -lm -o program
     ;;
 *.cpp)
     read -ra compiler <<<"${MDSPAN_CXX:-clang++-19 -stdlib=libc++ -std=c++23}"
@@ -31,11 +41,19 @@ case $source in
     "${compiler[@]}" "${warnings[@]}" "${checks[@]}" "$source" "${flags[@]}" -o program
     ;;
 *.f90)
-    command -v gfortran >/dev/null || skip gfortran
+    read -ra compiler <<<"${FC:-gfortran}"
+    command -v "${compiler[0]}" >/dev/null || skip "${compiler[0]}"
     module=$(pkg-config --variable=includedir libmdlayout)/mdlayout
-    gfortran "${warnings[@]}" "${flags[@]}" -c "$module/mdlayout_cfi.c"
-    gfortran -std=f2018 "${warnings[@]}" "$module/mdlayout.f90" "$source" mdlayout_cfi.o \
-        "${flags[@]}" -o program
+    # Each Fortran compiler has its own ISO_Fortran_binding.h, and Flang compiles no C.
+    if [[ $("${compiler[0]}" --version) == *flang* ]]; then
+        home=$(dirname "$(realpath "$(command -v "${compiler[0]}")")")/..
+        cc "${warnings[@]}" -isystem "$home/include/flang" "${flags[@]}" -c "$module/mdlayout_cfi.c"
+        warnings=(-Werror)
+    else
+        "${compiler[@]}" "${warnings[@]}" "${flags[@]}" -c "$module/mdlayout_cfi.c"
+        warnings+=(-std=f2018)
+    fi
+    "${compiler[@]}" "${warnings[@]}" "$module/mdlayout.f90" "$source" mdlayout_cfi.o "${flags[@]}" -o program
     ;;
 *.rs)
     command -v rustc >/dev/null || skip rustc
