@@ -1,4 +1,5 @@
 sources += files(
+  'conversion_types.c',
   'points.c',
   'tuning.c',
 )
