@@ -6,13 +6,16 @@ python.extension_module(
   'src/arguments.c',
   'src/arrays.c',
   'src/batch.c',
+  'src/buffer.c',
   'src/copy.c',
   'src/dlpack.c',
+  'src/dtypes.c',
   'src/mapping.c',
   'src/mapping_make.c',
   'src/mapping_views.c',
   'src/module.c',
   'src/overlap.c',
+  'src/torch.c',
   # Not -isystem, which would lose to the NumPy among Debian's Python headers. NumPy's API casts
   # data pointers to function pointers.
   c_args: ['-I' + numpy_include.stdout().strip(), '-Wno-pedantic'],

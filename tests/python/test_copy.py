@@ -69,6 +69,9 @@ def test_some_fields_of_a_record_leave_the_others_alone(rng):
         ("i2", [1, 2, 3]),
         ("f4", ((1.5,), (2.5,))),
         ("U4", "ab"),
+        ("i2", range(3)),
+        (">i4", np.int32(7)),
+        ("U3", np.str_("a")),
         ("S4", b"ab"),
         ("f8", np.float64(2.5)),
         ("M8[D]", np.datetime64("2020-01-02")),
@@ -98,6 +101,10 @@ def test_the_highest_rank(rng):
     rank = 64 if np.lib.NumpyVersion(np.__version__) >= "2.0.0" else 32
     src = random_array(rng, (2, 3) + (1,) * (rank - 2), "i4").T
     assert np.array_equal(mdlayout.ascontiguousarray(src), src)
+    empty = np.zeros((0,) * rank)
+    mdlayout.copyto(empty, empty)
+    assert not mdlayout.shares_memory(empty, empty)
+    assert Mapping.from_array(empty).shape == empty.shape
 
 
 @pytest.mark.parametrize(
@@ -106,11 +113,10 @@ def test_the_highest_rank(rng):
         (np.zeros(3, "f4"), np.ones(3, "i4"), TypeError, "cannot copy int32 into float32"),
         (np.zeros(3, "<i4"), np.ones(3, ">i4"), TypeError, "dtypes differ"),
         (np.zeros(3, "M8[s]"), np.ones(3, "M8[D]"), TypeError, "dtypes differ"),
-        (np.zeros(3, "f4"), np.float64(1), TypeError, "dtypes differ"),
         (np.zeros(3, "i4"), 1.5, TypeError, "same_kind"),
         (np.zeros(3, "O"), np.ones(3, "O"), TypeError, "object references"),
         (np.zeros(3, "i4,O"), np.ones(3, "i4,O"), TypeError, "object references"),
-        (np.zeros(3), None, TypeError, "object references"),
+        (np.zeros(3), None, TypeError, "same_kind"),
         (np.zeros(3), np.ones((2, 3)), ValueError, r"from shape \(2, 3\) into shape \(3,\)"),
         (np.zeros(1), np.ones(0), ValueError, "could not broadcast"),
         (np.zeros((0, 2)), np.ones(3), ValueError, "could not broadcast"),
@@ -164,6 +170,9 @@ def test_contiguous_arrays_match_numpy(rng, name):
         (memoryview(matrix.T), None),
         (1.5, "U"),
         (range(4), "U"),
+        (matrix.astype(object), None),
+        (matrix.astype("f4").T, type(matrix.dtype)),
+        ([1, 2], type(matrix.dtype)),
         (np.array([1, 2.5], object), "f4"),
     ]
     for a, dtype in cases:
@@ -173,8 +182,6 @@ def test_contiguous_arrays_match_numpy(rng, name):
         for flag in "C_CONTIGUOUS", "F_CONTIGUOUS", "WRITEABLE":
             assert ours.flags[flag] == theirs.flags[flag]
         assert (ours is a, np.shares_memory(ours, a)) == (theirs is a, np.shares_memory(theirs, a))
-    with pytest.raises(TypeError, match="object references"):
-        getattr(mdlayout, name)(matrix.astype(object))
     with pytest.raises(ValueError, match="NaN"):
         getattr(mdlayout, name)(float("nan"), dtype="u1")
 
@@ -199,6 +206,46 @@ def test_copy_places_views_in_their_buffers():
             mdlayout.copy(short, m[2:, 3:], src, m[:2, :2])
     with pytest.raises(ValueError, match="contiguous"):
         mdlayout.copy(dst[::2], m[0], src, m[0])
+
+
+@pytest.mark.parametrize(
+    "dtype",
+    [
+        {"names": ["a", "b", "c"], "formats": ["i4", "i2", "u1"], "offsets": [3, 1, 0]},
+        [(("the title", "a"), "i4"), ("b", "i2")],
+    ],
+)
+def test_copy_takes_records_without_gaps(rng, dtype):
+    src, m = random_array(rng, (3,), dtype), Mapping.right(3)
+    mdlayout.copy(dst := np.zeros(3, dtype), m, src, m[::-1])
+    assert dst.tolist() == src.tolist()[::-1]
+    with pytest.raises(ValueError, match="gaps"):
+        mdlayout.copy(dst[["a"]], m, src[["a"]], m)
+
+
+def test_copy_takes_any_array_with_its_own_mapping(rng):
+    for _ in range(200):
+        shape = random_shape(rng, 1)
+        (src, _), (dst, owner) = (random_view(rng, shape, "i2") for _ in range(2))
+        expected, expected_owner = twin(dst, owner)
+        key = (..., *(slice(rng.integers(2), None) for _ in shape))
+        expected[key] = src[key]
+        mdlayout.copy(dst, Mapping.from_array(dst)[key], src, Mapping.from_array(src)[key])
+        assert owner.tobytes() == expected_owner.tobytes()
+
+
+@pytest.mark.parametrize("memory", [np.arange(20, dtype="u1"), bytes(range(20))])
+@pytest.mark.parametrize("key", [np.s_[1:, 2:], np.s_[1:], np.s_[:0:-1]])
+def test_the_mapping_of_a_part_is_refused_for_the_whole(memory, key):
+    whole = np.frombuffer(memory, "u1").reshape(4, 5)
+    layout = Mapping.from_array(whole[key])
+    out, dense = np.zeros(layout.shape, "u1"), Mapping.right(layout.shape)
+    for same in layout, layout.T.T, layout.reinterpret(1, 1):
+        for buffer in whole, memory:
+            with pytest.raises(ValueError, match="part of this array"):
+                mdlayout.copy(out, dense, buffer, same)
+    mdlayout.copy(out, dense, memory[whole[key].min() :], layout)
+    assert np.array_equal(out, whole[key])
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from samples import random_shape, random_view
 
+EXPORTS_A_VERSION = np.lib.NumpyVersion(np.__version__) >= "2.1.0"
+
 
 class Exporter:
     """Hides an array's buffer, which leaves DLPack."""
@@ -59,7 +61,7 @@ def test_numpy_as_producer(rng, dtype):
         shape = random_shape(rng)
         dst, src = (random_view(rng, shape, dtype)[0] for _ in range(2))
         references = sys.getrefcount(dst), sys.getrefcount(src)
-        mdlayout.copyto(Exporter(dst), Exporter(src))
+        mdlayout.copyto(Exporter(dst) if EXPORTS_A_VERSION else dst, Exporter(src))
         assert dst.tobytes() == src.tobytes()
         assert (sys.getrefcount(dst), sys.getrefcount(src)) == references
         assert mdlayout.ascontiguousarray(Exporter(src)).dtype == dtype
@@ -81,7 +83,7 @@ def test_byte_offset_and_lifetime():
         ({"flags": 1}, ValueError, "read-only"),
         ({"flags": 2}, BufferError, "copy"),
         ({"bits": 4}, TypeError, "whole number of bytes"),
-        ({"bits": 16, "lanes": 2}, TypeError, "dtypes differ"),
+        ({"bits": 16, "lanes": 2}, TypeError, "2 x 16 bits"),
         ({"ndim": 65}, BufferError, "out of range"),
         ({"strides": (ctypes.c_int64 * 1)(2**62)}, BufferError, "out of range"),
         ({"data": None}, BufferError, "no data"),
@@ -102,38 +104,53 @@ def test_device_memory_is_refused_before_any_export():
     assert not producer.deletions
 
 
-@pytest.mark.parametrize("name", ["bool", "uint8", "int64", "float16", "bfloat16", "complex64"])
-def test_torch_copies(torch, name):
-    src = torch.arange(60).reshape(3, 4, 5).to(getattr(torch, name)).permute(2, 0, 1)[1:, :, ::2]
-    ours, theirs = (torch.zeros(2, 4, 4, 2, dtype=src.dtype) for _ in range(2))
-    mdlayout.copyto(ours[:, :, 1:], src)
-    theirs[:, :, 1:].copy_(src)
-    assert torch.equal(ours, theirs)
+def test_managed_memory_and_pairs_of_four_bits():
+    managed = Handmade(device_type=13)
+    managed.__dlpack_device__ = lambda: (13, 0)
+    assert mdlayout.ascontiguousarray(managed).tolist() == [0, 1, 2]
+    dst, src = (Handmade(code=17, bits=4, lanes=2, byte_offset=at) for at in (0, 28))
+    mdlayout.copyto(dst, src)
+    assert dst.memory.tobytes() == src.memory.tobytes()[28:31] + src.memory.tobytes()[3:]
+    with pytest.raises(TypeError, match="float4_e2m1fn_x2"):
+        mdlayout.copyto(np.zeros(3, "u1"), src)
 
 
-def test_torch_mixes_with_numpy(torch):
-    t = torch.arange(12).reshape(3, 4)
-    assert np.array_equal(mdlayout.ascontiguousarray(t.T), t.T.numpy())
-    assert np.shares_memory(mdlayout.asfortranarray(t.T), t.numpy())
-    assert mdlayout.shares_memory(t[:, 1], t.numpy()[2])
-    assert not mdlayout.shares_memory(t[:, ::2], t[:, 1::2])
-    assert mdlayout.Mapping.from_array(t.T).strides == t.T.stride()
-    rows, columns = mdlayout.unravel_index(t, (3, 4))
-    assert np.array_equal(mdlayout.ravel_multi_index((torch.tensor(rows), columns), t.shape), t)
-    assert np.array_equal(mdlayout.ravel_multi_index(torch.nonzero(t).T, t.shape), range(1, 12))
-    assert mdlayout.ascontiguousarray(torch.zeros(0, 3).T).shape == (3, 0)
-    mdlayout.copyto(t[1, 1], -1)
-    assert t[1, 1] == -1
+def test_a_tensor_without_a_version_is_read_only():
+    array = np.arange(3)
+    producer = Exporter(array)
+    producer.__dlpack__ = lambda: array.__dlpack__()
+    with pytest.raises(ValueError, match="read-only"):
+        mdlayout.copyto(producer, 7)
+    alias = mdlayout.ascontiguousarray(producer)
+    assert np.shares_memory(alias, array) and not alias.flags.writeable
+    assert array.tolist() == [0, 1, 2]
 
 
-def test_torch_refusals(torch):
-    halves, numbers = torch.ones(3, dtype=torch.bfloat16), torch.ones(3, dtype=torch.complex64)
-    with pytest.raises(TypeError, match="bfloat16"):
-        mdlayout.copyto(torch.zeros(3, dtype=torch.float16), halves)
-    with pytest.raises(TypeError, match="no dtype for bfloat16"):
-        mdlayout.ascontiguousarray(halves)
-    with pytest.raises(ValueError, match="overlap each other"):
-        mdlayout.copyto(torch.zeros(1).expand(3), torch.ones(3))
-    for lazy, cause in (numbers.conj(), "conj"), (numbers.conj().imag, "resolve_neg"):
-        with pytest.raises((BufferError, RuntimeError), match=cause):
-            mdlayout.ascontiguousarray(lazy)
+def test_arrow_is_read_and_never_written():
+    pyarrow = pytest.importorskip("pyarrow")
+    numbers, flags = pyarrow.array([1, 2, 3]), pyarrow.array([True, False, True])
+    with pytest.raises(ValueError, match="read-only"):
+        mdlayout.copyto(numbers, 7)
+    assert numbers.to_pylist() == [1, 2, 3]
+    assert not mdlayout.ascontiguousarray(numbers).flags.writeable
+    mdlayout.copyto(out := np.zeros(3, bool), flags)
+    assert out.tolist() == mdlayout.ascontiguousarray(flags).tolist() == [True, False, True]
+    with pytest.raises(TypeError, match="not supported by DLPack"):
+        mdlayout.copyto(flags, False)
+
+
+def test_jax_is_read_and_never_written(ml_dtypes):
+    jax = pytest.importorskip("jax")
+    jax.config.update("jax_num_cpu_devices", 2)
+    for dtype in np.float32, ml_dtypes.bfloat16, ml_dtypes.float8_e4m3fn:
+        expected = np.arange(4).astype(dtype)
+        array = jax.device_put(expected.copy())
+        with pytest.raises(ValueError, match="read-only"):
+            mdlayout.copyto(array, expected[::-1])
+        alias = mdlayout.ascontiguousarray(array)
+        assert alias.dtype == dtype and not alias.flags.writeable
+        assert np.array_equal(alias, expected)
+    mesh = jax.sharding.Mesh(jax.devices("cpu"), "x")
+    halves = jax.sharding.NamedSharding(mesh, jax.sharding.PartitionSpec("x"))
+    mdlayout.copyto(out := np.zeros(4, "i4"), jax.device_put(np.arange(4, dtype="i4"), halves))
+    assert out.tolist() == [0, 1, 2, 3]

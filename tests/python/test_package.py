@@ -26,24 +26,23 @@ def scratch():
     return Path(os.environ["MDLAYOUT_SCRATCH"])
 
 
-def test_the_wheel_holds_the_package_alone(scratch):
+def test_the_wheel_holds_the_package_and_the_command_alone(scratch):
     (path,) = scratch.glob("*.whl")
     assert path.name.startswith(f"mdlayout-{mdlayout.__version__}-")
     with zipfile.ZipFile(path) as wheel:
         names = {name for name in wheel.namelist() if ".dist-info/" not in name}
     files = "__init__.py", "_core.pyi", "py.typed", Path(mdlayout._core.__file__).name
-    assert names == {f"mdlayout/{name}" for name in files}
+    command = f"mdlayout-{mdlayout.__version__}.data/scripts/mdlayout"
+    assert names == {command, *(f"mdlayout/{name}" for name in files)}
 
 
 def test_the_library_is_inside_and_private():
     assert not hasattr(ctypes.CDLL(mdlayout._core.__file__), "mdl_copy")
 
 
-def test_the_install_from_git_works(scratch):
-    site = str(scratch / "from-git")
-    code = "import mdlayout as m; print(m.Mapping.left((3, 4))[1, 2], m.__file__)"
-    printed = subprocess.check_output([sys.executable, "-c", code], env={"PYTHONPATH": site})
-    assert printed.decode().startswith(f"7 {site}")
+def test_pip_installs_the_command(scratch):
+    command = [scratch / "site/bin/mdlayout", "left", "3x4", "--index", "1,2"]
+    assert subprocess.check_output(command, env={}) == b"7\n"
 
 
 def test_the_stubs_match_the_extension(tmp_path):

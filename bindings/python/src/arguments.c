@@ -4,15 +4,21 @@
 
 static PyObject *needs_copy_error, *too_hard_error;
 
+PyObject *import_from(const char *module, const char *name)
+{
+    PyObject *home = PyImport_ImportModule(module);
+    PyObject *found = home ? PyObject_GetAttrString(home, name) : NULL;
+    Py_XDECREF(home);
+    return found;
+}
+
 bool add_exceptions(PyObject *module)
 {
-    PyObject *home = PyImport_ImportModule("numpy.exceptions");
-    if (!home) { /* Before NumPy 1.25. */
+    too_hard_error = import_from("numpy.exceptions", "TooHardError");
+    if (!too_hard_error) { /* Before NumPy 1.25. */
         PyErr_Clear();
-        home = PyImport_ImportModule("numpy");
+        too_hard_error = import_from("numpy", "TooHardError");
     }
-    too_hard_error = home ? PyObject_GetAttrString(home, "TooHardError") : NULL;
-    Py_XDECREF(home);
     if (!too_hard_error)
         return false;
     needs_copy_error = PyErr_NewExceptionWithDoc("mdlayout.NeedsCopyError",

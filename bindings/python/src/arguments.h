@@ -16,6 +16,13 @@
 
 #include "notation.h"
 
+#if NPY_ABI_VERSION < 0x02000000
+#define PyDataType_ELSIZE(dtype) ((dtype)->elsize)
+#define PyDataType_FIELDS(dtype) ((dtype)->fields)
+#define PyDataType_NAMES(dtype) ((dtype)->names)
+#define PyDataType_SUBARRAY(dtype) ((dtype)->subarray)
+#endif
+
 /* The type of most functions and methods. */
 typedef PyObject *keyword_function(PyObject *self, PyObject *args, PyObject *kwargs);
 
@@ -29,6 +36,16 @@ typedef PyObject *keyword_function(PyObject *self, PyObject *args, PyObject *kwa
 #define KEYWORDS(...) ((char *[]){__VA_ARGS__, NULL})
 
 bool add_exceptions(PyObject *module);
+
+/* `from module import name`. */
+PyObject *import_from(const char *module, const char *name);
+
+/* Releases the result of a call, and tells whether there was one. */
+static inline bool discard(PyObject *result)
+{
+    Py_XDECREF(result);
+    return result != NULL;
+}
 
 /* Raises the exception that suits `status`, and returns NULL. */
 PyObject *raise_status(mdl_status status);

@@ -5,34 +5,46 @@
 #include "arguments.h"
 
 typedef enum array_use {
-    READ_VALUES, /* NumPy must know the element type. */
-    READ_BYTES,
-    WRITE_BYTES
+    READ,
+    KEEP, /* Read, and perhaps returned to the caller. */
+    WRITE /* Follow the write with note_write(). */
 } array_use;
 
 /* A new reference. Unless it is to be written, `object` may be anything that NumPy converts. */
 PyArrayObject *as_array(PyObject *object, array_use use);
 
-/* The same for an object with __dlpack__. */
-PyArrayObject *array_from_dlpack(PyObject *object, array_use use);
-
-/* An array's axes, with strides in bytes. */
-typedef struct byte_axes {
-    size_t rank;
-    int64_t extents[MDL_MAX_RANK], strides[MDL_MAX_RANK];
-} byte_axes;
-
-/* Leaves out an axis of extent 1, which makes room for the axis that mdl_layout_bytes() adds. */
-static inline void append_axis(byte_axes *axes, int64_t extent, int64_t stride)
-{
-    axes->extents[axes->rank] = extent;
-    axes->strides[axes->rank] = stride;
-    axes->rank += extent != 1;
-}
-
-void read_axes(PyArrayObject *array, byte_axes *axes);
+/* Tells the library that `object` comes from, if that keeps count of writes. */
+bool note_write(PyObject *object);
 
 /* Whether it is an array of some library, and not a scalar or a container of Python values. */
 bool shares_its_memory(PyObject *object);
+
+/* Whether results may have the array's dtype, which a stand-in forbids. */
+bool check_result_dtype(PyArray_Descr *dtype);
+
+/* Makes the new `array`, which may be NULL, hold a reference to `owner`. */
+PyArrayObject *owned_by(PyObject *array, PyObject *owner);
+
+/* The bytes from an array's lowest element to the end of its highest. */
+typedef struct byte_range {
+    char *start;
+    size_t length;
+} byte_range;
+
+byte_range range_of(PyArrayObject *array);
+
+/* Writes the extents, and returns the rank. */
+static inline size_t shape_of(PyArrayObject *array, int64_t *extents)
+{
+    for (int axis = 0; axis < PyArray_NDIM(array); axis++)
+        extents[axis] = PyArray_DIM(array, axis);
+    return (size_t)PyArray_NDIM(array);
+}
+
+/* Writes the strides in elements. False, with no exception, if they are not whole numbers. */
+bool element_strides(PyArrayObject *array, int64_t *strides);
+
+/* As mdl_layout_bytes() describes the array, but without its axes of extent 1. */
+mdl_status layout_of_bytes(PyArrayObject *array, mdl_mapping **out);
 
 #endif

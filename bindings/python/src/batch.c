@@ -1,5 +1,6 @@
 /* ravel_multi_index and unravel_index. */
 #include "arrays.h"
+#include "dtypes.h"
 #include "functions.h"
 
 /* Coordinates that need work before the library sees them pass through scratch rows this long. */
@@ -9,10 +10,10 @@ static const npy_intp ITEM = sizeof(int64_t);
 
 static PyArrayObject *read_integers(PyObject *object)
 {
-    PyArrayObject *array = as_array(object, READ_VALUES);
+    PyArrayObject *array = as_array(object, READ);
     if (array && !PyArray_ISINTEGER(array) && !PyArray_ISBOOL(array)) {
-        PyErr_Format(PyExc_TypeError, "indices must be integers of up to 64 bits, not %S",
-                     PyArray_DESCR(array));
+        raise_about_dtypes("indices must be integers of up to 64 bits, not %U",
+                           PyArray_DESCR(array), NULL);
         Py_CLEAR(array);
     }
     return array;
@@ -173,9 +174,8 @@ static PyObject *ravel_sequence(view target, PyObject *multi_index, PyObject *mo
 
 PyObject *offsets_of(view target, PyObject *multi_index, PyObject *mode)
 {
-    PyObject *sequence = shares_its_memory(multi_index)
-                             ? (PyObject *)as_array(multi_index, READ_VALUES)
-                             : Py_NewRef(multi_index);
+    PyObject *sequence = shares_its_memory(multi_index) ? (PyObject *)as_array(multi_index, READ)
+                                                        : Py_NewRef(multi_index);
     PyObject *result = sequence ? ravel_sequence(target, sequence, mode) : NULL;
     Py_XDECREF(sequence);
     return result;

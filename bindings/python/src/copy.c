@@ -1,39 +1,28 @@
 /* copyto, copy, ascontiguousarray and asfortranarray. */
-#include "arrays.h"
+#include "buffer.h"
+#include "dtypes.h"
 #include "functions.h"
 #include "mapping.h"
 
-#if NPY_ABI_VERSION < 0x02000000
-#define PyDataType_FIELDS(dtype) ((dtype)->fields)
-#define PyDataType_SUBARRAY(dtype) ((dtype)->subarray)
-#define PyDataType_ELSIZE(dtype) ((dtype)->elsize)
-#endif
+typedef struct byte_axes {
+    size_t rank;
+    int64_t extents[MDL_MAX_RANK], strides[MDL_MAX_RANK];
+} byte_axes;
 
-/* Whether a record's fields fill it. If not, the bytes between them may hold other data: in
- * a[["x", "z"]] they are a["y"]. */
-static bool is_solid(PyArray_Descr *dtype) // NOLINT(misc-no-recursion): as deep as the dtype.
+/* Leaves out an axis of extent 1, which makes room for the axis that mdl_layout_bytes() adds. */
+static void append_axis(byte_axes *axes, int64_t extent, int64_t stride)
 {
-    if (PyDataType_HASSUBARRAY(dtype))
-        return is_solid(PyDataType_SUBARRAY(dtype)->base);
-    if (!PyDataType_HASFIELDS(dtype))
-        return true;
-    Py_ssize_t position = 0, end = 0;
-    for (PyObject *field; PyDict_Next(PyDataType_FIELDS(dtype), &position, NULL, &field);) {
-        PyArray_Descr *member = (PyArray_Descr *)PyTuple_GET_ITEM(field, 0);
-        if (PyLong_AsSsize_t(PyTuple_GET_ITEM(field, 1)) != end || !is_solid(member))
-            return false;
-        end += PyDataType_ELSIZE(member);
-    }
-    return end == PyDataType_ELSIZE(dtype);
+    axes->extents[axes->rank] = extent;
+    axes->strides[axes->rank] = stride;
+    axes->rank += extent != 1;
 }
 
 static bool check_dtypes(PyArray_Descr *to, PyArray_Descr *from)
 {
     if (PyDataType_REFCHK(to) || PyDataType_REFCHK(from))
-        PyErr_Format(PyExc_TypeError, "cannot copy dtype %S, which holds object references",
-                     PyDataType_REFCHK(to) ? to : from);
+        raise_about_dtypes("cannot copy %U into %U: object references", from, to);
     else if (to != from && !PyArray_EquivTypes(to, from))
-        PyErr_Format(PyExc_TypeError, "the dtypes differ: cannot copy %S into %S", from, to);
+        raise_about_dtypes("the dtypes differ: cannot copy %U into %U", from, to);
     else
         return true;
     return false;
@@ -46,11 +35,11 @@ static bool align_axes(PyArrayObject *dst, PyArrayObject *src, byte_axes *to, by
     bool fits = true;
     for (int axis = 0; axis < extra; axis++)
         fits = fits && PyArray_DIM(src, axis) == 1;
-    read_axes(dst, to);
-    from->rank = 0;
+    to->rank = from->rank = 0;
     for (int axis = 0; axis < PyArray_NDIM(dst); axis++) {
         bool repeats = axis + extra < 0 || PyArray_DIM(src, axis + extra) == 1;
         fits = fits && (repeats || PyArray_DIM(src, axis + extra) == PyArray_DIM(dst, axis));
+        append_axis(to, PyArray_DIM(dst, axis), PyArray_STRIDE(dst, axis));
         append_axis(from, PyArray_DIM(dst, axis), repeats ? 0 : PyArray_STRIDE(src, axis + extra));
     }
     if (fits)
@@ -81,7 +70,7 @@ static bool copy_bytes(PyArrayObject *dst, PyArrayObject *src)
     if (!align_axes(dst, src, &to, &from))
         return false;
     size_t item_size = (size_t)PyArray_ITEMSIZE(dst);
-    if (item_size == 0)
+    if (PyArray_NBYTES(dst) == 0)
         return true;
     mdl_mapping *dst_map = NULL, *src_map = NULL;
     mdl_status status = mdl_layout_bytes(to.rank, to.extents, to.strides, item_size, &dst_map);
@@ -103,12 +92,9 @@ static bool copy_bytes(PyArrayObject *dst, PyArrayObject *src)
 /* NumPy spares the gaps of records, but would write to a destination that overlaps itself. */
 static bool copy_fields(PyArrayObject *dst, PyArrayObject *src)
 {
-    byte_axes to;
-    read_axes(dst, &to);
     mdl_mapping *map = NULL;
     mdl_answer overlaps = MDL_NO;
-    mdl_status status =
-        mdl_layout_bytes(to.rank, to.extents, to.strides, (size_t)PyArray_ITEMSIZE(dst), &map);
+    mdl_status status = layout_of_bytes(dst, &map);
     if (status == MDL_OK)
         status = mdl_self_overlap(map, 0, &overlaps);
     mdl_free(map);
@@ -126,12 +112,11 @@ static PyArrayObject *convert_literal(PyObject *object, PyArray_Descr *dtype)
 /* Python's own values have no dtype, so NumPy turns them into the destination's by its rules. */
 static PyArrayObject *read_source(PyObject *object, PyArrayObject *dst)
 {
-    bool is_literal = !PyArray_Check(object) && !PyArray_IsScalar(object, Generic) &&
-                      (PyBytes_Check(object) ? PyArray_TYPE(dst) == NPY_STRING
-                                             : PyArray_IsPythonScalar(object) ||
-                                                   PyList_Check(object) || PyTuple_Check(object));
+    bool is_literal =
+        !PyArray_Check(object) && !stands_in_for(PyArray_DESCR(dst)) &&
+        (PyBytes_Check(object) ? PyArray_TYPE(dst) == NPY_STRING : !shares_its_memory(object));
     if (!is_literal)
-        return as_array(object, READ_BYTES);
+        return as_array(object, READ);
     bool is_inexact = PyArray_ISFLOAT(dst) || PyArray_ISCOMPLEX(dst);
     if ((PyFloat_CheckExact(object) && is_inexact) ||
         (PyLong_CheckExact(object) && (is_inexact || PyArray_ISINTEGER(dst))))
@@ -158,39 +143,26 @@ PyObject *py_copyto(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwarg
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "OO:copyto", KEYWORDS("dst", "src"), &dst_object,
                                      &src_object))
         return NULL;
-    PyArrayObject *dst = as_array(dst_object, WRITE_BYTES);
+    PyArrayObject *dst = as_array(dst_object, WRITE);
     PyArrayObject *src = dst ? read_source(src_object, dst) : NULL;
     bool ok = src && check_dtypes(PyArray_DESCR(dst), PyArray_DESCR(src));
     if (ok)
         ok = is_solid(PyArray_DESCR(dst)) ? copy_bytes(dst, src) : copy_fields(dst, src);
     Py_XDECREF(dst);
     Py_XDECREF(src);
-    return ok ? Py_NewRef(Py_None) : NULL;
+    return ok && note_write(dst_object) ? Py_NewRef(Py_None) : NULL;
 }
 
-static bool copy_through(PyArrayObject *dst, view to, PyArrayObject *src, view from)
+static bool copy_through(PyArrayObject *dst, PyObject *to, PyArrayObject *src, PyObject *from)
 {
-    const char *complaint =
-        !PyArray_ISONESEGMENT(dst)      ? "the destination's buffer must be contiguous"
-        : !PyArray_ISONESEGMENT(src)    ? "the source's buffer must be contiguous"
-        : !is_solid(PyArray_DESCR(dst)) ? "the dtype has gaps between its fields"
-                                        : NULL;
-    if (complaint) {
-        PyErr_SetString(PyExc_ValueError, complaint);
+    if (!is_solid(PyArray_DESCR(dst)))
+        return PyErr_Format(PyExc_ValueError, "the dtype has gaps between its fields");
+    byte_range target, source;
+    if (!find_buffer(dst, to, "destination", &target) || !find_buffer(src, from, "source", &source))
         return false;
-    }
-    if (mdl_size(to.mapping) == 0)
-        to.base = from.base = 0;
-    if (to.base > PyArray_SIZE(dst) || from.base > PyArray_SIZE(src))
-        return report_copy(MDL_ERROR_BUFFER_TOO_SMALL);
-    int64_t item_size = PyArray_ITEMSIZE(dst);
-    int64_t dst_skip = to.base * item_size, src_skip = from.base * item_size;
-    size_t dst_bytes = (size_t)(PyArray_NBYTES(dst) - dst_skip);
-    size_t src_bytes = (size_t)(PyArray_NBYTES(src) - src_skip);
-    PyThreadState *saved = begin_long_call(mdl_size(to.mapping), item_size);
-    mdl_status status =
-        mdl_copy(PyArray_BYTES(dst) + dst_skip, dst_bytes, to.mapping,
-                 PyArray_BYTES(src) + src_skip, src_bytes, from.mapping, (size_t)item_size);
+    PyThreadState *saved = begin_long_call(mdl_size(handle_of(to)), PyArray_ITEMSIZE(dst));
+    mdl_status status = mdl_copy(target.start, target.length, handle_of(to), source.start,
+                                 source.length, handle_of(from), (size_t)PyArray_ITEMSIZE(dst));
     end_long_call(saved);
     return report_copy(status);
 }
@@ -202,13 +174,13 @@ PyObject *py_copy(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
             args, kwargs, "OO!OO!:copy", KEYWORDS("dst", "dst_mapping", "src", "src_mapping"),
             &dst_object, &mapping_type, &to, &src_object, &mapping_type, &from))
         return NULL;
-    PyArrayObject *dst = as_array(dst_object, WRITE_BYTES);
+    PyArrayObject *dst = as_array(dst_object, WRITE);
     PyArrayObject *src = dst ? read_source(src_object, dst) : NULL;
     bool ok = src && check_dtypes(PyArray_DESCR(dst), PyArray_DESCR(src)) &&
-              copy_through(dst, view_of(to), src, view_of(from));
+              copy_through(dst, to, src, from);
     Py_XDECREF(dst);
     Py_XDECREF(src);
-    return ok ? Py_NewRef(Py_None) : NULL;
+    return ok && note_write(dst_object) ? Py_NewRef(Py_None) : NULL;
 }
 
 /* `dtype`, which may be NULL, is borrowed. */
@@ -216,13 +188,13 @@ static PyObject *make_contiguous(PyArrayObject *array, PyArray_Descr *dtype, NPY
 {
     PyArray_Descr *own = PyArray_DESCR(array);
     bool converts = dtype && !PyArray_EquivTypes(own, dtype);
-    if (!converts && !check_dtypes(own, own))
+    if (!check_result_dtype(own))
         return NULL;
     int flag = order == NPY_CORDER ? NPY_ARRAY_C_CONTIGUOUS : NPY_ARRAY_F_CONTIGUOUS;
     bool in_order = PyArray_CHKFLAGS(array, flag);
     if (in_order && !dtype && PyArray_CheckExact(array) && PyArray_NDIM(array) > 0)
         return Py_NewRef(array);
-    if (in_order || converts) {
+    if (in_order || converts || PyDataType_REFCHK(own)) {
         /* There is nothing to move, or NumPy converts as it moves. */
         Py_XINCREF(dtype);
         PyObject *result =
@@ -238,16 +210,27 @@ static PyObject *make_contiguous(PyArrayObject *array, PyArray_Descr *dtype, NPY
     return result;
 }
 
+/* PyArray_DescrConverter2() takes a class such as np.dtypes.Float64DType for `object`. */
+static int to_dtype(PyObject *object, void *dtype_out)
+{
+    bool is_class =
+        PyType_Check(object) && PyType_IsSubtype((PyTypeObject *)object, &PyArrayDescr_Type);
+    PyObject *meant = is_class ? PyObject_GetAttrString(object, "type") : Py_NewRef(object);
+    int ok = meant && PyArray_DescrConverter2(meant, dtype_out);
+    Py_XDECREF(meant);
+    return ok;
+}
+
 static PyObject *as_contiguous(PyObject *args, PyObject *kwargs, const char *format,
                                NPY_ORDER order)
 {
     PyObject *object;
     PyArray_Descr *dtype = NULL;
     PyArrayObject *array = NULL;
-    if (PyArg_ParseTupleAndKeywords(args, kwargs, format, KEYWORDS("a", "dtype"), &object,
-                                    PyArray_DescrConverter2, &dtype)) {
+    if (PyArg_ParseTupleAndKeywords(args, kwargs, format, KEYWORDS("a", "dtype"), &object, to_dtype,
+                                    &dtype)) {
         array = dtype && !shares_its_memory(object) ? convert_literal(object, dtype)
-                                                    : as_array(object, READ_VALUES);
+                                                    : as_array(object, KEEP);
     }
     PyObject *result = array ? make_contiguous(array, dtype, order) : NULL;
     Py_XDECREF(array);

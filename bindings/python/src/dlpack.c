@@ -1,10 +1,10 @@
-/* The consumer's side of DLPack. NumPy has one too, but it refuses bfloat16 and the 8-bit floats,
- * and makes tensors from before DLPack 1.0 read-only. */
-#include "arrays.h"
+#include "dlpack.h"
+
+#include "dtypes.h"
+
+#include <mdlayout/dlpack_core.h>
 
 /* The ABI of DLPack 1.x, and of the unversioned struct before it. */
-enum { DEVICE_CPU = 1, DEVICE_CUDA_HOST = 3, DEVICE_ROCM_HOST = 11 };
-enum { CODE_INT, CODE_UINT, CODE_FLOAT, CODE_BFLOAT = 4, CODE_COMPLEX, CODE_BOOL };
 enum { FLAG_READ_ONLY = 1, FLAG_IS_COPIED = 2 };
 
 typedef struct tensor {
@@ -30,6 +30,13 @@ typedef struct versioned {
     tensor tensor;
 } versioned;
 
+struct exchange_api {
+    uint32_t major, minor;
+    const void *older;
+    void (*unused[3])(void);
+    int (*describe)(void *object, tensor *out); /* May be NULL. */
+};
+
 static const char OWNS_VERSIONED[] = "mdlayout.versioned", OWNS_UNVERSIONED[] = "mdlayout.tensor";
 
 static void release_tensor(PyObject *owner)
@@ -49,13 +56,13 @@ static void release_tensor(PyObject *owner)
     PyErr_Restore(type, value, traceback);
 }
 
-static bool check_device(long type)
+static bool check_device(int64_t type)
 {
-    if (type == DEVICE_CPU || type == DEVICE_CUDA_HOST || type == DEVICE_ROCM_HOST)
+    if (mdl_dlpack_is_addressable(type))
         return true;
     PyErr_Format(PyExc_BufferError,
-                 "the array is in device memory (DLPack device type %ld): move it to the CPU",
-                 type);
+                 "the array is in device memory (DLPack device type %lld): move it to the CPU",
+                 (long long)type);
     return false;
 }
 
@@ -63,16 +70,9 @@ static bool check_producer(PyObject *object)
 {
     PyObject *device = PyObject_CallMethod(object, "__dlpack_device__", NULL);
     int_list numbers = {0};
-    bool ok = device && to_int_list(device, &numbers) && check_device((long)numbers.items[0]);
+    bool ok = device && to_int_list(device, &numbers) && check_device(numbers.items[0]);
     Py_XDECREF(device);
-    if (!ok || !PyObject_HasAttrString(object, "is_neg"))
-        return ok;
-    /* PyTorch exports a lazily negated tensor without its sign. */
-    PyObject *negated = PyObject_CallMethod(object, "is_neg", NULL);
-    if (negated == Py_True)
-        PyErr_SetString(PyExc_BufferError, "the tensor is negated lazily: call resolve_neg()");
-    Py_XDECREF(negated);
-    return !PyErr_Occurred();
+    return ok;
 }
 
 /* Takes the producer's tensor into a capsule of our own. */
@@ -102,89 +102,102 @@ static PyObject *consume(PyObject *object)
     return owner;
 }
 
-/* A type that NumPy lacks becomes a record named after it, which equals only itself. */
-static PyArray_Descr *dtype_of(const tensor *t, array_use use)
+static PyArray_Descr *dtype_of(const tensor *t, uint64_t flags)
 {
+    enum { FIRST_SMALL_FLOAT = 7 };
     static const struct {
-        int code, bits, number;
-    } known[] = {
-        {CODE_INT, 8, NPY_INT8},           {CODE_INT, 16, NPY_INT16},
-        {CODE_INT, 32, NPY_INT32},         {CODE_INT, 64, NPY_INT64},
-        {CODE_UINT, 8, NPY_UINT8},         {CODE_UINT, 16, NPY_UINT16},
-        {CODE_UINT, 32, NPY_UINT32},       {CODE_UINT, 64, NPY_UINT64},
-        {CODE_FLOAT, 16, NPY_FLOAT16},     {CODE_FLOAT, 32, NPY_FLOAT32},
-        {CODE_FLOAT, 64, NPY_FLOAT64},     {CODE_BOOL, 8, NPY_BOOL},
-        {CODE_COMPLEX, 64, NPY_COMPLEX64}, {CODE_COMPLEX, 128, NPY_COMPLEX128},
+        const char *name;
+        int bits;
+    } small_floats[] = {
+        {"float8_e3m4", 8},     {"float8_e4m3", 8},     {"float8_e4m3b11fnuz", 8},
+        {"float8_e4m3fn", 8},   {"float8_e4m3fnuz", 8}, {"float8_e5m2", 8},
+        {"float8_e5m2fnuz", 8}, {"float8_e8m0fnu", 8},  {"float6_e2m3fn", 6},
+        {"float6_e3m2fn", 6},   {"float4_e2m1fn", 4},
     };
-    for (size_t k = 0; t->lanes == 1 && k < sizeof known / sizeof *known; k++)
-        if (known[k].code == t->code && known[k].bits == t->bits)
-            return PyArray_DescrFromType(known[k].number);
+    mdl_type type = mdl_dlpack_type(t->code, t->bits, t->lanes);
+    if (type != MDL_TYPE_NONE)
+        return dtype_of_type(type);
 
-    char name[64] = "bfloat16";
-    if (t->code != CODE_BFLOAT || t->bits != 16 || t->lanes != 1)
+    char name[64];
+    size_t k = (size_t)t->code - FIRST_SMALL_FLOAT, item_size;
+    if (k < sizeof small_floats / sizeof *small_floats && small_floats[k].bits == t->bits)
+        PyOS_snprintf(name, sizeof name, t->lanes == 1 ? "%s" : "%s_x%d", small_floats[k].name,
+                      t->lanes);
+    else
         PyOS_snprintf(name, sizeof name, "DLPack type %d, %d x %d bits", t->code, t->lanes,
                       t->bits);
-    int bits = t->bits * t->lanes;
-    PyObject *fields = NULL;
-    if (bits == 0 || bits % 8 != 0)
-        PyErr_Format(PyExc_TypeError, "an element is not a whole number of bytes: %s", name);
-    else if (use == READ_VALUES)
-        PyErr_Format(PyExc_TypeError, "NumPy has no dtype for %s: use copyto()", name);
-    else
-        fields = Py_BuildValue("[(sN)]", name, PyUnicode_FromFormat("V%d", bits / 8));
-    PyArray_Descr *dtype = NULL;
-    if (fields)
-        PyArray_DescrConverter(fields, &dtype);
-    Py_XDECREF(fields);
-    return dtype;
+    if (mdl_dlpack_element_size(t->bits, t->lanes, flags, &item_size) == MDL_OK)
+        return foreign_dtype(name, item_size);
+    PyErr_Format(PyExc_TypeError, "an element is not a whole number of bytes: %s", name);
+    return NULL;
 }
 
-static PyObject *wrap(const tensor *t, array_use use, bool writable)
+/* An array onto the tensor's memory, which `owner` keeps alive. */
+static PyArrayObject *wrap(const tensor *t, uint64_t flags, PyObject *owner)
 {
-    if (!check_device(t->device_type))
+    PyArray_Descr *dtype = check_device(t->device_type) ? dtype_of(t, flags) : NULL;
+    if (!dtype)
         return NULL;
     npy_intp extents[MDL_MAX_RANK], strides[MDL_MAX_RANK];
-    bool valid = t->rank >= 0 && t->rank <= MDL_MAX_RANK, empty = false;
+    bool valid = t->rank >= 0 && t->rank <= MDL_MAX_RANK && t->byte_offset <= PTRDIFF_MAX;
+    bool empty = false;
     for (int axis = 0; valid && axis < t->rank; axis++) {
         extents[axis] = (npy_intp)t->extents[axis];
         empty = empty || extents[axis] == 0;
         int64_t stride = t->strides && extents[axis] > 1 ? t->strides[axis] : 0;
         valid = extents[axis] == t->extents[axis] &&
-                !__builtin_mul_overflow(stride, t->bits * t->lanes / 8, &strides[axis]);
+                !__builtin_mul_overflow(stride, PyDataType_ELSIZE(dtype), &strides[axis]);
     }
-    if (!valid || (!t->data && !empty))
-        return PyErr_Format(PyExc_BufferError, "the DLPack tensor has %s",
-                            valid ? "no data" : "a rank, extent or stride that is out of range");
-    PyArray_Descr *dtype = dtype_of(t, use);
-    if (!dtype)
+    if (!valid || (!t->data && !empty)) {
+        Py_DECREF(dtype);
+        PyErr_Format(PyExc_BufferError, "the DLPack tensor has %s",
+                     valid ? "no data" : "a rank, extent, stride or offset that is out of range");
         return NULL;
+    }
     static char nothing; /* Given NULL, NumPy would allocate. */
-    return PyArray_NewFromDescr(&PyArray_Type, dtype, t->rank, extents, t->strides ? strides : NULL,
-                                empty ? &nothing : t->data + t->byte_offset,
-                                writable ? NPY_ARRAY_WRITEABLE : 0, NULL);
+    PyObject *array =
+        PyArray_NewFromDescr(&PyArray_Type, dtype, t->rank, extents, t->strides ? strides : NULL,
+                             empty ? &nothing : t->data + t->byte_offset,
+                             flags & FLAG_READ_ONLY ? 0 : NPY_ARRAY_WRITEABLE, NULL);
+    return owned_by(array, owner);
 }
 
-static PyObject *wrap_versioned(const versioned *managed, array_use use)
+static PyArrayObject *wrap_versioned(const versioned *managed, array_use use, PyObject *owner)
 {
     if (managed->major != 1)
-        return PyErr_Format(PyExc_BufferError, "cannot read DLPack version %u", managed->major);
-    if (use == WRITE_BYTES && managed->flags & FLAG_IS_COPIED)
-        return PyErr_Format(PyExc_BufferError, "the destination exports only a copy of itself");
-    return wrap(&managed->tensor, use, !(managed->flags & FLAG_READ_ONLY));
+        PyErr_Format(PyExc_BufferError, "cannot read DLPack version %u", managed->major);
+    else if (use == WRITE && managed->flags & FLAG_IS_COPIED)
+        PyErr_SetString(PyExc_BufferError, "the destination exports only a copy of itself");
+    else
+        return wrap(&managed->tensor, managed->flags, owner);
+    return NULL;
 }
 
-PyArrayObject *array_from_dlpack(PyObject *object, array_use use)
+PyArrayObject *array_from_dlpack(PyObject *object, array_use use, bool known_writable)
 {
     PyObject *owner = check_producer(object) ? consume(object) : NULL;
     if (!owner)
         return NULL;
     void *managed = PyCapsule_GetPointer(owner, PyCapsule_GetName(owner));
-    PyObject *array = PyCapsule_IsValid(owner, OWNS_VERSIONED)
-                          ? wrap_versioned(managed, use)
-                          : wrap(&((unversioned *)managed)->tensor, use, true);
-    if (!array)
-        Py_DECREF(owner);
-    else if (PyArray_SetBaseObject((PyArrayObject *)array, owner) < 0)
-        Py_CLEAR(array);
-    return (PyArrayObject *)array;
+    PyArrayObject *array =
+        PyCapsule_IsValid(owner, OWNS_VERSIONED)
+            ? wrap_versioned(managed, use, owner)
+            : wrap(&((unversioned *)managed)->tensor, known_writable ? 0 : FLAG_READ_ONLY, owner);
+    Py_DECREF(owner);
+    return array;
+}
+
+const exchange_api *exchange_api_of(PyObject *type)
+{
+    PyObject *capsule = PyObject_GetAttrString(type, "__dlpack_c_exchange_api__");
+    const exchange_api *api = capsule ? PyCapsule_GetPointer(capsule, "dlpack_exchange_api") : NULL;
+    Py_XDECREF(capsule);
+    PyErr_Clear();
+    return api && api->major == 1 && api->describe ? api : NULL;
+}
+
+PyArrayObject *array_from_exchange(const exchange_api *api, PyObject *object)
+{
+    tensor described;
+    return api->describe(object, &described) == 0 ? wrap(&described, 0, object) : NULL;
 }

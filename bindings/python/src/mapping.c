@@ -8,6 +8,7 @@ static void mapping_dealloc(PyObject *self)
 {
     mdl_free(view_of(self).mapping);
     Py_XDECREF(((mapping_object *)self)->parent);
+    Py_XDECREF(((mapping_object *)self)->provenance.owner);
     PyObject_Free(self);
 }
 

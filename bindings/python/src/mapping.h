@@ -2,12 +2,20 @@
 #ifndef MDLAYOUT_PYTHON_MAPPING_H
 #define MDLAYOUT_PYTHON_MAPPING_H
 
-#include "arguments.h"
+#include "arrays.h"
+
+/* The memory that Mapping.from_array() described, if that may be part of a larger array. Such a
+ * mapping counts from `range.start`, so buffer.c refuses to apply it to the larger one. */
+typedef struct provenance {
+    byte_range range; /* Of length 0 if there is no such memory. */
+    PyObject *owner;  /* A weak reference to the memory's owner, or NULL if that is not known. */
+} provenance;
 
 typedef struct mapping_object {
     PyObject ob_base;
     view view;
     PyObject *parent; /* The Mapping that a chain of views began with, or NULL. */
+    provenance provenance;
 } mapping_object;
 
 extern PyTypeObject mapping_type;
@@ -25,6 +33,9 @@ static inline const mdl_mapping *handle_of(PyObject *self)
 /* Raises `status`, or wraps `made`, whose base counts from that of the Mapping `source`. The source
  * may be NULL. */
 PyObject *new_mapping(mdl_status status, const view *made, PyObject *source);
+
+/* Gives the new Mapping `made`, which may be NULL, the provenance of `source`. */
+PyObject *inherit_provenance(PyObject *made, PyObject *source);
 
 /* mapping_make.c */
 keyword_function mapping_left, mapping_right, mapping_left_padded, mapping_right_padded;

@@ -1,6 +1,15 @@
 /* The constructors of Mapping. */
-#include "arrays.h"
+#include "buffer.h"
 #include "mapping.h"
+
+PyObject *inherit_provenance(PyObject *made, PyObject *source)
+{
+    if (made) {
+        ((mapping_object *)made)->provenance = ((mapping_object *)source)->provenance;
+        Py_XINCREF(((mapping_object *)made)->provenance.owner);
+    }
+    return made;
+}
 
 PyObject *new_mapping(mdl_status status, const view *made, PyObject *source)
 {
@@ -13,7 +22,9 @@ PyObject *new_mapping(mdl_status status, const view *made, PyObject *source)
     }
     self->view = *made;
     self->parent = NULL;
+    self->provenance = (provenance){0};
     if (source) {
+        inherit_provenance((PyObject *)self, source);
         PyObject *ancestor = ((mapping_object *)source)->parent;
         self->view.base += view_of(source).base;
         self->parent = Py_NewRef(ancestor ? ancestor : source);
@@ -127,22 +138,20 @@ PyObject *mapping_from_array(PyObject *Py_UNUSED(type), PyObject *args, PyObject
     PyObject *object;
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O:from_array", KEYWORDS("a"), &object))
         return NULL;
-    PyArrayObject *array = as_array(object, READ_BYTES);
+    PyArrayObject *array = as_array(object, READ);
     if (!array)
         return NULL;
-    int rank = PyArray_NDIM(array);
-    int64_t extents[MDL_MAX_RANK], strides[MDL_MAX_RANK], item_size = PyArray_ITEMSIZE(array);
-    bool whole = item_size > 0;
-    for (int axis = 0; whole && axis < rank; axis++) {
-        extents[axis] = PyArray_DIM(array, axis);
-        strides[axis] = PyArray_STRIDE(array, axis) / item_size;
-        whole = extents[axis] < 2 || PyArray_STRIDE(array, axis) % item_size == 0;
-    }
-    Py_DECREF(array);
-    if (!whole)
-        return PyErr_Format(PyExc_ValueError, "the strides are not whole numbers of elements");
+    int64_t extents[MDL_MAX_RANK], strides[MDL_MAX_RANK];
+    size_t rank = shape_of(array, extents);
     view made = {NULL, 0};
-    return new_mapping(make_simplest((size_t)rank, extents, strides, &made.mapping), &made, NULL);
+    PyObject *result =
+        element_strides(array, strides)
+            ? new_mapping(make_simplest(rank, extents, strides, &made.mapping), &made, NULL)
+            : PyErr_Format(PyExc_ValueError, "the strides are not whole numbers of elements");
+    if (result && !trace_provenance(array, &((mapping_object *)result)->provenance))
+        Py_CLEAR(result);
+    Py_DECREF(array);
+    return result;
 }
 
 PyObject *mapping_convert(PyObject *self, PyObject *args, PyObject *kwargs)

@@ -220,7 +220,7 @@ PyObject *mapping_reinterpret(PyObject *self, PyObject *args, PyObject *kwargs)
     if (base_bytes % new_size != 0)
         return raise_status(MDL_ERROR_NEEDS_COPY);
     view made = {NULL, base_bytes / new_size};
-    return new_mapping(mdl_reinterpret(source.mapping, axis_of(self, axis), (size_t)old_size,
-                                       (size_t)new_size, &made.mapping),
-                       &made, NULL);
+    mdl_status status = mdl_reinterpret(source.mapping, axis_of(self, axis), (size_t)old_size,
+                                        (size_t)new_size, &made.mapping);
+    return inherit_provenance(new_mapping(status, &made, NULL), self);
 }

@@ -1,5 +1,6 @@
 /* The extension module mdlayout._core. */
 #define IMPORTS_NUMPY
+#include "dtypes.h"
 #include "functions.h"
 #include "mapping.h"
 
@@ -33,7 +34,7 @@ static PyModuleDef definition = {
 
 PyMODINIT_FUNC PyInit__core(void)
 {
-    if (_import_array() < 0)
+    if (_import_array() < 0 || !prepare_dtypes())
         return NULL;
     PyObject *module = PyModule_Create(&definition);
     if (module && (!add_exceptions(module) || PyModule_AddType(module, &mapping_type) < 0 ||

@@ -42,12 +42,7 @@ PyObject *overlap_of(view a, view b, PyObject *max_work)
 /* The array's bytes, placed in the whole address space. */
 static mdl_status place_bytes(PyArrayObject *array, view *out)
 {
-    byte_axes axes;
-    read_axes(array, &axes);
-    size_t item_size = (size_t)PyArray_ITEMSIZE(array);
-    mdl_status status = item_size ? mdl_layout_bytes(axes.rank, axes.extents, axes.strides,
-                                                     item_size, &out->mapping)
-                                  : mdl_layout_right(1, &(int64_t){0}, &out->mapping);
+    mdl_status status = layout_of_bytes(array, &out->mapping);
     out->base = (int64_t)((uintptr_t)PyArray_DATA(array) - (uint64_t)mdl_origin(out->mapping));
     return status;
 }
@@ -58,8 +53,8 @@ PyObject *py_shares_memory(PyObject *Py_UNUSED(module), PyObject *args, PyObject
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "OO|O:shares_memory",
                                      KEYWORDS("", "", "max_work"), &a_object, &b_object, &max_work))
         return NULL;
-    PyArrayObject *a = as_array(a_object, READ_BYTES);
-    PyArrayObject *b = a ? as_array(b_object, READ_BYTES) : NULL;
+    PyArrayObject *a = as_array(a_object, READ);
+    PyArrayObject *b = a ? as_array(b_object, READ) : NULL;
     if (b) {
         view a_bytes = {NULL, 0}, b_bytes = {NULL, 0};
         mdl_status status = place_bytes(a, &a_bytes);
