@@ -5,7 +5,7 @@ foreach folder : ['base', 'kernels', 'shape', 'move', 'mapping', 'layout', 'view
 endforeach
 
 internal_include = [public_include, include_directories('.')]
-library_args = ['-D_POSIX_C_SOURCE=200809L', '-fno-math-errno']
+library_args = ['-D_POSIX_C_SOURCE=200809L', '-fno-math-errno', '-ffp-contract=off']
 library_args += cc.get_supported_arguments('-fno-semantic-interposition', '-fno-plt')
 if host_machine.system() == 'windows' and cc.get_id() == 'gcc'
   # GCC does not align its 32-byte spills on Windows.

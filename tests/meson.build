@@ -8,6 +8,7 @@ endif
 subdir('support')
 subdir('unit')
 subdir('copy')
+subdir('convert')
 if not meson.is_cross_build()
   subdir('tool')
   subdir('bindings')

@@ -5,6 +5,7 @@
 #include "kernels/tier.h"
 #include "kernels/vec.h"
 
+extern const struct conversion_steps FOR_TIER(mdli_conversion_steps);
 extern point_loop *const FOR_TIER(mdli_point_loops)[POINT_KERNELS];
 extern const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS];
 extern const struct mover FOR_TIER(mdli_movers)[MOVERS];

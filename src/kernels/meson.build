@@ -1,9 +1,11 @@
 sources += files(
   'conversion_types.c',
+  'converter.c',
   'points.c',
   'tuning.c',
 )
 tier_sources = files(
+  'conversion_loops.c',
   'move_loops.c',
   'point_loops.c',
   'shuffle_loops.c',

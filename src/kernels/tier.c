@@ -9,6 +9,7 @@ const struct tier FOR_TIER(mdli_tier) = {
 #ifdef X86
     .streams = true,
 #endif
+    .conversion_steps = &FOR_TIER(mdli_conversion_steps),
     .point_loops = FOR_TIER(mdli_point_loops),
     .movers = FOR_TIER(mdli_movers),
     .gather = FOR_TIER(mdli_gather),

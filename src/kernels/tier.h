@@ -2,6 +2,7 @@
 #ifndef MDL_KERNELS_TIER_H
 #define MDL_KERNELS_TIER_H
 
+#include "kernels/conversion_steps.h"
 #include "kernels/moves.h"
 #include "kernels/points.h"
 
@@ -45,6 +46,7 @@ struct tier {
     size_t segment_bytes; /* 0 if the tier cannot permute bytes. */
     bool masks_stores, streams;
     point_loop *const *point_loops;
+    const struct conversion_steps *conversion_steps;
     const struct mover *movers;
     const struct transposer *transposers; /* By the logarithm of the width. */
     strip_loop *gather;                   /* Fills the panel at `dst` with the strip's source. */

@@ -1,5 +1,7 @@
 sources += files(
   'box.c',
+  'convert.c',
+  'convert_scale.c',
   'groups.c',
   'listed.c',
   'move.c',

@@ -180,6 +180,11 @@ static void run_recipe(const struct recipe *recipe, const struct box *box,
 void mdli_move_box(const struct box *box, const struct move_setting *setting,
                    const struct buffers *buffers)
 {
+    struct converter converter;
+    if (plan_conversion(&converter, setting)) {
+        mdli_convert_box(&converter, box, setting, buffers);
+        return;
+    }
     struct recipe recipe;
     write_recipe(&recipe, box, setting);
     run_recipe(&recipe, box, buffers);
@@ -189,13 +194,14 @@ void mdli_plan_move(struct move *move, const struct box *box, const struct move_
 {
     move->box = *box;
     move->setting = *setting;
-    write_recipe(&move->recipe, box, setting);
+    if (!plan_conversion(&move->converter, setting))
+        write_recipe(&move->recipe, box, setting);
 }
 
 void mdli_run_move(const struct move *move, const struct buffers *buffers, size_t part,
                    size_t parts)
 {
-    if (parts == 1) {
+    if (parts == 1 && !move->converter.length) {
         run_recipe(&move->recipe, &move->box, buffers);
         return;
     }
@@ -206,7 +212,8 @@ void mdli_run_move(const struct move *move, const struct buffers *buffers, size_
 
 void mdli_describe_move(const struct move *move, struct text *text)
 {
-    TEXT_APPEND(text, "%s on %s%s, %" PRIu64 "-byte elements", move->recipe.strategy->name,
+    TEXT_APPEND(text, "%s on %s%s, %" PRIu64 "-byte elements",
+                move->converter.length ? "conversion" : move->recipe.strategy->name,
                 move->setting.tuning->tier->name,
                 should_stream(&move->setting) ? ", beyond the cache" : "",
                 (uint64_t)move->setting.element.dst_bytes);

@@ -3,7 +3,7 @@
 #define MDL_MOVE_MOVE_H
 
 #include "base/text.h"
-#include "move/setting.h"
+#include "move/convert.h"
 #include "move/sweep.h"
 #include "move/transpose.h"
 
@@ -32,6 +32,7 @@ struct strategy {
 struct move {
     struct box box;
     struct move_setting setting;
+    struct converter converter;
     struct recipe recipe;
 };
 

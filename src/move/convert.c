@@ -1,0 +1,148 @@
+/* Steps convert dense arrays. A side that is not dense is gathered into one, or scattered from one,
+ * a batch at a time: a piece of one long row, or several short rows. */
+#include "move/convert.h"
+
+enum { BATCH_BYTES = 1024, BATCH_ROWS = 64 };
+
+struct batch {
+    struct scaler scaler;
+    _Alignas(LINE_BYTES) char gathered[BATCH_BYTES], converted[BATCH_BYTES];
+    ptrdiff_t packed_at[BATCH_ROWS];
+};
+
+/* Moves the rows to or from an array in which they adjoin. */
+static void repack(struct batch *batch, char *dst, const char *src, struct rows rows, size_t bytes,
+                   bool gathers)
+{
+    for (size_t r = 0; r < rows.rows; r++)
+        batch->packed_at[r] = (ptrdiff_t)(r * rows.count * bytes);
+    *(gathers ? &rows.dst_at : &rows.src_at) = batch->packed_at;
+    *(gathers ? &rows.dst_step : &rows.src_step) = (ptrdiff_t)bytes;
+    mover_for(batch->scaler.converter->tier, bytes)->rows(dst, src, &rows, bytes);
+}
+
+static void convert_batch(struct batch *batch, char *dst, const char *src, const struct rows *rows)
+{
+    const struct converter *c = batch->scaler.converter;
+    const size_t dst_bytes = c->dst_bytes * c->numbers_per_element;
+    const size_t src_bytes = c->src_bytes * c->numbers_per_element;
+    const bool gathers = rows->rows > 1 || rows->src_step != (ptrdiff_t)src_bytes;
+    const bool scatters = rows->rows > 1 || rows->dst_step != (ptrdiff_t)dst_bytes;
+    if (gathers)
+        repack(batch, batch->gathered, src, *rows, src_bytes, true);
+    mdli_convert_numbers(c, scatters ? batch->converted : dst + rows->dst_at[0],
+                         gathers ? batch->gathered : src + rows->src_at[0],
+                         rows->rows * rows->count * c->numbers_per_element, &batch->scaler.options);
+    if (scatters)
+        repack(batch, dst, batch->converted, *rows, dst_bytes, false);
+}
+
+static size_t batch_elements(const struct converter *c)
+{
+    const size_t widest = MAX(MAX(c->dst_bytes, c->src_bytes), c->factor_bytes);
+    return (size_t)BATCH_BYTES >> log2_up(widest * c->numbers_per_element);
+}
+
+/* Long rows advance together, since they may share lines of memory. */
+void mdli_convert_rows(const struct converter *converter, char *dst, const char *src,
+                       const struct rows *rows, struct row_scales scales)
+{
+    struct batch batch;
+    batch.scaler.converter = converter;
+    batch.scaler.options = converter->options;
+    const size_t room = batch_elements(converter);
+    const size_t together =
+        rows->count >= converter->block ? 1 : MIN(room / rows->count, BATCH_ROWS);
+    const bool even = !converter->factor_bytes || (!scales.step && (together == 1 || !scales.at) &&
+                                                   can_scale_evenly(converter));
+    struct rows part = {.dst_step = rows->dst_step, .src_step = rows->src_step};
+    for (size_t done = 0; done < rows->count; done += room) {
+        part.count = MIN(room, rows->count - done);
+        for (size_t first = 0; first < rows->rows; first += together) {
+            part.rows = MIN(together, rows->rows - first);
+            part.dst_at = rows->dst_at + first;
+            part.src_at = rows->src_at + first;
+            for (size_t r = 0; converter->factor_bytes && r < (even ? 1 : part.rows); r++) {
+                const ptrdiff_t position = scales.start + (ptrdiff_t)done * scales.step +
+                                           (scales.at ? scales.at[first + r] : 0);
+                if (even)
+                    scale_evenly(&batch.scaler, position);
+                else
+                    mdli_list_scales(&batch.scaler, r * part.count, part.count, position,
+                                     scales.step);
+            }
+            convert_batch(&batch, dst + (ptrdiff_t)done * rows->dst_step,
+                          src + (ptrdiff_t)done * rows->src_step, &part);
+        }
+    }
+}
+
+/* The rows run along the first axis, or along a longer one just outside it. */
+OUT_OF_LINE static void convert_by_rows(const struct converter *converter, const struct box *box,
+                                        const struct buffers *buffers)
+{
+    enum { SHORT_ROW = 8, MOST_ROWS = 32 };
+    struct axis axes[MDL_MAX_RANK];
+    struct axis line = box->rank ? box->axes[0] : (struct axis){.extent = 1};
+    size_t rank = 0, inside = line.extent, most_rows = 1;
+    for (; rank + 1 < box->rank; rank++) {
+        axes[rank] = box->axes[rank + 1];
+        if (inside < SHORT_ROW && axes[rank].extent > line.extent) {
+            axes[rank] = line;
+            line = box->axes[rank + 1];
+            most_rows = inside;
+        }
+        inside *= box->axes[rank + 1].extent;
+    }
+    if (line.extent <= batch_elements(converter))
+        most_rows = MOST_ROWS;
+    ptrdiff_t dst_at[MOST_ROWS], src_at[MOST_ROWS], scale_at[MOST_ROWS];
+    struct rows rows = {.dst_at = dst_at,
+                        .src_at = src_at,
+                        .count = line.extent,
+                        .dst_step = line.dst,
+                        .src_step = line.src};
+    struct odometer row;
+    start_odometer(&row, rank);
+    for (bool more = true; more;) {
+        bool varies = false;
+        for (rows.rows = 0; more && rows.rows < most_rows; rows.rows++) {
+            dst_at[rows.rows] = row.dst;
+            src_at[rows.rows] = row.src;
+            scale_at[rows.rows] = row.scale;
+            varies |= row.scale != 0;
+            more = turn_odometer(&row, rank, axes);
+        }
+        mdli_convert_rows(
+            converter, buffers->dst + box->dst_start, buffers->src + box->src_start, &rows,
+            (struct row_scales){
+                .start = box->scale_start, .step = line.scale, .at = varies ? scale_at : NULL});
+    }
+}
+
+OUT_OF_LINE static void convert_by_runs(const struct converter *converter, const struct box *box,
+                                        const struct buffers *buffers, size_t dense_axes,
+                                        size_t run)
+{
+    struct scaler scaler;
+    mdli_start_runs(&scaler, converter, box, buffers->dst);
+    struct odometer at;
+    start_odometer(&at, box->rank - dense_axes);
+    do {
+        char *dst = buffers->dst + (box->dst_start + at.dst);
+        mdli_convert_run(&scaler, dst, buffers->src + (box->src_start + at.src), run, dst);
+    } while (turn_odometer(&at, box->rank - dense_axes, box->axes + dense_axes));
+}
+
+void mdli_convert_box(const struct converter *converter, const struct box *box,
+                      const struct move_setting *setting, const struct buffers *buffers)
+{
+    size_t r = 0, run = 1;
+    while (r < box->rank && (size_t)box->axes[r].dst == run * setting->element.dst_bytes &&
+           (size_t)box->axes[r].src == run * setting->element.src_bytes)
+        run *= box->axes[r++].extent;
+    if ((run >= converter->block || r == box->rank) && mdli_can_convert_runs(converter, box))
+        convert_by_runs(converter, box, buffers, r, run);
+    else
+        convert_by_rows(converter, box, buffers);
+}

@@ -1,0 +1,146 @@
+/* Tiles know nothing of scales: an element's position in them is worked back from its address.
+ *
+ * The first axis that changes the scale makes a cycle. Where it holds each position for long, as in
+ * planes of colour, a run is cut into pieces with one scale each. Otherwise a stretch of the cycle
+ * is listed, r g b r g b ..., and serves every run that falls within it. */
+#include "move/convert_scale.h"
+
+#include <string.h>
+
+SPECIALISED void list_factors(char *list, size_t width, size_t count, size_t pitch,
+                              const double *factors, ptrdiff_t step)
+{
+    for (size_t k = 0; k < count; k++) {
+        const double factor = factors[(ptrdiff_t)k * step];
+        memcpy(list + k * pitch, width == 4 ? (const void *)&(float){(float)factor} : &factor,
+               width);
+    }
+}
+
+static void list_one_kind(const struct converter *converter, char *list, size_t count,
+                          const double *factors, ptrdiff_t step)
+{
+    if (converter->factor_bytes == 8)
+        list_factors(list, 8, count, 8 * converter->numbers_per_element, factors, step);
+    else if (step == 1)
+        list_factors(list, 4, count, 4, factors, 1);
+    else
+        list_factors(list, 4, count, 4, factors, step);
+}
+
+void mdli_list_scales(struct scaler *scaler, size_t first, size_t count, ptrdiff_t position,
+                      ptrdiff_t step)
+{
+    static const double one = 1, nothing = -0.0;
+    const struct converter *c = scaler->converter;
+    for (size_t half = 0; half < c->numbers_per_element; half++) {
+        const size_t at = (first * c->numbers_per_element + half) * c->factor_bytes;
+        const bool biased = c->bias && half == 0;
+        list_one_kind(c, scaler->scales + at, count, c->scale ? c->scale + position : &one,
+                      c->scale ? step : 0);
+        list_one_kind(c, scaler->biases + at, count, biased ? c->bias + position : &nothing,
+                      biased ? step : 0);
+    }
+    scaler->options.scales = scaler->scales;
+    scaler->options.biases = scaler->biases;
+}
+
+static const struct axis *first_scaled_axis(const struct converter *converter,
+                                            const struct box *box)
+{
+    for (size_t r = 0; converter->factor_bytes && r < box->rank; r++)
+        if (box->axes[r].scale)
+            return &box->axes[r];
+    return NULL;
+}
+
+bool mdli_can_convert_runs(const struct converter *converter, const struct box *box)
+{
+    return can_scale_evenly(converter) &&
+           (!first_scaled_axis(converter, box) ||
+            box_is_nested(box, converter->dst_bytes * converter->numbers_per_element));
+}
+
+void mdli_start_runs(struct scaler *scaler, const struct converter *converter,
+                     const struct box *box, const char *dst)
+{
+    scaler->converter = converter;
+    scaler->options = converter->options;
+    scaler->box = box;
+    scaler->origin = dst + box->dst_start;
+    scaler->axis = first_scaled_axis(converter, box);
+    scaler->first = scaler->count = 0;
+    scaler->position = 0;
+    scale_evenly(scaler, box->scale_start);
+}
+
+/* Lists `count` elements of the cycle from number `first` on. It holds each position for `hold`. */
+static void list_cycle(struct scaler *scaler, ptrdiff_t position, size_t hold, size_t first,
+                       size_t count)
+{
+    const struct axis *axis = scaler->axis;
+    scaler->position = position;
+    scaler->first = first;
+    scaler->count = count;
+    const size_t period = MIN(hold * axis->extent, count);
+    for (size_t done = 0, length; done < period; done += length) {
+        const size_t at = (first + done) / hold % axis->extent;
+        length = MIN(hold == 1 ? axis->extent - at : hold - (first + done) % hold, period - done);
+        mdli_list_scales(scaler, done, length, position + (ptrdiff_t)at * axis->scale,
+                         hold == 1 ? axis->scale : 0);
+    }
+    const size_t bytes = scaler->converter->factor_bytes * scaler->converter->numbers_per_element;
+    for (size_t done = period; done < count; done *= 2) {
+        memcpy(scaler->scales + done * bytes, scaler->scales, MIN(done, count - done) * bytes);
+        memcpy(scaler->biases + done * bytes, scaler->biases, MIN(done, count - done) * bytes);
+    }
+}
+
+/* Sets the options for the start of a run, and returns how many of its elements they are good for.
+ */
+static size_t scale_piece(struct scaler *scaler, size_t offset, size_t count)
+{
+    const struct converter *c = scaler->converter;
+    const struct axis *axis = scaler->axis;
+    const unsigned log = log2_up(c->dst_bytes * c->numbers_per_element);
+    ptrdiff_t position = scaler->box->scale_start;
+    for (const struct axis *outer = &scaler->box->axes[scaler->box->rank - 1]; outer > axis;
+         outer--) {
+        position += (ptrdiff_t)(offset / (size_t)outer->dst) * outer->scale;
+        offset %= (size_t)outer->dst;
+        if (outer->scale)
+            count = MIN(count, ((size_t)outer->dst - offset) >> log);
+    }
+    const size_t stride = (size_t)axis->dst;
+    const size_t hold = stride >> log;
+    if (hold >= 2 * c->block || hold << log != stride) {
+        scale_evenly(scaler, position + (ptrdiff_t)(offset / stride) * axis->scale);
+        return MIN(count, (stride - offset % stride) >> log);
+    }
+    const size_t phase = offset >> log, room = most_listed(c);
+    const size_t first = hold * axis->extent <= room / 2 ? 0 : phase;
+    if (count > room - (phase - first))
+        count = (room - (phase - first)) & -c->block;
+    if (position != scaler->position || phase < scaler->first ||
+        phase + count > scaler->first + scaler->count)
+        list_cycle(scaler, position, hold, first, first == phase && phase ? count : room);
+    const size_t skipped = (phase - scaler->first) * c->numbers_per_element * c->factor_bytes;
+    scaler->options.scales = scaler->scales + skipped;
+    scaler->options.biases = scaler->biases + skipped;
+    return count;
+}
+
+void mdli_convert_run(struct scaler *scaler, char *dst, const char *src, size_t count,
+                      const char *home)
+{
+    const struct converter *c = scaler->converter;
+    for (size_t done = 0, length; done < count; done += length) {
+        const size_t first = done * c->numbers_per_element;
+        length = scaler->axis
+                     ? scale_piece(scaler, (size_t)(home - scaler->origin) + first * c->dst_bytes,
+                                   count - done)
+                     : count;
+        mdli_convert_numbers(c, dst + first * c->dst_bytes, src + first * c->src_bytes,
+                             length * c->numbers_per_element, &scaler->options);
+    }
+}

@@ -1,0 +1,62 @@
+/* Hands a converter the scale and bias of each element. */
+#ifndef MDL_MOVE_CONVERT_SCALE_H
+#define MDL_MOVE_CONVERT_SCALE_H
+
+#include "kernels/converter.h"
+#include "move/box.h"
+
+enum { FACTOR_BYTES = 1024 };
+
+/* One thread's use of a converter. */
+struct scaler {
+    const struct converter *converter;
+    struct step_options options;
+    /* For mdli_convert_run(): the box, where it starts, and the first axis that changes the scale,
+     * or NULL. */
+    const struct box *box;
+    const char *origin;
+    const struct axis *axis;
+    /* Which elements of that axis's cycle the lists hold, and the position at which it starts. */
+    size_t first, count;
+    ptrdiff_t position;
+    _Alignas(LINE_BYTES) char scales[FACTOR_BYTES], biases[FACTOR_BYTES];
+};
+
+/* How many elements the lists have room for. */
+static inline size_t most_listed(const struct converter *converter)
+{
+    return (size_t)FACTOR_BYTES >>
+           log2_up(converter->factor_bytes * converter->numbers_per_element);
+}
+
+/* Gives all elements the scale and bias at one position. */
+static inline void scale_evenly(struct scaler *scaler, ptrdiff_t position)
+{
+    const struct converter *converter = scaler->converter;
+    scaler->options.scales = NULL;
+    scaler->options.scale = converter->scale ? converter->scale[position] : 1;
+    scaler->options.bias = converter->bias ? converter->bias[position] : -0.0;
+}
+
+/* An imaginary part gets no bias, so then not even one element has a single pair. */
+static inline bool can_scale_evenly(const struct converter *converter)
+{
+    return !converter->bias || converter->numbers_per_element == 1;
+}
+
+/* Gives `count` elements, from number `first` of the lists on, positions that lie `step` apart. */
+void mdli_list_scales(struct scaler *scaler, size_t first, size_t count, ptrdiff_t position,
+                      ptrdiff_t step);
+
+/* Whether mdli_convert_run() can tell the position of each element of a box from its address. */
+bool mdli_can_convert_runs(const struct converter *converter, const struct box *box);
+
+/* `dst` is the buffer that the box's start is added to. */
+void mdli_start_runs(struct scaler *scaler, const struct converter *converter,
+                     const struct box *box, const char *dst);
+
+/* Converts a dense array of `count` elements that belong at `home`, and writes them to `dst`. */
+void mdli_convert_run(struct scaler *scaler, char *dst, const char *src, size_t count,
+                      const char *home);
+
+#endif
