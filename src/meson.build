@@ -45,13 +45,17 @@ mdlayout_static_dep = declare_dependency(
   dependencies: system_deps,
 )
 
+# Apple's linker has no symbol versions, and exports what hidden visibility leaves: the same names.
 version_script = meson.current_source_dir() / 'libmdlayout.map'
+export_args = []
+if host_machine.system() != 'darwin'
+  export_args += '-Wl,--version-script=' + version_script
+  export_args += cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions')
+endif
 mdlayout_lib = library(
   'mdlayout',
   objects: [embedded.extract_all_objects(recursive: false), tier_objects],
-  link_args: ['-Wl,--version-script=' + version_script] + cc.get_supported_link_arguments(
-    '-Wl,-Bsymbolic-functions',
-  ),
+  link_args: export_args,
   link_depends: version_script,
   version: meson.project_version(),
   install: not get_option('python'),

@@ -2,7 +2,8 @@
 
 Checks the C, C++, Fortran and Rust blocks of README.md and docs/*.md. A whole program is built and
 run, and a `text` block right after it must be its output. Any other block must be consecutive
-lines, indentation aside, of a file in examples/ that a test runs.
+lines, indentation aside, of a file in examples/ that a test runs. If none does, for want of a
+toolchain, the block counts as skipped.
 """
 
 import json
@@ -56,9 +57,11 @@ def verdict(block, examples):
     code = textwrap.dedent(block["code"])
     if not re.search(entry_point, code, re.MULTILINE):
         excerpt = without_indentation(code)
-        if any(excerpt in without_indentation(path.read_text()) for path in examples):
-            return "ok"
-        return "neither a whole program nor an excerpt of a tested example"
+        files = (path for path in (TOP / "examples").rglob("*.*") if path.suffix != ".pyc")
+        sources = {path for path in files if excerpt in without_indentation(path.read_text())}
+        if sources:
+            return "ok" if sources.intersection(examples) else "skipped"
+        return "neither a whole program nor an excerpt of an example"
     result = run(code, suffix)
     if result.returncode != 0:
         return "skipped" if result.returncode == SKIPPED else "the program failed"
