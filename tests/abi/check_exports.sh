@@ -16,10 +16,12 @@ agrees() {
 
 nm --dynamic --defined-only --without-symbol-versions "$library" |
     awk '$2 != "A" { print $3 }' | sort | agrees "the library's exports"
-for list in src/libmdlayout.map debian/libmdlayout1.symbols; do
-    listed=$(names <"$list")
-    agrees "$list" <<<"$listed"
-done
+names <src/libmdlayout.map | agrees src/libmdlayout.map
+
+# Debian's list also says which release each function belongs to.
+diff --unified=0 --label debian/libmdlayout1.symbols --label "the library's exports" \
+    <(grep -o '\bmdl_\w*@\S*' debian/libmdlayout1.symbols | sort) \
+    <(nm --dynamic --defined-only "$library" | awk '$2 != "A" { sub("@@", "@"); print $3 }' | sort)
 
 headers=$(objdump --private-headers "$library")
 awk '$1 == "SONAME" && $2 == "libmdlayout.so.1" { named = 1 }
