@@ -63,5 +63,5 @@ endif
 # The Python package builds itself, with the system's NumPy and with the newer one.
 system_python = find_program('/usr/bin/python3', 'python3')
 foreach numpy, interpreter : {'system': system_python.full_path(), 'newer': clients_prefix / 'bin/python'}
-  test(f'python package, @numpy@ NumPy', find_program('../python/run'), args: interpreter, suite: 'python', timeout: 300, priority: 1)
+  test(f'python package, @numpy@ NumPy', find_program('../python/run'), args: interpreter, env: numpy == 'newer' ? ['MDLAYOUT_ALL_CLIENTS=1'] : [], suite: 'python', timeout: 300, priority: 1)
 endforeach
