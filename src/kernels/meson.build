@@ -1,6 +1,7 @@
 sources += files(
   'conversion_types.c',
   'converter.c',
+  'cpu.c',
   'points.c',
   'tuning.c',
 )
@@ -22,6 +23,11 @@ if host_machine.cpu_family() in ['x86', 'x86_64']
     'avx2': ['-mavx2', '-mf16c'],
     'avx512': ['-mavx512bw', '-mavx512dq', '-mavx512vl', '-mavx512vbmi', '-mf16c'],
   }
+  if get_option('emulate_avx512')
+    emulation = meson.project_source_root() / 'tests/copy/emulated_avx512.h'
+    tiers += {'avx512': tiers['avx2'] + ['-include', emulation, '-Wno-psabi']}
+    add_project_arguments('-DEMULATES_AVX512', language: 'c')
+  endif
 elif host_machine.cpu_family() == 'aarch64' and host_machine.endian() == 'little'
   tiers += {'neon': []}
 endif

@@ -2,16 +2,7 @@
 #ifndef MDL_KERNELS_TUNING_H
 #define MDL_KERNELS_TUNING_H
 
-#include "kernels/tier.h"
-
-struct cache {
-    size_t bytes, ways;
-    size_t sharers; /* How many logical CPUs use it. */
-};
-
-struct caches {
-    struct cache l1, l2, l3;
-};
+#include "kernels/cpu.h"
 
 struct tuning {
     const struct tier *tier;

@@ -105,7 +105,7 @@ SPECIALISED vec vec_permute(vec v, vec order)
 SPECIALISED vec vec_load_segments(const void *first, const void *second)
 {
     vec v = SEGMENT_BYTES == VEC_BYTES ? vec_load(first) : vec_load_halves(first, second);
-#ifdef X86
+#if VEC_BYTES == 32 || defined(__AVX512F__)
     __asm__("" : "+v"(v)); /* GCC would otherwise load it again for each use. */
 #endif
     return v;

@@ -5,6 +5,7 @@ test(
     'boxes.c',
     'check.c',
     'guarded.c',
+    'tiers.c',
     'trapezoids.c',
     include_directories: [internal_include, tests_include],
     dependencies: [mdlayout_static_dep, criterion_dep],
