@@ -171,10 +171,10 @@ def test_contiguous_arrays_match_numpy(rng, name):
         (1.5, "U"),
         (range(4), "U"),
         (matrix.astype(object), None),
-        (matrix.astype("f4").T, type(matrix.dtype)),
-        ([1, 2], type(matrix.dtype)),
         (np.array([1, 2.5], object), "f4"),
     ]
+    if hasattr(np, "dtypes"):
+        cases += [(a, np.dtypes.Float64DType) for a in (matrix.astype("f4").T, [1, 2])]
     for a, dtype in cases:
         ours, theirs = (getattr(module, name)(a, dtype=dtype) for module in (mdlayout, np))
         assert (type(ours), ours.dtype, ours.shape) == (np.ndarray, theirs.dtype, theirs.shape)
