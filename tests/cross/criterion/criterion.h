@@ -1,5 +1,5 @@
 /* The part of Criterion's interface that the tests use, for targets that Criterion is not built
- * for. Any failure, of an expectation too, ends the run. */
+ * for. Any failure, of an expectation too, ends its test. */
 #ifndef TESTS_CROSS_CRITERION_H
 #define TESTS_CROSS_CRITERION_H
 
