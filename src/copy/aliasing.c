@@ -1,10 +1,36 @@
 #include "copy/aliasing.h"
 
-#include <string.h>
+#include <stdatomic.h>
 
+#include "copy/in_place.h"
 #include "copy/threads.h"
 #include "mapping/strided.h"
 #include "shape/strides.h"
+
+struct shared_job {
+    const struct job *job;
+    void *dst;
+    const void *src;
+    _Atomic mdl_status status;
+};
+
+static void run_share(void *context, size_t part, size_t parts)
+{
+    struct shared_job *shared = context;
+    const mdl_status status = mdli_run_job(shared->job, shared->dst, shared->src, part, parts);
+    if (status != MDL_OK)
+        shared->status = status;
+}
+
+mdl_status mdli_run_on_threads(const struct job *job, void *dst, const void *src, size_t threads)
+{
+    enum { SLOWDOWN_BY_INDEX = 16 };
+    const uint64_t traffic = (uint64_t)MIN(job->dst_map->size, job->dst_map->span) * 2 *
+                             job->element_size * (job->route == BY_INDEX ? SLOWDOWN_BY_INDEX : 1);
+    struct shared_job shared = {.job = job, .dst = dst, .src = src, .status = MDL_OK};
+    mdli_run_parts(run_share, &shared, mdli_useful_threads(job->tuning, traffic, threads));
+    return shared.status;
+}
 
 /* Operands that are no whole number of elements apart meet at either of the two nearest shifts. */
 bool mdli_may_overlap(const struct job *job, const void *dst, const void *src)
@@ -65,40 +91,14 @@ static mdl_status run_through(const struct job *job, void *dst, const void *src,
     return status;
 }
 
-static bool is_translation(const struct box *box)
-{
-    for (size_t r = 0; r < box->rank; r++)
-        if (box->axes[r].dst != box->axes[r].src)
-            return false;
-    return true;
-}
-
-/* If both sides have the same nested strides, runs can move in place, starting from the far end
- * when they move upwards. */
-static void translate(const struct box *box, size_t run, char *dst, const char *src)
-{
-    size_t first = box->rank > 0 && (size_t)box->axes[0].dst == run;
-    run *= first ? box->axes[0].extent : 1;
-    ptrdiff_t last = 0;
-    for (size_t r = first; r < box->rank; r++)
-        last += box->axes[r].dst * (ptrdiff_t)(box->axes[r].extent - 1);
-    struct odometer odometer;
-    start_odometer(&odometer, box->rank - first);
-    do {
-        ptrdiff_t at = dst > src ? last - odometer.dst : odometer.dst;
-        memmove(dst + at, src + at, run);
-    } while (turn_odometer(&odometer, box->rank - first, box->axes + first));
-}
-
 mdl_status mdli_run_overlapping(const struct job *job, void *dst, const void *src, size_t threads)
 {
-    const struct box *box = &job->box;
-    if (job->route == BY_BOX && is_translation(box) && box_is_nested(box, job->element_size)) {
-        char *to = (char *)dst + box->dst_start;
-        const char *from = (const char *)src + box->src_start;
-        if (to != from)
-            translate(box, job->element_size, to, from);
-        return MDL_OK;
+    if (job->route == BY_BOX) {
+        struct move_setting setting = job->setting;
+        setting.threads = threads;
+        setting.traffic = mdli_box_traffic(&job->box, &setting.element);
+        return mdli_move_overlapping(
+            &job->box, &setting, &(struct buffers){dst, src, (const char *)src + job->src_bytes});
     }
     const mdl_mapping *m = job->src_map;
     mdl_mapping *from = NULL;

@@ -10,6 +10,9 @@ static inline bool spans_meet(const struct job *job, const void *dst, const void
            (uintptr_t)src - (uintptr_t)dst < job->dst_bytes;
 }
 
+/* mdli_run_job() for all shares, on at most `threads` threads that have ended when it returns. */
+mdl_status mdli_run_on_threads(const struct job *job, void *dst, const void *src, size_t threads);
+
 /* For spans that meet: whether a byte may belong to both operands. */
 bool mdli_may_overlap(const struct job *job, const void *dst, const void *src);
 

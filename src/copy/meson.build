@@ -1,5 +1,13 @@
 sources += files(
   'aliasing.c',
+  'in_place/array.c',
+  'in_place/cycles.c',
+  'in_place/overlap.c',
+  'in_place/panels.c',
+  'in_place/roll.c',
+  'in_place/temporary.c',
+  'in_place/tiles.c',
+  'in_place/travel.c',
   'irregular.c',
   'job.c',
   'plan.c',

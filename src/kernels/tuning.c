@@ -29,6 +29,8 @@ struct tuning mdli_derive_tuning(const struct tier *tier, const struct caches *c
         .l2_bytes = caches->l2.bytes ? MAX(caches->l2.bytes, 8192) : 512 << 10,
         .stream_above =
             tier->streams ? (caches->l3.bytes ? caches->l3.bytes : 16 << 20) / 8 * 5 : SIZE_MAX,
+        .traffic_for_a_thread = 8 << 20,
+        .scratch_floor = 1 << 20,
     };
 }
 

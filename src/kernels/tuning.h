@@ -9,6 +9,8 @@ struct tuning {
     size_t l1_bytes, l2_bytes;
     /* A job that reads and writes more bytes than this bypasses the cache with its stores. */
     size_t stream_above;
+    size_t traffic_for_a_thread; /* Takes as long to copy as a thread does to start and warm up. */
+    size_t scratch_floor;        /* Work in place may use this much, however small the array. */
 };
 
 /* Any figures give a table with which copies are right. Those that are 0 get typical values. */

@@ -22,3 +22,8 @@ benchmark(
   env: {'OPENBLAS_NUM_THREADS': '1'},
   timeout: 120,
 )
+benchmark(
+  'in_place',
+  executable('bench_in_place', 'in_place.c', c_args: '-D_DEFAULT_SOURCE', dependencies: bench_deps),
+  timeout: 120,
+)

@@ -1,0 +1,118 @@
+/* The memory that a box touches, and plain loops over it that keep to the order of its elements. */
+#ifndef MDL_COPY_IN_PLACE_ARRAY_H
+#define MDL_COPY_IN_PLACE_ARRAY_H
+
+#include "move/box.h"
+#include "move/setting.h"
+
+/* The bytes from `low` up to `high`, counted from the destination's buffer. */
+struct span {
+    int64_t low, high;
+};
+
+struct spans {
+    struct span dst, src;
+};
+
+static inline struct spans spans_of(const struct box *box, const struct conversion *element,
+                                    const struct buffers *buffers)
+{
+    const int64_t dst = box->dst_start;
+    const int64_t src =
+        (intptr_t)((uintptr_t)buffers->src - (uintptr_t)buffers->dst) + (int64_t)box->src_start;
+    struct spans spans = {.dst = {dst, dst + (int64_t)element->dst_bytes},
+                          .src = {src, src + (int64_t)element->src_bytes}};
+    for (const struct axis *axis = box->axes; axis < box->axes + box->rank; axis++) {
+        const int64_t last = (int64_t)axis->extent - 1;
+        spans.dst.high += axis->dst * last;
+        *(axis->src < 0 ? &spans.src.low : &spans.src.high) += axis->src * last;
+    }
+    return spans;
+}
+
+static inline bool spans_are_apart(struct spans spans)
+{
+    return spans.dst.high <= spans.src.low || spans.src.high <= spans.dst.low;
+}
+
+static inline size_t box_elements(const struct box *box)
+{
+    size_t elements = 1;
+    for (size_t r = 0; r < box->rank; r++)
+        elements *= box->axes[r].extent;
+    return elements;
+}
+
+/* Copies only the axes in use. */
+static inline void copy_box(struct box *to, const struct box *from)
+{
+    to->dst_start = from->dst_start;
+    to->src_start = from->src_start;
+    to->scale_start = from->scale_start;
+    to->rank = from->rank;
+    for (size_t r = 0; r < from->rank; r++)
+        to->axes[r] = from->axes[r];
+}
+
+static inline void clear_box(struct box *box)
+{
+    box->dst_start = box->src_start = box->scale_start = 0;
+    box->rank = 0;
+}
+
+/* Narrows an axis to `count` items from `first` on. With the old extent and -first, it undoes that.
+ */
+static inline void slice_axis(struct box *box, struct axis *axis, ptrdiff_t first, size_t count)
+{
+    box->dst_start += first * axis->dst;
+    box->src_start += first * axis->src;
+    box->scale_start += first * axis->scale;
+    axis->extent = count;
+}
+
+/* How far the first element's source is above the lowest one. */
+static inline ptrdiff_t source_origin(const struct box *box)
+{
+    ptrdiff_t origin = 0;
+    for (size_t r = 0; r < box->rank; r++)
+        origin -= MIN(box->axes[r].src, 0) * (ptrdiff_t)(box->axes[r].extent - 1);
+    return origin;
+}
+
+/* The most scratch for rearranging an array of `bytes`. A little is held back for plans. */
+static inline size_t scratch_budget(const struct tuning *tuning, size_t bytes)
+{
+    return MAX(bytes / 16, tuning->scratch_floor) / 16 * 15;
+}
+
+/* A box's destination, with its bytes numbered as if it had no gaps. */
+struct array {
+    char *first;
+    size_t bytes;
+    size_t run; /* The bytes between two gaps. */
+    size_t rank;
+    const struct axis *axes; /* Those that step over gaps; borrowed from the box. */
+};
+
+static inline struct array array_of(const struct box *box, size_t element_bytes, char *dst)
+{
+    struct array array = {.first = dst + box->dst_start,
+                          .bytes = box_elements(box) * element_bytes,
+                          .run = element_bytes,
+                          .rank = box->rank,
+                          .axes = box->axes};
+    for (; array.rank > 0 && (size_t)array.axes->dst == array.run; array.rank--)
+        array.run *= array.axes++->extent;
+    return array;
+}
+
+enum transfer { LOAD, STORE };
+
+/* Loads `bytes` of the array, from number `at` on, into a buffer, or stores them from it. */
+void mdli_transfer(const struct array *array, size_t at, size_t bytes, char *buffer,
+                   enum transfer way);
+
+/* Moves the elements of one axis one after the other, each as memmove() does. */
+void mdli_move_in_order(char *dst, const char *src, const struct axis *axis, size_t element_bytes);
+
+#endif

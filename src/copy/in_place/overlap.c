@@ -1,0 +1,143 @@
+/* Picks the way to move a box whose sides overlap. In order of preference:
+ *
+ * 1. A direction of travel is safe, at least for units that fit a near cache (travel.c).
+ * 2. The elements can travel to the destination's places while they keep the source's order. What
+ *    is left is a permutation of the destination (tiles.c, panels.c).
+ * 3. The part of the source that may be overwritten waits in a temporary. */
+#include "copy/in_place.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/compiler.h"
+#include "base/status.h"
+#include "copy/in_place/permute.h"
+#include "copy/in_place/temporary.h"
+#include "copy/in_place/travel.h"
+#include "copy/threads.h"
+
+struct overlap {
+    const struct box *box;
+    const struct move_setting *setting;
+    const struct buffers *buffers;
+};
+
+/* Finds strides that put the source's axes, in their own order, on the destination's places. */
+static bool find_stopover(const struct box *box, ptrdiff_t *strides)
+{
+    memset(strides, 0, box->rank * sizeof *strides);
+    size_t next = 0;     /* The destination's next axis. */
+    size_t room = 1;     /* How many evenly spaced places are left, */
+    uint64_t stride = 0; /* and how far apart. */
+    for (size_t placed = 0; placed < box->rank; placed++) {
+        size_t inner = box->rank;
+        for (size_t r = 0; r < box->rank; r++)
+            if (!strides[r] && (inner == box->rank ||
+                                magnitude(box->axes[r].src) < magnitude(box->axes[inner].src)))
+                inner = r;
+        if (room == 1)
+            stride = (uint64_t)box->axes[next].dst;
+        while (next < box->rank && (uint64_t)box->axes[next].dst == stride * room)
+            room *= box->axes[next++].extent;
+        const struct axis *axis = &box->axes[inner];
+        if (room % axis->extent)
+            return false;
+        strides[inner] = axis->src < 0 ? -(ptrdiff_t)stride : (ptrdiff_t)stride;
+        stride *= axis->extent;
+        room /= axis->extent;
+    }
+    return true;
+}
+
+/* The move from the source to the stopover, or else the permutation from there on. */
+static void make_leg(struct box *leg, const struct overlap *o, const ptrdiff_t *stopover,
+                     bool permutes)
+{
+    clear_box(leg);
+    if (permutes)
+        box_add_axis(leg,
+                     (struct axis){.extent = o->setting->element.dst_bytes, .dst = 1, .src = 1});
+    for (size_t r = 0; r < o->box->rank; r++) {
+        struct axis axis = o->box->axes[r];
+        *(permutes ? &axis.src : &axis.dst) = stopover[r];
+        axis.scale = permutes ? 0 : axis.scale;
+        box_add_axis(leg, axis);
+    }
+    leg->dst_start = permutes ? 0 : o->box->dst_start;
+    leg->src_start += permutes ? source_origin(leg) : o->box->src_start;
+    leg->scale_start += permutes ? 0 : o->box->scale_start;
+    box_merge_axes(leg);
+}
+
+static bool changes_nothing(const struct overlap *o)
+{
+    const struct box *box = o->box;
+    bool same = !o->setting->element.converts &&
+                o->buffers->dst + box->dst_start == o->buffers->src + box->src_start;
+    for (size_t r = 0; same && r < box->rank; r++)
+        same = box->axes[r].dst == box->axes[r].src;
+    return same;
+}
+
+/* False if the box is no permutation. */
+OUT_OF_LINE static bool permute(const struct overlap *o, mdl_status *status)
+{
+    ptrdiff_t stopover[MDL_MAX_RANK];
+    if (!box_is_nested(o->box, o->setting->element.dst_bytes) || !find_stopover(o->box, stopover))
+        return false;
+    struct box leg;
+    make_leg(&leg, o, stopover, false);
+    const struct course course = mdli_find_course(&leg, &o->setting->element, o->buffers);
+    if (course.unit_bytes > STACK_BUFFER_BYTES)
+        return false;
+
+    make_leg(&leg, o, stopover, true);
+    struct move_setting bytewise = *o->setting;
+    bytewise.element = no_conversion(1);
+    bytewise.traffic = 2 * (uint64_t)box_elements(&leg);
+    bytewise.threads = mdli_useful_threads(bytewise.tuning, bytewise.traffic, bytewise.threads);
+    bytewise.cached = true;
+    char *first = o->buffers->dst + o->box->dst_start;
+    const size_t for_tiles = mdli_permute_tiles(&leg, &bytewise, first, NULL);
+    char *scratch =
+        malloc(for_tiles ? for_tiles : mdli_permute_panels(&leg, &bytewise, first, NULL));
+    *status = scratch ? MDL_OK : MDL_ERROR_OUT_OF_MEMORY;
+    if (!scratch)
+        return true;
+
+    make_leg(&leg, o, stopover, false);
+    if (!changes_nothing(&(struct overlap){&leg, o->setting, o->buffers}))
+        *status = mdli_travel(&leg, o->setting, o->buffers, course);
+    make_leg(&leg, o, stopover, true);
+    (for_tiles ? mdli_permute_tiles : mdli_permute_panels)(&leg, &bytewise, first, scratch);
+    free(scratch);
+    return true;
+}
+
+mdl_status mdli_move_overlapping(const struct box *box, const struct move_setting *setting,
+                                 const struct buffers *buffers)
+{
+    const struct overlap o = {.box = box, .setting = setting, .buffers = buffers};
+    const struct conversion *element = &setting->element;
+    if (changes_nothing(&o))
+        return MDL_OK;
+    const struct axis *inner = &box->axes[0];
+    if (!element->converts && box->rank == 1 && inner->dst == inner->src &&
+        (size_t)inner->dst == element->dst_bytes) {
+        memmove(buffers->dst + box->dst_start, buffers->src + box->src_start,
+                inner->extent * element->dst_bytes);
+        return MDL_OK;
+    }
+    const struct course course = mdli_find_course(box, element, buffers);
+    if (course.unit_bytes <= STACK_BUFFER_BYTES)
+        return mdli_travel(box, setting, buffers, course);
+
+    const struct exposure exposure = mdli_find_exposure(box, element, buffers);
+    const size_t near = MIN(setting->tuning->l2_bytes, setting->tuning->scratch_floor) / 4;
+    mdl_status status;
+    if (MIN(course.unit_bytes, exposure.bytes) > near && permute(&o, &status))
+        return status;
+    if (course.unit_bytes <= exposure.bytes && course.unit_rank < box->rank)
+        return mdli_travel(box, setting, buffers, course);
+    return mdli_move_through_temporary(box, setting, buffers, exposure);
+}
