@@ -47,12 +47,11 @@ SPECIALISED vec load_doubles(const char *src, mdl_type type, bool rounds_again)
     vec v = vec_load_extended(src, type_bytes(type), 8, is_signed(type));
     if (type == F64)
         return v;
-    if (type_bytes(type) < 8)
+    const vec excess = (v + ((uint64_t)is_signed(type) << 51)) >> (51 + is_signed(type));
+    if (type_bytes(type) < 8 || (rounds_again && !vec_any_negative(-excess)))
         return add_double(v + vec_repeat_real(0x1.8p52, 8), -0x1.8p52);
-    if (rounds_again) {
-        const vec excess = (v + ((uint64_t)is_signed(type) << 52)) >> 53;
+    if (rounds_again)
         v = vec_select(vec_equal(excess, vec_of(0), 8), v, round_to_odd(v, 11));
-    }
     /* Each half goes into the low bits of a double of its own. Only their sum is rounded. */
     const double offset = 0x1p84 + (is_signed(type) ? 0x1p63 : 0);
     const vec high = add_double(v >> 32 ^ vec_repeat_real(offset, 8), -offset - 0x1p52);
@@ -91,7 +90,8 @@ SPECIALISED vec integers_from_reals(vec v, size_t width, mdl_type type, bool tru
 
 SPECIALISED vec bfloats_from_floats(vec v)
 {
-    return vec_select(vec_is_nan(v, 4), v >> 16 | vec_repeat(0x40, 4), vec_round_off_32(v, 16));
+    const vec quiet = v | vec_repeat(0x400000, 4);
+    return vec_shift_down_32(vec_select(vec_is_nan(v, 4), quiet, vec_round_32(v, 16)), 16);
 }
 
 /* CPUs disagree on which NaN arithmetic gives, so any that could be stored is replaced. */
@@ -133,71 +133,150 @@ SPECIALISED mdl_type working_type(mdl_type to, mdl_type from, bool scaled)
     return MAX(type_bytes(to), type_bytes(from)) == 8 ? F64 : F32;
 }
 
+/* Makes one vector of `count` that hold integers. Those that may not fit are wrapped. */
+SPECIALISED vec pack_integers(vec *v, size_t count, mdl_type type, bool fit)
+{
+    const size_t bytes = type_bytes(type);
+    if (count * bytes == 8 && count > 1) {
+        count /= 2;
+        EACH (k, count)
+            v[k] = vec_unmix(vec_narrow(v[2 * k], v[2 * k + 1], 8, false), 2);
+    }
+    if (!fit && count > 1)
+        EACH (k, count)
+            v[k] &= vec_repeat(highest_integer(unsigned_type(type)), count * bytes);
+    EACH (round, (size_t)__builtin_ctzll(count)) {
+        const size_t left = count >> round;
+        EACH (k, left / 2)
+            v[k] = vec_narrow(v[2 * k], v[2 * k + 1], left * bytes,
+                              left > 2 || (fit && is_signed(type)));
+    }
+    return vec_unmix(v[0], count);
+}
+
+/* Makes one vector of integers of `count` that hold floats or doubles. */
+SPECIALISED vec pack_as_integers(vec *v, size_t count, mdl_type type, bool truncates)
+{
+    const size_t width = count * type_bytes(type);
+#if VEC_BYTES > 16
+    /* These CPUs mark what no int32 can hold, which is rare, and clamp as they narrow. */
+    if (type <= MDL_TYPE_INT32 && (width == 8 || is_signed(type))) {
+        vec whole[4], marked = vec_of(0);
+        EACH (k, 4 / type_bytes(type)) {
+            whole[k] = width == 4 ? vec_int32_from_floats(v[k], truncates)
+                                  : vec_int32_from_doubles(v[2 * k], v[2 * k + 1], truncates);
+            marked |= vec_equal(whole[k], vec_repeat((uint64_t)INT32_MIN, 4), 4);
+        }
+        if (__builtin_expect(!vec_any_negative_32(marked), true))
+            return pack_integers(whole, 4 / type_bytes(type), type, true);
+    }
+#endif
+    EACH (k, count)
+        v[k] = integers_from_reals(v[k], width, type, truncates);
+    return pack_integers(v, count, type, true);
+}
+
+/* Makes one vector of `count` that hold floats or doubles. */
+SPECIALISED vec pack_reals(vec *v, size_t count, mdl_type type)
+{
+    const size_t bytes = type_bytes(type);
+    if (count * bytes == 8 && count > 1) {
+        /* Few enough bits are kept to be exact even as a subnormal float. */
+        if (bytes == 2)
+            EACH (k, count)
+                v[k] = round_to_odd(v[k], 40);
+        EACH (k, count / 2)
+            v[k] = vec_floats_from_doubles(v[2 * k], v[2 * k + 1]);
+    }
+    if (type == BF16)
+        EACH (k, 2)
+            v[k] = bfloats_from_floats(v[k]);
+    return type == F16    ? vec_halves_from_floats(v[0], v[1])
+           : type == BF16 ? pack_integers(v, 2, MDL_TYPE_UINT16, true)
+                          : v[0];
+}
+
 /* One vector of the destination. `at` is where its scale and bias start, in bytes. */
 SPECIALISED vec convert_vector(const char *src, mdl_type to, mdl_type from, bool scaled,
                                const struct step_options *options, size_t at)
 {
     const mdl_type working = working_type(to, from, scaled);
-    const size_t bytes = type_bytes(to);
-    const size_t width = working ? type_bytes(working) : MAX(bytes, type_bytes(from));
+    const size_t width = working ? type_bytes(working) : MAX(type_bytes(to), type_bytes(from));
+    const size_t count = width / type_bytes(to);
     vec v[8];
-    EACH (k, width / bytes) {
+    EACH (k, count) {
         const char *part = src + k * (VEC_BYTES / width) * type_bytes(from);
         v[k] = working == F32   ? load_floats(part, from)
                : working == F64 ? load_doubles(part, from, !scaled && to != F64)
                                 : integer_lanes(part, width, to, from, options);
         if (scaled)
             v[k] = scale(v[k], width, is_float(to), options, at + k * VEC_BYTES);
-        if (working && is_integer(to))
-            v[k] = integers_from_reals(v[k], width, to, options->truncates);
-        if (working == F64 && (to == F16 || to == BF16))
-            v[k] = round_to_odd(v[k], 40); /* Few enough bits to be exact as a tiny float, too. */
     }
-    EACH (round, (size_t)__builtin_ctzll(width / bytes)) {
-        EACH (k, (width >> round) / bytes / 2) {
-            const vec a = v[2 * k], b = v[2 * k + 1];
-            v[k] = !is_float(to)         ? vec_narrow(a, b, width >> round)
-                   : width >> round == 8 ? vec_floats_from_doubles(a, b)
-                   : to == F16           ? vec_halves_from_floats(a, b)
-                               : vec_narrow(bfloats_from_floats(a), bfloats_from_floats(b), 4);
-        }
-    }
-    return v[0];
+    if (working && is_integer(to))
+        return pack_as_integers(v, count, to, options->truncates);
+    return is_float(to) ? pack_reals(v, count, to)
+                        : pack_integers(v, count, to, to == MDL_TYPE_BOOL);
 }
 
-enum action { CONVERT, SCALE, SWAP };
+enum action { CONVERT, SCALE, SWAP, PAIR };
 
-/* The last block backs up, so there is no partial one. */
+SPECIALISED void convert_block(char *dst, const char *src, size_t first,
+                               const struct step_options *options, mdl_type to, mdl_type from,
+                               enum action action)
+{
+    const size_t block = step_block(VEC_BYTES, type_bytes(to));
+    const size_t lanes = MAX(VEC_BYTES / type_bytes(to), 1);
+    EACH (line, (block * type_bytes(from) + LINE_BYTES - 1) / LINE_BYTES)
+        prefetch(src + first * type_bytes(from) + line * LINE_BYTES, options->ahead);
+    EACH (k, block / lanes) {
+        const size_t at = first + k * lanes;
+        const char *part = src + at * type_bytes(from);
+        char *target = dst + at * type_bytes(to);
+        if (action == PAIR && VEC_BYTES == 8) {
+            memcpy(target, part, type_bytes(from));
+            memset(target + type_bytes(from), 0, type_bytes(from));
+        } else if (action == PAIR) {
+            vec_store(target,
+                      from == F32 ? vec_load_extended(part, 4, 8, false) : vec_load_spaced(part));
+        } else if (action == SWAP) {
+            vec_store(target, vec_swap_bytes(vec_load(part), type_bytes(from)));
+        } else {
+            vec_store(target, convert_vector(part, to, from, action == SCALE, options,
+                                             at * type_bytes(scaling_type(to, from))));
+        }
+    }
+}
+
+/* Blocks overlap: the second backs up to align the stores, and the last so as not to be partial. */
+SPECIALISED void convert_blocks(char *dst, const char *src, size_t count,
+                                struct step_options options, mdl_type to, mdl_type from,
+                                enum action action)
+{
+    const size_t block = step_block(VEC_BYTES, type_bytes(to)), last = count - block;
+    const size_t head = last > 2 * block ? -(uintptr_t)dst % VEC_BYTES / type_bytes(to) : 0;
+    for (size_t first = 0, stop = head ? 0 : last;;
+         first = stop == last ? last : head, stop = last) {
+        do
+            convert_block(dst, src, first, &options, to, from, action);
+        while ((first += block) <= stop);
+        if (first == count)
+            return;
+    }
+}
+
+/* Each choice gets a loop of its own, whether or not the compiler would think of that. */
 SPECIALISED void run_step(char *dst, const char *src, size_t count, struct step_options options,
                           mdl_type to, mdl_type from, enum action action)
 {
-    const size_t block = step_block(VEC_BYTES, type_bytes(to));
-    const size_t lanes = VEC_BYTES / type_bytes(to);
-    for (size_t first = 0; first != count;) {
-        first = MIN(first, count - block);
-        do {
-            EACH (line, (block * type_bytes(from) + LINE_BYTES - 1) / LINE_BYTES)
-                prefetch(src + first * type_bytes(from) + line * LINE_BYTES, options.ahead);
-            EACH (k, block / lanes) {
-                const size_t at = first + k * lanes;
-                const char *part = src + at * type_bytes(from);
-                vec_store(dst + at * type_bytes(to),
-                          action == SWAP ? vec_swap_bytes(vec_load(part), type_bytes(from))
-                                         : convert_vector(part, to, from, action == SCALE, &options,
-                                                          at * type_bytes(scaling_type(to, from))));
-            }
-            first += block;
-        } while (first <= count - block);
-    }
-}
-
-SPECIALISED void add_imaginary_zeros(char *restrict dst, const char *restrict src, size_t count,
-                                     size_t bytes)
-{
-    for (size_t k = 0; k < count; k++) {
-        uint64_t bits = 0;
-        memcpy(&bits, src + k * bytes, bytes);
-        memcpy(dst + 2 * k * bytes, (uint64_t[2]){bits, 0}, 2 * bytes);
+    const bool rounds = is_integer(to) && (is_float(from) || action == SCALE);
+    EACH (choice, 4) {
+        const bool truncates = choice & 1, listed = choice & 2;
+        if (truncates == (rounds && options.truncates) &&
+            listed == (action == SCALE && options.scales)) {
+            options.truncates = truncates;
+            convert_blocks(dst, src, count, options, to, from, action);
+            return;
+        }
     }
 }
 
@@ -231,6 +310,7 @@ SPECIALISED void add_imaginary_zeros(char *restrict dst, const char *restrict sr
     X(UINT8, BOOL, CONVERT) X(UINT16, BOOL, CONVERT) X(UINT32, BOOL, CONVERT)                      \
     X(UINT64, BOOL, CONVERT) HALVES(FROM, BOOL, CONVERT, X)                                        \
     X(FLOAT32, BOOL, CONVERT) X(FLOAT64, BOOL, CONVERT)                                            \
+    X(FLOAT32, COMPLEX64, PAIR) X(FLOAT64, COMPLEX128, PAIR)                                       \
     X(UINT16, UINT16, SWAP) X(UINT32, UINT32, SWAP) X(UINT64, UINT64, SWAP)
 // clang-format on
 
@@ -242,25 +322,9 @@ SPECIALISED void add_imaginary_zeros(char *restrict dst, const char *restrict sr
     }
 STEPS(DEFINE_STEP)
 
-static void make_complex64(char *dst, const char *src, size_t count,
-                           const struct step_options *options)
-{
-    (void)options;
-    add_imaginary_zeros(dst, src, count, 4);
-}
-
-static void make_complex128(char *dst, const char *src, size_t count,
-                            const struct step_options *options)
-{
-    (void)options;
-    add_imaginary_zeros(dst, src, count, 8);
-}
-
 #define PLACE_CONVERT(from, to) plain[MDL_TYPE_##from][MDL_TYPE_##to]
+#define PLACE_PAIR PLACE_CONVERT
 #define PLACE_SCALE(from, to) scaled[MDL_TYPE_##from][MDL_TYPE_##to]
 #define PLACE_SWAP(from, to) swap[MDL_TYPE_##from]
 #define LIST_STEP(from, to, action) .PLACE_##action(from, to) = action##_##from##_##to,
-const struct conversion_steps FOR_TIER(mdli_conversion_steps) = {
-    .plain[F32][MDL_TYPE_COMPLEX64] = make_complex64,
-    .plain[F64][MDL_TYPE_COMPLEX128] = make_complex128,
-    STEPS(LIST_STEP)};
+const struct conversion_steps FOR_TIER(mdli_conversion_steps) = {STEPS(LIST_STEP)};

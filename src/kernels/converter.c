@@ -156,10 +156,12 @@ OUT_OF_LINE static void convert_in_chunks(const struct converter *converter, cha
 {
     _Alignas(LINE_BYTES) char between[2][BETWEEN_BYTES];
     const size_t last = converter->length - 1;
+    const unsigned dst_log = log2_up(converter->dst_bytes);
     struct step_options options = *given;
     for (size_t first = 0, length; first < count; first += length) {
         first = MIN(first, count - converter->block);
-        length = MIN(count - first, converter->chunk);
+        const size_t misalignment = ((uintptr_t)dst + first * converter->dst_bytes) % LINE_BYTES;
+        length = MIN(count - first, converter->chunk - (misalignment >> dst_log));
         if (given->scales) {
             options.scales = given->scales + first * converter->factor_bytes;
             options.biases = given->biases + first * converter->factor_bytes;

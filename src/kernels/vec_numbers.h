@@ -47,7 +47,11 @@ SPECIALISED vec vec_repeat_real(double value, size_t width)
 
 SPECIALISED vec vec_select(vec mask, vec where_set, vec where_clear)
 {
+#if VEC_BYTES == 32
+    return (vec)_mm256_blendv_epi8((native)where_clear, (native)where_set, (native)mask);
+#else
     return (where_set & mask) | (where_clear & ~mask);
+#endif
 }
 
 SPECIALISED vec vec_equal(vec a, vec b, size_t width)
@@ -142,29 +146,25 @@ SPECIALISED vec vec_load_extended(const void *from, size_t bytes, size_t width, 
 #endif
 }
 
-/* The low halves of the lanes of `a`, then those of `b`. */
-SPECIALISED vec vec_narrow(vec a, vec b, size_t width)
+/* Within each 16 bytes: the low halves of the lanes of `a`, then those of `b`. A lane of 2 or 4
+ * bytes must fit its half, as a signed number or else as an unsigned one. */
+SPECIALISED vec vec_narrow(vec a, vec b, size_t width, bool is_signed)
 {
+    (void)is_signed;
 #if defined(X86)
-    const vec low = vec_repeat(UINT64_MAX >> (64 - 4 * width), width);
-    native mixed;
     if (width == 8)
-        mixed = (native)X86(shuffle_ps)((LANES_OF(float))a, (LANES_OF(float))b, 0x88);
-    else if (width == 2)
-        mixed = X86(packus_epi16)((native)(a & low), (native)(b & low));
-    else
+        return (vec)X86(shuffle_ps)((LANES_OF(float))a, (LANES_OF(float))b, 0x88);
+    if (width == 2)
+        return (vec)(is_signed ? X86(packs_epi16)((native)a, (native)b)
+                               : X86(packus_epi16)((native)a, (native)b));
+    if (is_signed)
+        return (vec)X86(packs_epi32)((native)a, (native)b);
 #if VEC_BYTES == 16
-        mixed = _mm_packs_epi32(_mm_srai_epi32(_mm_slli_epi32((native)a, 16), 16),
-                                _mm_srai_epi32(_mm_slli_epi32((native)b, 16), 16));
+    return (vec)_mm_packs_epi32(_mm_srai_epi32((native)(a << 16), 16),
+                                _mm_srai_epi32((native)(b << 16), 16));
 #else
-        mixed = X86(packus_epi32)((native)(a & low), (native)(b & low));
+    return (vec)X86(packus_epi32)((native)a, (native)b);
 #endif
-#if VEC_BYTES == 64
-    mixed = _mm512_permutexvar_epi64((native){0, 2, 4, 6, 1, 3, 5, 7}, mixed);
-#elif VEC_BYTES == 32
-    mixed = _mm256_permute4x64_epi64(mixed, 0xd8);
-#endif
-    return (vec)mixed;
 #elif defined(TIER_neon)
     return width == 2   ? (vec)vuzp1q_u8((uint8x16_t)a, (uint8x16_t)b)
            : width == 4 ? (vec)vuzp1q_u16((uint16x8_t)a, (uint16x8_t)b)
@@ -178,6 +178,40 @@ SPECIALISED vec vec_narrow(vec a, vec b, size_t width)
         }
     return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? both[0] << 32 | both[1]
                                                   : both[1] << 32 | both[0];
+#endif
+}
+
+/* Puts in order what vec_narrow() has made of 1, 2 or 4 vectors. */
+SPECIALISED vec vec_unmix(vec v, size_t vectors)
+{
+#if VEC_BYTES > 16
+    LANES_OF(uint32_t) order;
+    const size_t words = 4 / vectors, parts = VEC_BYTES / 16;
+    EACH (k, VEC_BYTES / 4)
+        order[k] = (uint32_t)(k / words % parts * 4 + k / words / parts * words + k % words);
+#if VEC_BYTES == 64
+    return vectors == 1 ? v : (vec)_mm512_permutexvar_epi32((native)order, (native)v);
+#else
+    return vectors == 1   ? v
+           : vectors == 2 ? (vec)_mm256_permute4x64_epi64((native)v, 0xd8)
+                          : (vec)_mm256_permutevar8x32_epi32((native)v, (native)order);
+#endif
+#else
+    (void)vectors;
+    return v;
+#endif
+}
+
+/* Reads half a vector of 64-bit lanes, and puts a lane of zeros after each. */
+SPECIALISED vec vec_load_spaced(const void *from)
+{
+#if VEC_BYTES == 64
+    const native order = {0, 4, 1, 4, 2, 4, 3, 4}, lanes = (native)vec_load_halves(from, &(vec){0});
+    return (vec)_mm512_permutexvar_epi64(order, lanes);
+#elif VEC_BYTES == 32
+    return (vec)_mm256_shuffle_pd((real_vec)vec_load_halves(from, from), (real_vec){0}, 4);
+#else
+    return vec_load_part(from, 8);
 #endif
 }
 
@@ -256,18 +290,38 @@ SPECIALISED vec vec_floats_from_int32(vec v)
 SPECIALISED vec vec_int32_from_floats(vec v, bool truncates)
 {
     LANES_OF(float) reals = (LANES_OF(float))v;
-    if (!truncates) {
 #if defined(X86)
-        return (vec)X86(cvtps_epi32)(reals);
+    return (vec)(truncates ? X86(cvttps_epi32)(reals) : X86(cvtps_epi32)(reals));
 #elif defined(TIER_neon)
-        return (vec)vcvtnq_s32_f32(reals);
+    return (vec)(truncates ? vcvtq_s32_f32(reals) : vcvtnq_s32_f32(reals));
 #else
-        EACH (k, 2)
-            reals[k] = rintf(reals[k]);
-#endif
-    }
+    if (!truncates)
+        reals = (LANES_OF(float)){rintf(reals[0]), rintf(reals[1])};
     return (vec) __builtin_convertvector(reals, LANES_OF(int32_t));
+#endif
 }
+
+#if VEC_BYTES > 16
+SPECIALISED bool vec_any_negative_32(vec v)
+{
+#if VEC_BYTES == 64
+    return _mm512_movepi32_mask((native)v);
+#else
+    return _mm256_movemask_ps((__m256)v);
+#endif
+}
+
+/* Here, and for floats too, NaN and all that is out of range give INT32_MIN. */
+SPECIALISED vec vec_int32_from_doubles(vec a, vec b, bool truncates)
+{
+#define HALF_FROM(v) truncates ? X86(cvttpd_epi32)((real_vec)v) : X86(cvtpd_epi32)((real_vec)v)
+#if VEC_BYTES == 64
+    return (vec)_mm512_inserti64x4(_mm512_castsi256_si512(HALF_FROM(a)), HALF_FROM(b), 1);
+#else
+    return (vec)_mm256_set_m128i(HALF_FROM(b), HALF_FROM(a));
+#endif
+}
+#endif
 
 /* The next two keep a NaN's sign and payload, which not every CPU of the plain tier would do. */
 SPECIALISED vec vec_load_floats_as_doubles(const void *from)
@@ -306,7 +360,7 @@ SPECIALISED vec vec_floats_from_doubles(vec a, vec b)
         both[k] = isnan(real) ? both[k] >> 63 << 31 | 0x7fc00000 | (both[k] >> 29 & 0x7fffff)
                               : vec_repeat_real(real, 4);
     }
-    return vec_narrow(both[0], both[1], 8);
+    return vec_narrow(both[0], both[1], 8, false);
 #endif
 }
 
@@ -333,12 +387,11 @@ SPECIALISED vec vec_load_halves_as_floats(const void *from)
 #endif
 }
 
-/* Drops the low bits of 32-bit lanes, rounding to nearest even. */
-SPECIALISED vec vec_round_off_32(vec v, int bits)
+/* Adds to 32-bit lanes what makes dropping their low bits round to nearest even. */
+SPECIALISED vec vec_round_32(vec v, int bits)
 {
     const vec odd = v >> bits & vec_repeat(1, 4);
-    return vec_shift_down_32(vec_add_32(vec_add_32(v, vec_repeat((1 << (bits - 1)) - 1, 4)), odd),
-                             bits);
+    return vec_add_32(vec_add_32(v, vec_repeat((1 << (bits - 1)) - 1, 4)), odd);
 }
 
 SPECIALISED vec vec_halves_from_floats(vec a, vec b)
@@ -355,15 +408,17 @@ SPECIALISED vec vec_halves_from_floats(vec a, vec b)
     EACH (k, 2) {
         const vec size = both[k] & vec_repeat(INT32_MAX, 4);
         /* The last place of a float near 0.5 is the last place of a subnormal float16. */
-        const vec subnormal = vec_add_real(size, vec_repeat_real(0.5, 4), 4);
+        const vec subnormal =
+            vec_add_real(size, vec_repeat_real(0.5, 4), 4) & vec_repeat(0xffff, 4);
         const vec payload = (size >> 13 & vec_repeat(0x3ff, 4)) | vec_repeat(0x200, 4);
-        vec v = vec_round_off_32(vec_add_32(size, vec_repeat((uint64_t)-HALF_REBIAS, 4)), 13);
+        vec v = vec_shift_down_32(
+            vec_round_32(vec_add_32(size, vec_repeat((uint64_t)-HALF_REBIAS, 4)), 13), 13);
         v = vec_select(vec_less(size, vec_repeat_real(0x1p-14, 4), 4, true), subnormal, v);
         v = vec_select(vec_less(size, vec_repeat_real(0x1p16, 4), 4, true), v,
                        vec_repeat(0x7c00, 4));
         both[k] = v | (vec_is_nan(size, 4) & payload) | (both[k] ^ size) >> 16;
     }
-    return vec_narrow(both[0], both[1], 4);
+    return vec_narrow(both[0], both[1], 4, false);
 #endif
 }
 

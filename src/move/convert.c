@@ -2,7 +2,7 @@
  * a batch at a time: a piece of one long row, or several short rows. */
 #include "move/convert.h"
 
-enum { BATCH_BYTES = 1024, BATCH_ROWS = 64 };
+enum { BATCH_BYTES = 2048, BATCH_ROWS = 64 };
 
 struct batch {
     struct scaler scaler;
@@ -10,15 +10,27 @@ struct batch {
     ptrdiff_t packed_at[BATCH_ROWS];
 };
 
-/* Moves the rows to or from an array in which they adjoin. */
-static void repack(struct batch *batch, char *dst, const char *src, struct rows rows, size_t bytes,
-                   bool gathers)
+/* Lists where rows would start if they adjoined. False if they already do. */
+static inline bool needs_packing(struct batch *batch, const struct rows *rows, const ptrdiff_t *at,
+                                 ptrdiff_t step, size_t bytes)
 {
-    for (size_t r = 0; r < rows.rows; r++)
-        batch->packed_at[r] = (ptrdiff_t)(r * rows.count * bytes);
-    *(gathers ? &rows.dst_at : &rows.src_at) = batch->packed_at;
-    *(gathers ? &rows.dst_step : &rows.src_step) = (ptrdiff_t)bytes;
-    mover_for(batch->scaler.converter->tier, bytes)->rows(dst, src, &rows, bytes);
+    ptrdiff_t differs = rows->count > 1 ? step ^ (ptrdiff_t)bytes : 0;
+    for (size_t r = 0, packed = 0; r < rows->rows; r++, packed += rows->count * bytes) {
+        batch->packed_at[r] = (ptrdiff_t)packed;
+        differs |= (at[r] - at[0]) ^ (ptrdiff_t)packed;
+    }
+    return differs;
+}
+
+/* A row that is dense on both sides moves as one element. */
+static inline void move_rows(const struct tier *tier, char *dst, const char *src, struct rows rows,
+                             size_t bytes)
+{
+    if (rows.dst_step == rows.src_step) {
+        bytes *= rows.count;
+        rows.count = 1;
+    }
+    mover_for(tier, bytes)->rows(dst, src, &rows, bytes);
 }
 
 static void convert_batch(struct batch *batch, char *dst, const char *src, const struct rows *rows)
@@ -26,21 +38,28 @@ static void convert_batch(struct batch *batch, char *dst, const char *src, const
     const struct converter *c = batch->scaler.converter;
     const size_t dst_bytes = c->dst_bytes * c->numbers_per_element;
     const size_t src_bytes = c->src_bytes * c->numbers_per_element;
-    const bool gathers = rows->rows > 1 || rows->src_step != (ptrdiff_t)src_bytes;
-    const bool scatters = rows->rows > 1 || rows->dst_step != (ptrdiff_t)dst_bytes;
+    struct rows gather = *rows, scatter = *rows;
+    gather.dst_at = scatter.src_at = batch->packed_at;
+    gather.dst_step = (ptrdiff_t)src_bytes;
+    scatter.src_step = (ptrdiff_t)dst_bytes;
+
+    const bool gathers =
+        needs_packing(batch, rows, rows->src_at, rows->src_step, src_bytes) || rows->count == 1;
     if (gathers)
-        repack(batch, batch->gathered, src, *rows, src_bytes, true);
+        move_rows(c->tier, batch->gathered, src, gather, src_bytes);
+    const bool scatters = needs_packing(batch, rows, rows->dst_at, rows->dst_step, dst_bytes);
     mdli_convert_numbers(c, scatters ? batch->converted : dst + rows->dst_at[0],
                          gathers ? batch->gathered : src + rows->src_at[0],
                          rows->rows * rows->count * c->numbers_per_element, &batch->scaler.options);
     if (scatters)
-        repack(batch, dst, batch->converted, *rows, dst_bytes, false);
+        move_rows(c->tier, dst, batch->converted, scatter, dst_bytes);
 }
 
 static size_t batch_elements(const struct converter *c)
 {
-    const size_t widest = MAX(MAX(c->dst_bytes, c->src_bytes), c->factor_bytes);
-    return (size_t)BATCH_BYTES >> log2_up(widest * c->numbers_per_element);
+    const size_t room =
+        (size_t)BATCH_BYTES >> log2_up(MAX(c->dst_bytes, c->src_bytes) * c->numbers_per_element);
+    return c->factor_bytes ? MIN(room, most_listed(c)) : room;
 }
 
 /* Long rows advance together, since they may share lines of memory. */
@@ -51,8 +70,8 @@ void mdli_convert_rows(const struct converter *converter, char *dst, const char 
     batch.scaler.converter = converter;
     batch.scaler.options = converter->options;
     const size_t room = batch_elements(converter);
-    const size_t together =
-        rows->count >= converter->block ? 1 : MIN(room / rows->count, BATCH_ROWS);
+    const bool alone = rows->rows == 1 || rows->count >= MIN(room, 4 * converter->block);
+    const size_t together = alone ? 1 : MIN(room / rows->count, BATCH_ROWS);
     const bool even = !converter->factor_bytes || (!scales.step && (together == 1 || !scales.at) &&
                                                    can_scale_evenly(converter));
     struct rows part = {.dst_step = rows->dst_step, .src_step = rows->src_step};
@@ -81,7 +100,7 @@ void mdli_convert_rows(const struct converter *converter, char *dst, const char 
 OUT_OF_LINE static void convert_by_rows(const struct converter *converter, const struct box *box,
                                         const struct buffers *buffers)
 {
-    enum { SHORT_ROW = 8, MOST_ROWS = 32 };
+    enum { SHORT_ROW = 8, MOST_ROWS = BATCH_ROWS };
     struct axis axes[MDL_MAX_RANK];
     struct axis line = box->rank ? box->axes[0] : (struct axis){.extent = 1};
     size_t rank = 0, inside = line.extent, most_rows = 1;

@@ -20,6 +20,7 @@ struct row_scales {
     const ptrdiff_t *at;
 };
 
+/* A row of one element may be its own source. */
 void mdli_convert_rows(const struct converter *converter, char *dst, const char *src,
                        const struct rows *rows, struct row_scales scales);
 

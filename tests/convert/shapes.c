@@ -238,6 +238,29 @@ Test(shapes, lists)
     }
 }
 
+Test(shapes, a_list_may_be_its_own_source)
+{
+    enum { COUNT = 301 };
+    int32_t numbers[COUNT];
+    ptrdiff_t at[COUNT];
+    const mdl_copy_options options = {
+        .dst_type = MDL_TYPE_INT32, .src_type = MDL_TYPE_INT32, .bias = &(double){5}};
+    const mdl_copy_options to_float = {.dst_type = MDL_TYPE_FLOAT32, .src_type = MDL_TYPE_INT32};
+    for (int32_t k = 0; k < COUNT; k++) {
+        numbers[k] = k;
+        at[k] = k * (ptrdiff_t)sizeof k;
+    }
+    const struct buffers buffers = {
+        .dst = (char *)numbers, .src = (char *)numbers, .src_end = (char *)(numbers + COUNT)};
+    for (int pass = 0; pass < 2; pass++) {
+        const struct move_setting setting = {.tuning = mdli_tuning(),
+                                             .element = conversion_of(pass ? &to_float : &options)};
+        mdli_move_listed(&setting, &buffers, COUNT, at, at, NULL);
+    }
+    for (int32_t k = 0; k < COUNT; k++)
+        cr_assert_arr_eq(&numbers[k], &(float){(float)(k + 5)}, sizeof(float));
+}
+
 /* The upper triangle of a matrix, full in either order or packed by rows or by columns. */
 static struct surface roll_triangle(dice *d, ptrdiff_t side, size_t element_bytes)
 {
