@@ -4,38 +4,56 @@
 
 #include "base/compiler.h"
 
-enum { WIDEST_WORD = 16 };
+enum { WIDEST_WORD = 16, GROUP = 4, ELEMENTS_AHEAD = 256 };
 
-/* An element of one to two words is its first word and its last. */
-SPECIALISED void move_words(char *dst, const char *src, struct axis axis, size_t word, size_t last)
+/* An element of one to two words is its first word and its last. To read early is always safe. */
+SPECIALISED void move_group(char *dst, const char *src, struct axis axis, size_t count, size_t word,
+                            size_t last)
 {
-    ptrdiff_t to = 0;
-    ptrdiff_t from = 0;
-    UNROLLED_BY_4
-    for (size_t left = axis.extent; left > 0; left--, to += axis.dst, from += axis.src) {
-        char head[WIDEST_WORD];
-        char tail[WIDEST_WORD];
-        memcpy(head, src + from, word);
-        memcpy(tail, src + from + last, word);
-        memcpy(dst + to, head, word);
-        memcpy(dst + to + last, tail, word);
+    char heads[GROUP][WIDEST_WORD];
+    char tails[GROUP][WIDEST_WORD];
+    EACH (k, count) {
+        memcpy(heads[k], src + (ptrdiff_t)k * axis.src, word);
+        memcpy(tails[k], src + (ptrdiff_t)k * axis.src + last, word);
+    }
+    EACH (k, count) {
+        memcpy(dst + (ptrdiff_t)k * axis.dst, heads[k], word);
+        if (last > 0)
+            memcpy(dst + (ptrdiff_t)k * axis.dst + last, tails[k], word);
     }
 }
 
-void mdli_move_in_order(char *dst, const char *src, const struct axis *axis, size_t element_bytes)
+SPECIALISED void move_words(char *dst, const char *src, struct axis axis, size_t word, size_t last)
 {
-    EACH (doublings, 5) {
-        const size_t word = (size_t)1 << doublings;
-        if (element_bytes >= 2 * word)
-            continue;
-        if (element_bytes == word)
-            move_words(dst, src, *axis, word, 0);
-        else
-            move_words(dst, src, *axis, word, element_bytes - word);
-        return;
+    const uintptr_t ahead = (uintptr_t)axis.src * ELEMENTS_AHEAD;
+    size_t left = axis.extent;
+    for (; left > GROUP; left -= GROUP, dst += GROUP * axis.dst, src += GROUP * axis.src) {
+        if (word >= 4)
+            fetch_line((uintptr_t)src + ahead);
+        move_group(dst, src, axis, GROUP, word, last);
     }
+    for (ptrdiff_t k = 0; k < (ptrdiff_t)left; k++)
+        move_group(dst + k * axis.dst, src + k * axis.src, axis, 1, word, last);
+}
+
+SPECIALISED bool moved_as_words(char *dst, const char *src, const struct axis *axis, size_t bytes,
+                                size_t word)
+{
+    if (bytes == word)
+        move_words(dst, src, *axis, word, 0);
+    else if (bytes < 2 * word)
+        move_words(dst, src, *axis, word, bytes - word);
+    return bytes < 2 * word;
+}
+
+void mdli_move_in_order(char *dst, const char *src, const struct axis *axis, size_t bytes)
+{
+    if (moved_as_words(dst, src, axis, bytes, 1) || moved_as_words(dst, src, axis, bytes, 2) ||
+        moved_as_words(dst, src, axis, bytes, 4) || moved_as_words(dst, src, axis, bytes, 8) ||
+        moved_as_words(dst, src, axis, bytes, WIDEST_WORD))
+        return;
     for (ptrdiff_t k = 0; k < (ptrdiff_t)axis->extent; k++)
-        memmove(dst + k * axis->dst, src + k * axis->src, element_bytes);
+        memmove(dst + k * axis->dst, src + k * axis->src, bytes);
 }
 
 void mdli_transfer(const struct array *array, size_t at, size_t bytes, char *buffer,

@@ -2,6 +2,8 @@
 #ifndef MDL_COPY_IN_PLACE_ARRAY_H
 #define MDL_COPY_IN_PLACE_ARRAY_H
 
+#include <string.h>
+
 #include "move/box.h"
 #include "move/setting.h"
 
@@ -106,13 +108,35 @@ static inline struct array array_of(const struct box *box, size_t element_bytes,
     return array;
 }
 
+static inline void fetch_line(uintptr_t address)
+{
+    __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
+}
+
+/* memcpy() that prefetches as many bytes from `ahead` on, which need not be valid. A line at a time
+ * keeps the memory busy, where a burst would stall. */
+static inline void copy_and_prefetch(char *dst, const char *src, size_t bytes, uintptr_t ahead)
+{
+    if (bytes < LINE_BYTES) {
+        memcpy(dst, src, bytes);
+    } else {
+        for (size_t at = 0; at + LINE_BYTES < bytes; at += LINE_BYTES) {
+            fetch_line(ahead + at);
+            memcpy(dst + at, src + at, LINE_BYTES);
+        }
+        fetch_line(ahead + bytes - LINE_BYTES);
+        memcpy(dst + bytes - LINE_BYTES, src + bytes - LINE_BYTES, LINE_BYTES);
+    }
+    fetch_line(ahead + bytes - 1);
+}
+
 enum transfer { LOAD, STORE };
 
 /* Loads `bytes` of the array, from number `at` on, into a buffer, or stores them from it. */
 void mdli_transfer(const struct array *array, size_t at, size_t bytes, char *buffer,
                    enum transfer way);
 
-/* Moves the elements of one axis one after the other, each as memmove() does. */
-void mdli_move_in_order(char *dst, const char *src, const struct axis *axis, size_t element_bytes);
+/* Moves the elements of one axis, of `bytes` each, one after the other, each as memmove() does. */
+void mdli_move_in_order(char *dst, const char *src, const struct axis *axis, size_t bytes);
 
 #endif

@@ -63,7 +63,7 @@ static inline bool scout_ahead(const struct cycles *c, struct scout *s, struct v
 /* Permutes `bytes` of each run, from `offset` on. */
 static void move_slices(const struct cycles *c, size_t offset, size_t bytes, char *scratch)
 {
-    enum { QUEUE = 16, BYTES_AHEAD = 2048 };
+    enum { QUEUE = 16, BYTES_AHEAD = 4096 };
     const struct array *array = c->rows.array;
     char *first_run = scratch;
     char *carried = scratch + c->slice;
@@ -75,24 +75,21 @@ static void move_slices(const struct cycles *c, size_t offset, size_t bytes, cha
     size_t empty = 0;
     size_t scouted = 0;
     for (size_t done = 0;; done++) {
-        while (scouted <= done + lead && scout_ahead(c, &scout, &queue[scouted % QUEUE])) {
-            const size_t place = queue[scouted++ % QUEUE].place += offset;
-            for (size_t at = 0; !array->rank && at < MIN(bytes, BYTES_AHEAD) + LINE_BYTES - 1;
-                 at += LINE_BYTES)
-                __builtin_prefetch(array->first + place + MIN(at, bytes - 1));
-        }
+        while (scouted <= done + lead && scout_ahead(c, &scout, &queue[scouted % QUEUE]))
+            queue[scouted++ % QUEUE].place += offset;
         const struct visit *visit = &queue[done % QUEUE];
         if (done > 0 && (done == scouted || visit->leads))
             mdli_transfer(array, empty, bytes, first_run, STORE);
         if (done == scouted)
             return;
-        if (visit->leads) {
-            mdli_transfer(array, visit->place, bytes, first_run, LOAD);
-        } else if (array->rank == 0) {
-            memcpy(array->first + empty, array->first + visit->place, bytes);
+        if (array->rank == 0) {
+            copy_and_prefetch(visit->leads ? first_run : array->first + empty,
+                              array->first + visit->place, bytes,
+                              (uintptr_t)array->first + queue[(scouted - 1) % QUEUE].place);
         } else {
-            mdli_transfer(array, visit->place, bytes, carried, LOAD);
-            mdli_transfer(array, empty, bytes, carried, STORE);
+            mdli_transfer(array, visit->place, bytes, visit->leads ? first_run : carried, LOAD);
+            if (!visit->leads)
+                mdli_transfer(array, empty, bytes, carried, STORE);
         }
         empty = visit->place;
     }

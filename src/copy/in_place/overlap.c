@@ -114,6 +114,44 @@ OUT_OF_LINE static bool permute(const struct overlap *o, mdl_status *status)
     return true;
 }
 
+/* For one run, and for a few elements, any planning would take longer than the copy. */
+OUT_OF_LINE static bool moved_at_once(const struct box *box, size_t bytes,
+                                      const struct buffers *buffers)
+{
+    enum { FEW_ELEMENTS = 64 };
+    char *dst = buffers->dst + box->dst_start;
+    const char *src = buffers->src + box->src_start;
+    const struct axis *row = box->axes;
+    size_t rank = box->rank;
+    if (rank > 0 && row->dst == row->src && (size_t)row->dst == bytes) {
+        bytes *= row++->extent;
+        rank--;
+    }
+    if (rank == 0) {
+        memmove(dst, src, bytes);
+        return true;
+    }
+    char buffer[FEW_ELEMENTS * 16];
+    size_t elements = 1;
+    for (size_t r = 0; r < rank; r++)
+        elements *= row[r].extent;
+    if (elements > FEW_ELEMENTS || elements * bytes > sizeof buffer)
+        return false;
+    const struct axis load = {.extent = row->extent, .dst = (ptrdiff_t)bytes, .src = row->src};
+    const struct axis store = {.extent = row->extent, .dst = row->dst, .src = (ptrdiff_t)bytes};
+    struct odometer at;
+    start_odometer(&at, rank - 1);
+    char *next = buffer;
+    do
+        mdli_move_in_order(next, src + at.src, &load, bytes);
+    while (next += row->extent * bytes, turn_odometer(&at, rank - 1, row + 1));
+    next = buffer;
+    do
+        mdli_move_in_order(dst + at.dst, next, &store, bytes);
+    while (next += row->extent * bytes, turn_odometer(&at, rank - 1, row + 1));
+    return true;
+}
+
 mdl_status mdli_move_overlapping(const struct box *box, const struct move_setting *setting,
                                  const struct buffers *buffers)
 {
@@ -121,13 +159,8 @@ mdl_status mdli_move_overlapping(const struct box *box, const struct move_settin
     const struct conversion *element = &setting->element;
     if (changes_nothing(&o))
         return MDL_OK;
-    const struct axis *inner = &box->axes[0];
-    if (!element->converts && box->rank == 1 && inner->dst == inner->src &&
-        (size_t)inner->dst == element->dst_bytes) {
-        memmove(buffers->dst + box->dst_start, buffers->src + box->src_start,
-                inner->extent * element->dst_bytes);
+    if (!element->converts && moved_at_once(box, element->dst_bytes, buffers))
         return MDL_OK;
-    }
     const struct course course = mdli_find_course(box, element, buffers);
     if (course.unit_bytes <= STACK_BUFFER_BYTES)
         return mdli_travel(box, setting, buffers, course);

@@ -160,9 +160,20 @@ static void fold_run(struct box *box, struct conversion *element)
     memmove(box->axes, box->axes + 1, --box->rank * sizeof box->axes[0]);
 }
 
+/* The engine is faster only if it can fill vectors, or if rows are short. */
+static bool suits_plain_loop(const struct box *box, const struct conversion *element)
+{
+    enum { LONG_ROW = 16, LARGE_ELEMENT = 8 };
+    const struct axis *row = box->axes;
+    if (element->converts || box->rank == 0)
+        return !element->converts;
+    if (box->rank > 1 && (row->extent < LONG_ROW || magnitude(row->src) > magnitude(row[1].src)))
+        return false;
+    return (size_t)row->dst > element->dst_bytes || element->dst_bytes >= LARGE_ELEMENT;
+}
+
 static void travel_share(void *context, size_t part, size_t parts)
 {
-    enum { LONG_ROW = 16 };
     const struct journey *journey = context;
     _Alignas(LINE_BYTES) char stack[STACK_BUFFER_BYTES];
     struct traveller t;
@@ -178,10 +189,7 @@ static void travel_share(void *context, size_t part, size_t parts)
     t.capacity = journey->capacity;
     t.planned.bytes = 0;
     fold_run(&t.box, &t.setting.element);
-    t.by_rows = !t.has_units && !t.setting.element.converts &&
-                (t.box.rank <= 1 || t.box.axes[0].extent >= LONG_ROW);
-    for (size_t r = 0; r < t.box.rank; r++)
-        t.by_rows &= t.box.axes[r].dst == t.box.axes[r].src;
+    t.by_rows = !t.has_units && suits_plain_loop(&t.box, &t.setting.element);
     if (t.box.rank == 0) {
         moved_whole(&t);
         return;
