@@ -9,9 +9,12 @@ extern const struct conversion_steps FOR_TIER(mdli_conversion_steps);
 extern point_loop *const FOR_TIER(mdli_point_loops)[POINT_KERNELS];
 extern const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS];
 extern const struct mover FOR_TIER(mdli_movers)[MOVERS];
-strip_loop FOR_TIER(mdli_gather);
-shuffle_loop FOR_TIER(mdli_shuffle);
-flush_loop FOR_TIER(mdli_flush);
-drain_loop FOR_TIER(mdli_drain);
+extern tile_kernel *const FOR_TIER(mdli_splitters)[CELL_WIDTHS];
+extern tile_kernel *const FOR_TIER(mdli_joiners)[CELL_WIDTHS];
+extern tile_kernel *const FOR_TIER(mdli_shufflers)[MAX_WINDOWS + 1];
+tile_kernel FOR_TIER(mdli_move_cells), FOR_TIER(mdli_move_whole_rows);
+copy_loop FOR_TIER(mdli_copy_runs);
+stream_loop FOR_TIER(mdli_stream);
+stream_ending FOR_TIER(mdli_end_stream);
 
 #endif

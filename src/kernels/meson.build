@@ -6,6 +6,7 @@ sources += files(
   'tuning.c',
 )
 tier_sources = files(
+  'channel_loops.c',
   'conversion_loops.c',
   'move_loops.c',
   'point_loops.c',

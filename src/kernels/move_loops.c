@@ -33,40 +33,31 @@ SPECIALISED void move_element(char *dst, const char *src, size_t bytes, size_t c
         move_chunk(dst + bytes - chunk, src + bytes - chunk, chunk);
 }
 
-SPECIALISED void fetch_ahead(const char *element, ptrdiff_t ahead, size_t bytes, enum fit fit)
-{
-    prefetch(element, ahead);
-    for (size_t at = LINE_BYTES;
-         fit == ANY_MORE && at < bytes + LINE_BYTES - 1 && at < LONG_ELEMENT; at += LINE_BYTES)
-        prefetch(element, ahead + (ptrdiff_t)at);
-}
-
 SPECIALISED void move_rows(char *dst, const char *src, struct rows rows, size_t bytes, size_t chunk,
-                           enum fit fit, bool fetch)
+                           enum fit fit)
 {
     enum { UNROLL = 4 };
-    /* Steps this short need only one prefetch for each turn of the unrolled loop. */
-    const bool dense = magnitude(rows.src_step) <= LINE_BYTES / UNROLL;
     for (size_t r = 0; r < rows.rows; r++) {
         ptrdiff_t to = rows.dst_at[r];
         ptrdiff_t from = rows.src_at[r];
         size_t left = rows.count;
         for (; fit != ANY_MORE && left >= UNROLL; left -= UNROLL) {
-            EACH (k, UNROLL) {
-                const char *element = src + from + (ptrdiff_t)k * rows.src_step;
-                if (fetch && (k == 0 || !dense))
-                    fetch_ahead(element, rows.src_ahead, bytes, fit);
-                move_element(dst + to + (ptrdiff_t)k * rows.dst_step, element, bytes, chunk, fit);
-            }
+            EACH (k, UNROLL)
+                move_element(dst + to + (ptrdiff_t)k * rows.dst_step,
+                             src + from + (ptrdiff_t)k * rows.src_step, bytes, chunk, fit);
             to += UNROLL * rows.dst_step;
             from += UNROLL * rows.src_step;
         }
-        for (; left > 0; left--, to += rows.dst_step, from += rows.src_step) {
-            if (fetch)
-                fetch_ahead(src + from, rows.src_ahead, bytes, fit);
+        for (; left > 0; left--, to += rows.dst_step, from += rows.src_step)
             move_element(dst + to, src + from, bytes, chunk, fit);
-        }
     }
+}
+
+/* Whether a row that repeats one element can be written as copies of one vector. */
+SPECIALISED bool fills_vectors(const struct rows *rows, size_t bytes)
+{
+    return bytes <= VEC_BYTES / 2 && rows->src_step == 0 && rows->dst_step == (ptrdiff_t)bytes &&
+           rows->count * bytes >= VEC_BYTES;
 }
 
 SPECIALISED vec repeated(const char *element, size_t bytes)
@@ -105,30 +96,25 @@ SPECIALISED void fill_rows(char *dst, const char *src, struct rows rows, size_t 
     }
 }
 
-SPECIALISED void move_strip(const struct strip *given, size_t chunk, enum fit fit, bool fetch)
+SPECIALISED void move_transposed(struct tile tile, size_t chunk, enum fit fit)
 {
-    const struct strip strip = *given;
-    const size_t bytes = strip.cell->bytes;
-    const ptrdiff_t dst_pitch = strip.cell->dst_pitch;
-    const ptrdiff_t src_pitch = strip.cell->src_pitch;
-    struct lookahead ahead = fetch ? *strip.ahead : (struct lookahead){0};
-    /* As many lines as each destination row uses up. */
+    const size_t bytes = tile.cell->bytes;
+    const ptrdiff_t dst_step = tile.cell->dst_step;
+    const ptrdiff_t src_step = tile.cell->src_step;
     const size_t lines =
-        fetch ? (size_t)divide_up(strip.src_rows * magnitude(src_pitch), ahead.step) : 0;
-    for (size_t i = 0; i < strip.dst_rows; i++) {
-        char *dst = strip.dst + strip.dst_at[i];
-        const char *src = strip.src + (ptrdiff_t)i * src_pitch;
-        for (size_t k = 0; fetch && fit != ANY_MORE && k < lines; k++)
-            look_ahead(&ahead, 1, 1);
+        (size_t)divide_up((fit == ANY_MORE ? 1 : tile.columns) * bytes, LINE_BYTES);
+    for (size_t i = 0; i < tile.rows; i++) {
+        char *dst = tile.dst + tile.dst_at[i];
+        const char *src = tile.src + (ptrdiff_t)i * src_step;
+        if (tile.ahead && fit != ANY_MORE)
+            look_ahead(tile.ahead, lines);
         UNROLLED_BY_4
-        for (size_t j = 0; j < strip.src_rows; j++) {
-            if (fetch && fit == ANY_MORE)
-                look_ahead(&ahead, 1, bytes);
-            move_element(dst + (ptrdiff_t)j * dst_pitch, src + strip.src_at[j], bytes, chunk, fit);
+        for (size_t j = 0; j < tile.columns; j++) {
+            if (fit == ANY_MORE && tile.ahead)
+                look_ahead(tile.ahead, lines);
+            move_element(dst + (ptrdiff_t)j * dst_step, src + tile.src_at[j], bytes, chunk, fit);
         }
     }
-    if (fetch)
-        *strip.ahead = ahead;
 }
 
 /* Each class of sizes: its name, its chunk, and how elements fit that. */
@@ -151,22 +137,54 @@ SPECIALISED void move_strip(const struct strip *given, size_t chunk, enum fit fi
 #define DEFINE_MOVER(name, chunk, fit)                                                             \
     static void rows_##name(char *dst, const char *src, const struct rows *rows, size_t bytes)     \
     {                                                                                              \
-        if (fit == EXACT && rows->src_step == 0 &&                                                 \
-            fills_vectors(chunk, rows->count, rows->dst_step, VEC_BYTES))                          \
+        if (fit == EXACT && fills_vectors(rows, chunk))                                            \
             fill_rows(dst, src, *rows, chunk);                                                     \
-        else if (rows->src_ahead)                                                                  \
-            move_rows(dst, src, *rows, bytes, chunk, fit, true);                                   \
         else                                                                                       \
-            move_rows(dst, src, *rows, bytes, chunk, fit, false);                                  \
+            move_rows(dst, src, *rows, bytes, chunk, fit);                                         \
     }                                                                                              \
-    static void strip_##name(const struct strip *strip)                                            \
+    static void transposed_##name(const struct tile *tile)                                         \
     {                                                                                              \
-        if (strip->ahead)                                                                          \
-            move_strip(strip, chunk, fit, true);                                                   \
-        else                                                                                       \
-            move_strip(strip, chunk, fit, false);                                                  \
+        move_transposed(*tile, chunk, fit);                                                        \
     }
 SIZE_CLASSES(DEFINE_MOVER)
 
-#define LIST_MOVER(name, chunk, fit) {rows_##name, strip_##name},
+#define LIST_MOVER(name, chunk, fit) {.rows = rows_##name, .transposed = transposed_##name},
 const struct mover FOR_TIER(mdli_movers)[MOVERS] = {SIZE_CLASSES(LIST_MOVER)};
+
+SPECIALISED void move_tile(const struct tile *tile, size_t count, size_t bytes)
+{
+    const struct rows rows = {.rows = tile->rows,
+                              .dst_at = tile->dst_at,
+                              .src_at = tile->src_at,
+                              .count = count,
+                              .dst_step = tile->cell->dst_step,
+                              .src_step = tile->cell->src_step};
+    mover_for(&FOR_TIER(mdli_tier), bytes)->rows(tile->dst, tile->src, &rows, bytes);
+}
+
+void FOR_TIER(mdli_move_cells)(const struct tile *tile)
+{
+    move_tile(tile, tile->columns, tile->cell->bytes);
+}
+
+void FOR_TIER(mdli_move_whole_rows)(const struct tile *tile)
+{
+    move_tile(tile, 1, tile->columns * tile->cell->bytes);
+}
+
+void FOR_TIER(mdli_copy_runs)(const struct run *runs, size_t count)
+{
+    for (size_t k = 0; k < count; k++) {
+        const struct run run = runs[k];
+        if (run.bytes > LINE_BYTES)
+            move_element(run.dst, run.src, run.bytes, LINE_BYTES, ANY_MORE);
+        else if (run.bytes >= 32)
+            move_element(run.dst, run.src, run.bytes, 32, UP_TO_TWICE);
+        else if (run.bytes >= 16)
+            move_element(run.dst, run.src, run.bytes, 16, UP_TO_TWICE);
+        else if (run.bytes >= 8)
+            move_element(run.dst, run.src, run.bytes, 8, UP_TO_TWICE);
+        else
+            memcpy(run.dst, run.src, run.bytes);
+    }
+}

@@ -1,121 +1,97 @@
-/* Builds each vector of output from a few windows onto the source, by a table. This one kernel
- * interleaves, deinterleaves, reorders, reverses, skips and repeats small elements. */
+/* Builds each vector of output from a few windows onto the source, by tables that move/shuffle.c
+ * compiles. This one kernel reorders, reverses, skips, repeats and interleaves small elements. */
 #include "kernels/loops.h"
 #include "kernels/vec_bytes.h"
 
-#if SEGMENT_BYTES
+#if WINDOW_BYTES
 
-SPECIALISED const char *within_source(const char *window, const struct source_end *end)
+/* For the few steps whose windows would pass the end of the source. */
+OUT_OF_LINE static void shuffle_near_end(const struct tile *tile, char *dst, const char *src)
 {
-    return end && window >= end->from ? end->copy + (window - end->from) : window;
+    const struct cell *cell = tile->cell;
+    vec built = {0};
+    for (size_t w = 0; w < cell->windows; w++) {
+        char window[WINDOW_BYTES] = {0};
+        const char *from = src + cell->window_at[w];
+        memcpy(window, from, MIN((size_t)(tile->src_end - from), sizeof window));
+        built = vec_pick(built, window, vec_load(cell->picks[w]));
+    }
+    vec_store_some(dst, built, cell->per_step * cell->bytes, cell->stored);
 }
 
-/* A shuffle in local variables, which stay in registers whatever the stores might alias. */
+/* A cell's tables as local variables, which stay in registers whatever the stores might alias. */
 struct program {
-    size_t windows;
-    ptrdiff_t dst[MAX_BUNDLE], src[MAX_WINDOWS];
+    size_t windows, bytes;
     uint64_t stored;
-    vec picks[MAX_BUNDLE][MAX_WINDOWS];
+    ptrdiff_t last_safe;
+    ptrdiff_t window_at[MAX_WINDOWS];
+    vec picks[MAX_WINDOWS];
 };
 
-/* If a vector has two segments, the second does the step that lies `dst_step` and `src_step` on. */
-SPECIALISED void shuffle_once(const struct program *program, size_t most_windows, size_t outputs,
-                              char *dst, ptrdiff_t dst_step, const char *src, ptrdiff_t src_step,
-                              const struct source_end *end)
+SPECIALISED void shuffle_step(const struct tile *tile, const struct program *program, char *dst,
+                              const char *src, ptrdiff_t from, bool exactly)
 {
-    vec built[MAX_BUNDLE] = {0};
-    EACH (w, most_windows) {
-        if (w >= program->windows)
-            continue;
-        const char *first = src + program->src[w];
-        vec window =
-            vec_load_segments(within_source(first, end), within_source(first + src_step, end));
-        EACH (o, outputs)
-            built[o] = vec_pick(built[o], window, program->picks[o][w]);
+    if (__builtin_expect(from > program->last_safe, false)) {
+        shuffle_near_end(tile, dst, src + from);
+        return;
     }
-    EACH (o, outputs) {
-        char *first = dst + program->dst[o];
-        vec_store_segments(first, first + dst_step, built[o], program->stored);
-    }
-}
-
-SPECIALISED void shuffle_rows(char *dst, const char *src, struct rows rows,
-                              const struct shuffle *shuffle, const struct source_end *end,
-                              size_t most_windows, size_t outputs, bool fetch)
-{
-    enum { SEGMENTS = VEC_BYTES / SEGMENT_BYTES };
-    struct program program;
-    program.windows = most_windows > MAX_BUNDLE ? shuffle->windows : most_windows;
-    program.stored = shuffle->stored;
-    EACH (w, most_windows)
-        program.src[w] = shuffle->src[w];
-    EACH (o, outputs) {
-        program.dst[o] = shuffle->dst[o];
-        EACH (w, most_windows) {
-            const uint8_t *picks = shuffle->picks[o * MAX_BUNDLE + w];
-            program.picks[o][w] = vec_load_segments(picks, picks);
-        }
-    }
-    const ptrdiff_t dst_step = SEGMENTS > 1 ? rows.dst_step : 0;
-    const ptrdiff_t src_step = SEGMENTS > 1 ? rows.src_step : 0;
-    const size_t count = rows.count;
-    for (size_t r = 0; r < rows.rows; r++) {
-        ptrdiff_t to = rows.dst_at[r];
-        ptrdiff_t from = rows.src_at[r];
-        for (size_t left = count / SEGMENTS; left > 0; left--) {
-            if (fetch && most_windows <= MAX_BUNDLE)
-                EACH (w, most_windows)
-                    prefetch(src + from, program.src[w] + rows.src_ahead);
-            if (fetch && rows.dst_ahead)
-                EACH (o, outputs)
-                    prefetch(dst + to, program.dst[o] + rows.dst_ahead);
-            shuffle_once(&program, most_windows, outputs, dst + to, dst_step, src + from, src_step,
-                         end);
-            to += SEGMENTS * rows.dst_step;
-            from += SEGMENTS * rows.src_step;
-        }
-        if (count % SEGMENTS)
-            shuffle_once(&program, most_windows, outputs, dst + to, 0, src + from, 0, end);
-    }
-}
-
-/* One function each: inlined together, they would get too few registers. */
-#define DEFINE_SHUFFLE(name, end_or_null, windows, outputs)                                        \
-    static void name(char *dst, const char *src, const struct rows *rows,                          \
-                     const struct shuffle *shuffle, const struct source_end *end)                  \
-    {                                                                                              \
-        (void)end;                                                                                 \
-        if (rows->src_ahead || rows->dst_ahead)                                                    \
-            shuffle_rows(dst, src, *rows, shuffle, end_or_null, windows, outputs, true);           \
-        else                                                                                       \
-            shuffle_rows(dst, src, *rows, shuffle, end_or_null, windows, outputs, false);          \
-    }
-DEFINE_SHUFFLE(from_1, NULL, 1, 1)
-DEFINE_SHUFFLE(from_2, NULL, 2, 1)
-DEFINE_SHUFFLE(from_3, NULL, 3, 1)
-DEFINE_SHUFFLE(from_4, NULL, 4, 1)
-DEFINE_SHUFFLE(from_many, NULL, MAX_WINDOWS, 1)
-DEFINE_SHUFFLE(bundle_of_2, NULL, 2, 2)
-DEFINE_SHUFFLE(bundle_of_3, NULL, 3, 3)
-DEFINE_SHUFFLE(bundle_of_4, NULL, 4, 4)
-
-DEFINE_SHUFFLE(from_many_near_end, end, MAX_WINDOWS, 1)
-DEFINE_SHUFFLE(bundle_near_end, end, MAX_BUNDLE, MAX_BUNDLE)
-
-void FOR_TIER(mdli_shuffle)(char *dst, const char *src, const struct rows *rows,
-                            const struct shuffle *shuffle, const struct source_end *end)
-{
-    static shuffle_loop *const singles[] = {NULL, from_1, from_2, from_3, from_4};
-    static shuffle_loop *const bundles[] = {NULL, NULL, bundle_of_2, bundle_of_3, bundle_of_4};
-    const size_t windows = shuffle->windows;
-    shuffle_loop *loop;
-    if (shuffle->outputs > 1)
-        loop = end ? bundle_near_end : bundles[windows];
-    else if (end)
-        loop = from_many_near_end;
+    vec built = {0};
+    EACH (w, program->windows)
+        built = vec_pick(built, src + from + program->window_at[w], program->picks[w]);
+    if (exactly || MASKS_STORES)
+        vec_store_some(dst, built, program->bytes, program->stored);
     else
-        loop = windows < COUNT_OF(singles) ? singles[windows] : from_many;
-    loop(dst, src, rows, shuffle, end);
+        vec_store(dst, built);
 }
+
+/* A step that is shorter than a vector stores all of it, and the next step overwrites the excess.
+ * Only at the end of a row must it be exact. */
+SPECIALISED void shuffle(const struct tile *given, size_t windows)
+{
+    const struct tile tile = *given;
+    const struct cell *cell = tile.cell;
+    struct program program = {.windows = windows,
+                              .bytes = cell->per_step * cell->bytes,
+                              .stored = cell->stored,
+                              .last_safe = tile.src_end - tile.src - cell->window_at[windows - 1] -
+                                           WINDOW_BYTES};
+    EACH (w, windows) {
+        program.window_at[w] = cell->window_at[w];
+        program.picks[w] = vec_load(cell->picks[w]);
+    }
+    const ptrdiff_t dst_step = (ptrdiff_t)cell->per_step * cell->dst_step;
+    const ptrdiff_t src_step = (ptrdiff_t)cell->per_step * cell->src_step;
+    const ptrdiff_t last = (ptrdiff_t)(tile.columns - cell->per_step);
+    const ptrdiff_t last_to = last * cell->dst_step, last_from = last * cell->src_step;
+    const ptrdiff_t last_whole = last_to + (MASKS_STORES ? 0 : dst_step - VEC_BYTES);
+    for (size_t i = 0; i < tile.rows; i++) {
+        char *dst = tile.dst + tile.dst_at[i];
+        ptrdiff_t to = 0, from = tile.src_at[i];
+        for (; to <= last_whole; to += dst_step, from += src_step)
+            shuffle_step(given, &program, dst + to, tile.src, from, false);
+        if (to < last_to)
+            shuffle_step(given, &program, dst + to, tile.src, from, true);
+        if (to < last_to + dst_step)
+            shuffle_step(given, &program, dst + last_to, tile.src, tile.src_at[i] + last_from,
+                         true);
+    }
+}
+
+#define DEFINE_SHUFFLE(windows)                                                                    \
+    static void from_##windows(const struct tile *tile)                                            \
+    {                                                                                              \
+        shuffle(tile, windows);                                                                    \
+    }
+DEFINE_SHUFFLE(1)
+DEFINE_SHUFFLE(2)
+DEFINE_SHUFFLE(3)
+DEFINE_SHUFFLE(4)
+DEFINE_SHUFFLE(5)
+DEFINE_SHUFFLE(6)
+DEFINE_SHUFFLE(7)
+DEFINE_SHUFFLE(8)
+
+tile_kernel *const FOR_TIER(mdli_shufflers)[] = {NULL,   from_1, from_2, from_3, from_4,
+                                                 from_5, from_6, from_7, from_8};
 
 #endif

@@ -4,19 +4,23 @@ const struct tier FOR_TIER(mdli_tier) = {
     .name = TIER_NAME,
     .narrower = NARROWER_TIER,
     .vector_bytes = VEC_BYTES,
-    .segment_bytes = SEGMENT_BYTES,
-    .masks_stores = SEGMENT_BYTES == 64,
+    .window_bytes = WINDOW_BYTES,
+    .masks_stores = MASKS_STORES,
 #ifdef X86
     .streams = true,
 #endif
     .conversion_steps = &FOR_TIER(mdli_conversion_steps),
     .point_loops = FOR_TIER(mdli_point_loops),
     .movers = FOR_TIER(mdli_movers),
-    .gather = FOR_TIER(mdli_gather),
     .transposers = FOR_TIER(mdli_transposers),
-#if SEGMENT_BYTES
-    .shuffle = FOR_TIER(mdli_shuffle),
+#if WINDOW_BYTES
+    .splitters = FOR_TIER(mdli_splitters),
+    .joiners = FOR_TIER(mdli_joiners),
+    .shufflers = FOR_TIER(mdli_shufflers),
 #endif
-    .flush = FOR_TIER(mdli_flush),
-    .drain = FOR_TIER(mdli_drain),
+    .moves = FOR_TIER(mdli_move_cells),
+    .runs = FOR_TIER(mdli_move_whole_rows),
+    .copy = FOR_TIER(mdli_copy_runs),
+    .stream = FOR_TIER(mdli_stream),
+    .end_stream = FOR_TIER(mdli_end_stream),
 };

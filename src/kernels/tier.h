@@ -12,28 +12,25 @@ typedef size_t point_loop(const struct points *points, const struct formula *for
                           size_t end, bool stream);
 
 typedef void move_loop(char *dst, const char *src, const struct rows *rows, size_t element_bytes);
-typedef void strip_loop(const struct strip *strip);
+typedef void tile_kernel(const struct tile *tile);
+typedef void clipped_kernel(const struct tile *tile, struct diagonals kept);
+typedef void copy_loop(const struct run *runs, size_t count);
+typedef void stream_loop(struct stream *stream, const struct run *runs, size_t count);
 
-/* `end` may be NULL if no window passes the end of the source. */
-typedef void shuffle_loop(char *dst, const char *src, const struct rows *rows,
-                          const struct shuffle *shuffle, const struct source_end *end);
-
-typedef void flush_loop(const struct flush *flush);
-
-/* Writes what waits in the channels, and orders all streamed stores before later ones. */
-typedef void drain_loop(struct channel *channels, size_t count);
+/* Writes what still waits, and orders all streamed stores before later ones. */
+typedef void stream_ending(struct stream *stream);
 
 /* The kernels that move elements one at a time, for one class of sizes. */
 struct mover {
     move_loop *rows;
-    strip_loop *strip;
+    tile_kernel *transposed;
 };
 
 /* The kernels that transpose in registers, for one width of cells. NULL where there is none. */
 struct transposer {
-    strip_loop *exact;
-    strip_loop *panelled; /* The same, but its source is a panel. */
-    strip_loop *widened;
+    tile_kernel *exact;
+    clipped_kernel *clipped; /* Also takes tiles of less than a block. */
+    tile_kernel *widened;    /* For cells that are shorter than the width. */
 };
 
 enum { MOVERS = 12 };
@@ -43,16 +40,18 @@ struct tier {
     const char *name;
     const struct tier *narrower;
     size_t vector_bytes;
-    size_t segment_bytes; /* 0 if the tier cannot permute bytes. */
+    size_t window_bytes; /* 0 if the tier cannot shuffle bytes. */
     bool masks_stores, streams;
     point_loop *const *point_loops;
     const struct conversion_steps *conversion_steps;
     const struct mover *movers;
-    const struct transposer *transposers; /* By the logarithm of the width. */
-    strip_loop *gather;                   /* Fills the panel at `dst` with the strip's source. */
-    shuffle_loop *shuffle;
-    flush_loop *flush;
-    drain_loop *drain;
+    const struct transposer *transposers;           /* By the logarithm of the width. */
+    tile_kernel *const *splitters, *const *joiners; /* By the logarithm of the ways. */
+    tile_kernel *const *shufflers;                  /* By the number of windows. */
+    tile_kernel *moves, *runs; /* Cell by cell, and for rows that are contiguous on both sides. */
+    copy_loop *copy;
+    stream_loop *stream;
+    stream_ending *end_stream;
 };
 
 /* The classes are 1, then each power of 2 and the sizes below the next, then 64 and more. */

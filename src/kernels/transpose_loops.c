@@ -1,187 +1,214 @@
-/* Transposes square blocks, one vector wide, in registers. */
-#include "base/arithmetic.h"
+/* Transposes in registers. A block loads one segment from each of a vector's worth of source rows,
+ * and stores a whole vector to each of a segment's worth of destination rows. Loading by segments
+ * does the part of the transposition that would have to cross them.
+ *
+ * With 32-byte vectors and 8-byte cells, from the source rows a, b, c and d:
+ *     load  a0 a1 | c0 c1     zip  a0 b0 | c0 d0
+ *           b0 b1 | d0 d1          a1 b1 | c1 d1
+ * Blocks go side by side until they make whole cache lines, which are then written at once. */
 #include "kernels/loops.h"
 #include "kernels/vec_bytes.h"
 
 #if VEC_BYTES > 8
 
-enum { PARTS = VEC_BYTES / 16 }; /* The 16-byte parts of a vector. */
+enum { LINE_BLOCKS = VEC_BYTES == 32 ? 2 : 1 };
 
-/* Transposes the squares that 16 / width vectors form in each part: interleaving the first half of
- * the vectors with the second, once for each bit of the side, rotates an item's number. */
-SPECIALISED void transpose_within_parts(vec *rows, size_t width)
-{
-    const size_t side = 16 / width;
-    EACH (round, (size_t)__builtin_ctzll(side)) {
-        vec mixed[16];
-        EACH (k, side)
-            mixed[k] = vec_zip(rows[k / 2], rows[k / 2 + side / 2], width, k % 2);
-        EACH (k, side)
-            rows[k] = mixed[k];
-    }
-}
-
-SPECIALISED void transpose_parts(vec rows[PARTS])
-{
-    EACH (round, (size_t)__builtin_ctz(PARTS)) {
-        vec mixed[PARTS];
-        EACH (k, PARTS)
-            mixed[k] = vec_unzip_16(rows[2 * k % PARTS], rows[(2 * k + 1) % PARTS], 2 * k >= PARTS);
-        EACH (k, PARTS)
-            rows[k] = mixed[k];
-    }
-}
-
-/* How a block's rows go between memory and registers. */
-struct access {
+/* A widened cell is padded to `width` bytes while it is in registers. */
+struct form {
     size_t width;
-    size_t panel_pitch; /* 0 if a table lists the source rows. */
     bool widened;
-    ptrdiff_t src_last_half, dst_last_half;
+    size_t bytes;
     vec widen, narrow;
 };
 
-SPECIALISED vec load_row(const char *src, const ptrdiff_t *src_at, size_t row, struct access access)
+SPECIALISED void load_block(vec *block, const char *src, const ptrdiff_t *src_at, struct form form)
 {
-    const char *from = access.panel_pitch ? src + row * access.panel_pitch : src + src_at[row];
-#if SEGMENT_BYTES
-    if (access.widened)
-        return vec_pick(vec_of(0), vec_load_halves(from, from + access.src_last_half),
-                        access.widen);
+    const size_t side = SEGMENT / form.width;
+    EACH (k, side) {
+        const char *from[SEGMENTS];
+        EACH (s, SEGMENTS)
+            from[s] = src + src_at[s * side + k];
+        block[k] = vec_load_segments(from);
+#if WINDOW_BYTES
+        if (form.widened)
+            block[k] = vec_shuffle(block[k], form.widen);
 #endif
-    return vec_load(from);
-}
-
-SPECIALISED void store_row(char *to, vec row, struct access access)
-{
-#if SEGMENT_BYTES
-    if (access.widened) {
-        vec_store_halves(to, to + access.dst_last_half, vec_permute(row, access.narrow));
-        return;
     }
-#endif
-    (void)access;
-    vec_store(to, row);
+    vec_transpose_segments(block, side);
 }
 
-SPECIALISED void transpose_block(char *dst, const ptrdiff_t *dst_at, const char *src,
-                                 const ptrdiff_t *src_at, struct access access)
+SPECIALISED void transpose_blocks(char *dst, const ptrdiff_t *dst_at, const char *src,
+                                  const ptrdiff_t *src_at, size_t width, size_t count, bool streams)
 {
     OPAQUE(dst);
     OPAQUE(src);
-    const size_t side = 16 / access.width;
-    vec bands[PARTS][16];
-    EACH (band, PARTS) {
-        EACH (k, side)
-            bands[band][k] = load_row(src, src_at, band * side + k, access);
-        transpose_within_parts(bands[band], access.width);
-    }
-    EACH (k, side) {
-        vec rows[PARTS];
-        EACH (band, PARTS)
-            rows[band] = bands[band][k];
-        transpose_parts(rows);
-        EACH (part, PARTS)
-            store_row(dst + dst_at[part * side + k], rows[part], access);
+    vec blocks[LINE_BLOCKS][SEGMENT];
+    EACH (b, count)
+        load_block(blocks[b], src, src_at + b * VEC_BYTES / width, (struct form){.width = width});
+    EACH (k, SEGMENT / width) {
+        char *to = dst + dst_at[k];
+        EACH (b, count) {
+            if (streams)
+                vec_stream(to + b * VEC_BYTES, blocks[b][k]);
+            else
+                vec_store(to + b * VEC_BYTES, blocks[b][k]);
+        }
     }
 }
 
-/* The last block in each direction backs up, so there is no partial block. */
-SPECIALISED void transpose_strip(struct strip strip, size_t width, bool widened, bool from_panel,
-                                 bool fetches)
+/* One segment's worth of rows, from column `j` to `end`. */
+SPECIALISED void transpose_strip(char *dst, const ptrdiff_t *dst_at, const char *src,
+                                 const ptrdiff_t *src_at, size_t j, size_t end, size_t width)
 {
-    enum { SPARE_REGISTERS = 8 };
     const size_t block = VEC_BYTES / width;
-    const size_t bytes = widened ? strip.cell->bytes : width;
-    const size_t pitch = widened ? (size_t)strip.cell->src_pitch : width;
-    struct access access = {
-        .width = width, .panel_pitch = from_panel ? panel_pitch(fetches) : 0, .widened = widened};
-    if (widened) {
-        access.src_last_half = (ptrdiff_t)((block - 1) * pitch + bytes) - VEC_BYTES / 2;
-        access.dst_last_half = (ptrdiff_t)(block * bytes) - VEC_BYTES / 2;
-        access.widen = vec_load(strip.cell->widen);
-        access.narrow = vec_load(strip.cell->narrow);
+    for (; j < end; j += block) {
+        j = MIN(j, end - block);
+        transpose_blocks(dst + j * width, dst_at, src, src_at + j, width, 1, false);
     }
-    struct lookahead ahead = fetches ? *strip.ahead : (struct lookahead){0};
-    const size_t last_i = strip.dst_rows - block;
-    const size_t last_j = strip.src_rows - block;
-    for (size_t i = 0;; i = MIN(i + block, last_i)) {
+}
+
+SPECIALISED void transpose_tile(struct tile tile, size_t width, bool fetches, bool streams)
+{
+    enum { SPARE_REGISTERS = 4 };
+    const size_t side = SEGMENT / width;
+    const size_t together = LINE_BLOCKS * VEC_BYTES / width;
+    const size_t last_row = tile.rows - side;
+    for (size_t i = 0;; i = MIN(i + side, last_row)) {
         ptrdiff_t in_registers[SPARE_REGISTERS];
-        EACH (k, MIN(block, SPARE_REGISTERS))
-            in_registers[k] = strip.dst_at[i + k];
-        for (size_t j = 0;; j = MIN(j + block, last_j)) {
-            const ptrdiff_t *dst_at = strip.dst_at + i;
-            if (block > SPARE_REGISTERS)
+        EACH (k, MIN(side, SPARE_REGISTERS))
+            in_registers[k] = tile.dst_at[i + k];
+        const char *src = tile.src + i * width;
+        size_t j = 0;
+        for (; j + together <= tile.columns; j += together) {
+            const ptrdiff_t *dst_at = tile.dst_at + i;
+            if (side > SPARE_REGISTERS)
                 OPAQUE(dst_at);
             if (fetches)
-                look_ahead(&ahead, lines_in_block(block, VEC_BYTES), 1);
-            transpose_block(strip.dst + j * bytes, block > SPARE_REGISTERS ? dst_at : in_registers,
-                            strip.src + i * pitch + j * access.panel_pitch, strip.src_at + j,
-                            access);
-            if (j == last_j)
-                break;
+                look_ahead(tile.ahead, divide_up(side * together * width, LINE_BYTES));
+            transpose_blocks(tile.dst + j * width, side > SPARE_REGISTERS ? dst_at : in_registers,
+                             src, tile.src_at + j, width, LINE_BLOCKS, streams);
         }
-        if (i == last_i)
+        transpose_strip(tile.dst, tile.dst_at + i, src, tile.src_at, j, tile.columns, width);
+        if (i == last_row)
             break;
     }
-    if (fetches)
-        *strip.ahead = ahead;
 }
 
-#define DEFINE_STRIP(name, width, widened, from_panel)                                             \
-    static void name##_##width(const struct strip *strip)                                          \
-    {                                                                                              \
-        if (strip->ahead)                                                                          \
-            transpose_strip(*strip, width, widened, from_panel, true);                             \
-        else                                                                                       \
-            transpose_strip(*strip, width, widened, from_panel, false);                            \
+/* Each strip does in blocks the columns that all its rows have, and the rest cell by cell. */
+SPECIALISED void transpose_clipped(struct tile tile, struct diagonals kept, size_t width)
+{
+    const ptrdiff_t side = SEGMENT / (ptrdiff_t)width;
+    const ptrdiff_t rows = (ptrdiff_t)tile.rows, columns = (ptrdiff_t)tile.columns;
+    for (ptrdiff_t top = 0; top < rows; top += side) {
+        ptrdiff_t begin = MAX(top + side - 1 + kept.lowest, 0);
+        ptrdiff_t end = MIN(top + kept.highest + 1, columns);
+        if (top + side <= rows && end - begin >= VEC_BYTES / (ptrdiff_t)width)
+            transpose_strip(tile.dst, tile.dst_at + top, tile.src + (size_t)top * width,
+                            tile.src_at, (size_t)begin, (size_t)end, width);
+        else
+            begin = end = columns;
+        for (ptrdiff_t i = top; i < MIN(top + side, rows); i++) {
+            const ptrdiff_t row_end = MIN(i + kept.highest + 1, columns);
+            const ptrdiff_t to = tile.dst_at[i];
+            const char *src = tile.src + (size_t)i * width;
+            for (ptrdiff_t j = MAX(i + kept.lowest, 0); j < MIN(begin, row_end); j++)
+                memcpy(tile.dst + (to + j * (ptrdiff_t)width), src + tile.src_at[j], width);
+            for (ptrdiff_t j = end; j < row_end; j++)
+                memcpy(tile.dst + (to + j * (ptrdiff_t)width), src + tile.src_at[j], width);
+        }
     }
+}
+
 #define DEFINE_EXACT(width)                                                                        \
-    DEFINE_STRIP(exact, width, false, false) DEFINE_STRIP(panelled, width, false, true)
+    static void exact_##width(const struct tile *tile)                                             \
+    {                                                                                              \
+        if (!tile->ahead)                                                                          \
+            transpose_tile(*tile, width, false, false);                                            \
+        else if (LINE_BLOCKS * VEC_BYTES == LINE_BYTES && width > 1 && tile->streams)              \
+            transpose_tile(*tile, width, true, true);                                              \
+        else                                                                                       \
+            transpose_tile(*tile, width, true, false);                                             \
+    }                                                                                              \
+    static void clipped_##width(const struct tile *tile, struct diagonals kept)                    \
+    {                                                                                              \
+        transpose_clipped(*tile, kept, width);                                                     \
+    }
 DEFINE_EXACT(1)
 DEFINE_EXACT(2)
 DEFINE_EXACT(4)
 DEFINE_EXACT(8)
 DEFINE_EXACT(16)
 
-#if SEGMENT_BYTES
-DEFINE_STRIP(widened, 2, true, false)
-DEFINE_STRIP(widened, 4, true, false)
-DEFINE_STRIP(widened, 8, true, false)
-DEFINE_STRIP(widened, 16, true, false)
+#if WINDOW_BYTES
+
+/* A narrowed segment is stored whole, and the next one overwrites its padding. */
+SPECIALISED void store_narrowed(char *to, vec row, struct form form, bool ends_row)
+{
+    const size_t filled = SEGMENT / form.width * form.bytes;
+    row = vec_shuffle(row, form.narrow);
+    EACH (s, SEGMENTS) {
+        if (s == SEGMENTS - 1 && ends_row)
+            vec_store_short_segment(to + s * filled, row, s, filled);
+        else
+            vec_store_segment(to + s * filled, row, s);
+    }
+}
+
+/* Near the end of the source's rows a segment starts early, so as to stay inside them. */
+SPECIALISED void transpose_widened(struct tile tile, size_t width)
+{
+    const size_t side = SEGMENT / width, block = VEC_BYTES / width;
+    const size_t bytes = tile.cell->bytes, step = (size_t)tile.cell->src_step;
+    const size_t last_row = tile.rows - side, last_column = tile.columns - block;
+    const size_t last_start = (tile.rows - 1) * step + bytes - SEGMENT;
+    struct form form = {.width = width, .widened = true, .bytes = bytes};
+    form.narrow = vec_repeat_segment(tile.cell->picks[1]);
+    for (size_t i = 0;; i = MIN(i + side, last_row)) {
+        const size_t start = MIN(i * step, last_start);
+        form.widen =
+            vec_repeat_segment(tile.cell->picks[0]) + (i * step - start) * (UINT64_MAX / 255);
+        for (size_t j = 0;; j = MIN(j + block, last_column)) {
+            if (tile.ahead)
+                look_ahead(tile.ahead, divide_up(side * VEC_BYTES, LINE_BYTES));
+            vec rows[SEGMENT];
+            load_block(rows, tile.src + start, tile.src_at + j, form);
+            if ((last_column - j + side) * bytes < SEGMENT)
+                EACH (k, side)
+                    store_narrowed(tile.dst + tile.dst_at[i + k] + j * bytes, rows[k], form, true);
+            else
+                EACH (k, side)
+                    store_narrowed(tile.dst + tile.dst_at[i + k] + j * bytes, rows[k], form, false);
+            if (j == last_column)
+                break;
+        }
+        if (i == last_row)
+            break;
+    }
+}
+
+#define DEFINE_WIDENED(width)                                                                      \
+    static void widened_##width(const struct tile *tile)                                           \
+    {                                                                                              \
+        transpose_widened(*tile, width);                                                           \
+    }
+DEFINE_WIDENED(2)
+DEFINE_WIDENED(4)
+DEFINE_WIDENED(8)
 #define WIDENED(width) widened_##width
 #else
 #define WIDENED(width) NULL
 #endif
 
 const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS] = {
-    {exact_1, panelled_1, NULL},          {exact_2, panelled_2, WIDENED(2)},
-    {exact_4, panelled_4, WIDENED(4)},    {exact_8, panelled_8, WIDENED(8)},
-    {exact_16, panelled_16, WIDENED(16)},
+    {.exact = exact_1, .clipped = clipped_1},
+    {.exact = exact_2, .clipped = clipped_2, .widened = WIDENED(2)},
+    {.exact = exact_4, .clipped = clipped_4, .widened = WIDENED(4)},
+    {.exact = exact_8, .clipped = clipped_8, .widened = WIDENED(8)},
+    {.exact = exact_16, .clipped = clipped_16},
 };
 
 #else
 
-const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS] = {{NULL, NULL, NULL}};
+const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS] = {{.exact = NULL}};
 
 #endif
-
-SPECIALISED void gather_rows(struct strip strip, size_t bytes, size_t pitch)
-{
-    for (size_t j = 0; j < strip.src_rows; j++) {
-        const char *row = strip.src + strip.src_at[j];
-        EACH (k, pitch / VEC_BYTES) {
-            size_t at = MIN(k * VEC_BYTES, bytes - VEC_BYTES);
-            vec_store(strip.dst + j * pitch + at, vec_load(row + at));
-        }
-    }
-}
-
-void FOR_TIER(mdli_gather)(const struct strip *strip)
-{
-    const size_t bytes = strip->dst_rows * strip->cell->bytes;
-    if (strip->ahead)
-        gather_rows(*strip, bytes, panel_pitch(true));
-    else
-        gather_rows(*strip, bytes, panel_pitch(false));
-}

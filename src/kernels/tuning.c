@@ -21,14 +21,39 @@ static const struct tier *capped(const struct tier *best)
     return best;
 }
 
+static size_t or_typical(size_t figure, size_t least, size_t typical)
+{
+    return figure ? MAX(figure, least) : typical;
+}
+
 struct tuning mdli_derive_tuning(const struct tier *tier, const struct caches *caches)
 {
+    /* One core can fill a cache that this many share. Of a larger one it gets only a part. */
+    enum { SHARERS_OF_A_CLUSTER = 16 };
+    const size_t l1 = or_typical(caches->l1.bytes, 2 << 10, 32 << 10);
+    const size_t l2 = or_typical(caches->l2.bytes, 8 << 10, 512 << 10);
+    const size_t l3 = or_typical(caches->l3.bytes, l2, 16 << 20);
+    const size_t ways = MIN(or_typical(caches->l1.ways, 1, 8), l1 / LINE_BYTES);
+    const size_t clusters = (size_t)divide_up(MAX(caches->l3.sharers, 1), SHARERS_OF_A_CLUSTER);
+    const size_t l3_share = MAX(l3 / clusters, l2);
     return (struct tuning){
         .tier = tier,
-        .l1_bytes = caches->l1.bytes ? MAX(caches->l1.bytes, 2048) : 32 << 10,
-        .l2_bytes = caches->l2.bytes ? MAX(caches->l2.bytes, 8192) : 512 << 10,
-        .stream_above =
-            tier->streams ? (caches->l3.bytes ? caches->l3.bytes : 16 << 20) / 8 * 5 : SIZE_MAX,
+        .l1_bytes = l1,
+        .l2_bytes = l2,
+        .l1_ways = ways,
+        .l1_sets = (size_t)1 << log2_up(l1 / LINE_BYTES / ways),
+        .prefetch_above = l3_share / 4,
+        .stream_above = tier->streams ? l3_share / 8 * 5 : SIZE_MAX,
+        .always_stream_above = tier->streams ? l3 / 8 * 5 : SIZE_MAX,
+        .near_tile = {.dst_bytes = 2 * (size_t)LINE_BYTES,
+                      .src_bytes = 4 * (size_t)LINE_BYTES,
+                      .fewest_streams = 32,
+                      .most_streams = l1 / LINE_BYTES / 4},
+        .far_tile = {.dst_bytes = 8 * (size_t)LINE_BYTES,
+                     .src_bytes = 4 * (size_t)LINE_BYTES,
+                     .fewest_streams = 32,
+                     .most_streams = l1 / LINE_BYTES / 2},
+        .sweep_tile_bytes = l1 / 4,
         .traffic_for_a_thread = 8 << 20,
         .scratch_floor = 1 << 20,
     };

@@ -4,11 +4,25 @@
 
 #include "kernels/cpu.h"
 
+/* How long a tile's rows should be on each side, and how many source rows it may read at once. */
+struct tile_size {
+    size_t dst_bytes, src_bytes;
+    size_t fewest_streams, most_streams;
+};
+
 struct tuning {
     const struct tier *tier;
     size_t l1_bytes, l2_bytes;
-    /* A job that reads and writes more bytes than this bypasses the cache with its stores. */
-    size_t stream_above;
+    size_t l1_ways, l1_sets;
+
+    /* Thresholds on traffic, which is the bytes that a whole job reads and writes. */
+    size_t prefetch_above;
+    size_t stream_above;        /* For each thread, */
+    size_t always_stream_above; /* and for any number of them. */
+
+    struct tile_size near_tile, far_tile; /* Of a transposition, without and with streaming. */
+    size_t sweep_tile_bytes; /* Of any other tile that must stay in the cache. */
+
     size_t traffic_for_a_thread; /* Takes as long to copy as a thread does to start and warm up. */
     size_t scratch_floor;        /* Work in place may use this much, however small the array. */
 };

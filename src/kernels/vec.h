@@ -2,7 +2,7 @@
  * TIER_scalar, TIER_sse2, TIER_avx2, TIER_avx512 and TIER_neon.
  *
  * A vec is VEC_BYTES of unsigned 64-bit lanes, and C's operators work on it lane by lane.
- * SEGMENT_BYTES is the width within which one instruction permutes bytes freely, or 0. */
+ * One instruction can fill it with any bytes out of a window of WINDOW_BYTES, unless that is 0. */
 #ifndef MDL_KERNELS_VEC_H
 #define MDL_KERNELS_VEC_H
 
@@ -17,21 +17,21 @@
 #define TIER_NAME "avx512"
 #define NARROWER_TIER (&mdli_tier_avx2)
 #define VEC_BYTES 64
-#define SEGMENT_BYTES 64
+#define WINDOW_BYTES 64
 #define X86(operation) _mm512_##operation
 #elif defined(TIER_avx2)
 #define FOR_TIER(name) name##_avx2
 #define TIER_NAME "avx2"
 #define NARROWER_TIER (&mdli_tier_sse2)
 #define VEC_BYTES 32
-#define SEGMENT_BYTES 16
+#define WINDOW_BYTES 16
 #define X86(operation) _mm256_##operation
 #elif defined(TIER_sse2)
 #define FOR_TIER(name) name##_sse2
 #define TIER_NAME "sse2"
 #define NARROWER_TIER (&mdli_tier_scalar)
 #define VEC_BYTES 16
-#define SEGMENT_BYTES 0
+#define WINDOW_BYTES 0
 #define X86(operation) _mm_##operation
 #elif defined(TIER_neon)
 #include <arm_neon.h>
@@ -39,19 +39,21 @@
 #define TIER_NAME "neon"
 #define NARROWER_TIER (&mdli_tier_scalar)
 #define VEC_BYTES 16
-#define SEGMENT_BYTES 16
+#define WINDOW_BYTES 16
 #else
 #define FOR_TIER(name) name##_scalar
 #define TIER_NAME "scalar"
 #define NARROWER_TIER NULL
 #define VEC_BYTES 8
-#define SEGMENT_BYTES 0
+#define WINDOW_BYTES 0
 #endif
 
 #ifdef X86
 #include <immintrin.h>
 typedef long long native __attribute__((vector_size(VEC_BYTES)));
 #endif
+
+#define MASKS_STORES (VEC_BYTES == 64)
 
 enum { LANES = VEC_BYTES / 8 };
 

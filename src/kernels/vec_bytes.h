@@ -1,4 +1,5 @@
-/* The half of the vector layer that rearranges bytes. */
+/* The half of the vector layer that rearranges bytes. Most of it works within each segment, which
+ * is 16 bytes of a vector, because that is what every instruction set does quickly. */
 #ifndef MDL_KERNELS_VEC_BYTES_H
 #define MDL_KERNELS_VEC_BYTES_H
 
@@ -6,7 +7,9 @@
 
 #if VEC_BYTES > 8
 
-/* Within each 16 bytes: interleaves the items, `width` bytes wide, of the low or high halves. */
+enum { SEGMENTS = VEC_BYTES / 16 };
+
+/* Within each segment: interleaves the items, `width` bytes wide, of the low or high halves. */
 SPECIALISED vec vec_zip(vec a, vec b, size_t width, bool high)
 {
 #ifdef X86
@@ -22,106 +25,109 @@ SPECIALISED vec vec_zip(vec a, vec b, size_t width, bool high)
 #undef ZIP
 }
 
-/* The even or odd 16-byte parts of `a`, then those of `b`. */
-SPECIALISED vec vec_unzip_16(vec a, vec b, bool odd)
+/* Transposes the square that `side` vectors form in each segment. Interleaving the first half of
+ * the vectors with the second rotates the bits of an item's number by one. */
+SPECIALISED void vec_transpose_segments(vec *rows, size_t side)
+{
+    EACH (round, (size_t)__builtin_ctzll(side)) {
+        vec mixed[16];
+        EACH (k, side)
+            mixed[k] = vec_zip(rows[k / 2], rows[k / 2 + side / 2], 16 / side, k % 2);
+        EACH (k, side)
+            rows[k] = mixed[k];
+    }
+}
+
+SPECIALISED vec vec_load_segments(const char *const from[SEGMENTS])
 {
 #if VEC_BYTES == 64
-    return (vec)(odd ? _mm512_shuffle_i64x2((native)a, (native)b, 0xdd)
-                     : _mm512_shuffle_i64x2((native)a, (native)b, 0x88));
+    native v = _mm512_castsi128_si512(_mm_loadu_si128((const void *)from[0]));
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)from[1]), 1);
+    v = _mm512_inserti32x4(v, _mm_loadu_si128((const void *)from[2]), 2);
+    return (vec)_mm512_inserti32x4(v, _mm_loadu_si128((const void *)from[3]), 3);
 #elif VEC_BYTES == 32
-    return (vec)(odd ? _mm256_permute2x128_si256((native)a, (native)b, 0x31)
-                     : _mm256_permute2x128_si256((native)a, (native)b, 0x20));
+    return (vec)_mm256_loadu2_m128i((const void *)from[1], (const void *)from[0]);
 #else
-    return odd ? b : a;
+    return vec_load(from[0]);
 #endif
 }
 
-SPECIALISED vec vec_load_halves(const void *low, const void *high)
+/* The same 16 bytes in every segment. */
+SPECIALISED vec vec_repeat_segment(const void *from)
 {
 #if VEC_BYTES == 64
-    return (vec)_mm512_inserti64x4(_mm512_castsi256_si512(_mm256_loadu_si256(low)),
-                                   _mm256_loadu_si256(high), 1);
+    return (vec)_mm512_broadcast_i32x4(_mm_loadu_si128(from));
 #elif VEC_BYTES == 32
-    return (vec)_mm256_loadu2_m128i(high, low);
+    return (vec)_mm256_broadcastsi128_si256(_mm_loadu_si128(from));
 #else
-    uint64_t halves[2];
-    memcpy(&halves[0], low, 8);
-    memcpy(&halves[1], high, 8);
-    return (vec){halves[0], halves[1]};
+    return vec_load(from);
 #endif
 }
 
-/* Where the halves overlap, the high one wins. */
-SPECIALISED void vec_store_halves(void *low, void *high, vec v)
+SPECIALISED void vec_store_segment(void *to, vec v, size_t segment)
 {
 #if VEC_BYTES == 64
-    _mm256_storeu_si256(low, _mm512_castsi512_si256((native)v));
-    _mm256_storeu_si256(high, _mm512_extracti64x4_epi64((native)v, 1));
+    _mm_storeu_si128(to, segment == 0   ? _mm512_castsi512_si128((native)v)
+                         : segment == 1 ? _mm512_extracti32x4_epi32((native)v, 1)
+                         : segment == 2 ? _mm512_extracti32x4_epi32((native)v, 2)
+                                        : _mm512_extracti32x4_epi32((native)v, 3));
 #elif VEC_BYTES == 32
-    _mm_storeu_si128(low, _mm256_castsi256_si128((native)v));
-    _mm_storeu_si128(high, _mm256_extracti128_si256((native)v, 1));
+    _mm_storeu_si128(to, segment ? _mm256_extracti128_si256((native)v, 1)
+                                 : _mm256_castsi256_si128((native)v));
 #else
-    uint64_t halves[2] = {v[0], v[1]};
-    memcpy(low, &halves[0], 8);
-    memcpy(high, &halves[1], 8);
+    (void)segment;
+    vec_store(to, v);
 #endif
+}
+
+/* Stores only the segment's first 8 to 16 bytes. */
+SPECIALISED void vec_store_short_segment(char *to, vec v, size_t segment, size_t bytes)
+{
+    char whole[16];
+    vec_store_segment(whole, v, segment);
+    memcpy(to, whole, 8);
+    memcpy(to + bytes - 8, whole + bytes - 8, 8);
 }
 
 #endif
 
-#if SEGMENT_BYTES
+#if WINDOW_BYTES
 
-/* Within each segment: where byte k of `picks` has its top bit clear, byte k of `so_far`, which
- * must be 0, becomes byte picks[k] of `window`. */
-SPECIALISED vec vec_pick(vec so_far, vec window, vec picks)
+/* Within each segment: byte k becomes byte order[k], or 0 if that has its top bit set. */
+SPECIALISED vec vec_shuffle(vec v, vec order)
 {
-#if VEC_BYTES == 64
+#ifdef X86
+    return (vec)X86(shuffle_epi8)((native)v, (native)order);
+#else
+    return (vec)vqtbl1q_u8((uint8x16_t)v, (uint8x16_t)order);
+#endif
+}
+
+/* Where picks[k] has its top bit clear, byte k of `so_far`, which must be 0, becomes byte picks[k]
+ * of the WINDOW_BYTES at `window`. */
+SPECIALISED vec vec_pick(vec so_far, const void *window, vec picks)
+{
+#if WINDOW_BYTES == 64
     return (vec)_mm512_mask_permutexvar_epi8((native)so_far, _mm512_movepi8_mask((native)~picks),
-                                             (native)picks, (native)window);
-#elif VEC_BYTES == 32
-    return so_far | (vec)_mm256_shuffle_epi8((native)window, (native)picks);
+                                             (native)picks, (native)vec_load(window));
 #else
-    return so_far | (vec)vqtbl1q_u8((uint8x16_t)window, (uint8x16_t)picks);
+    return so_far | vec_shuffle(vec_repeat_segment(window), picks);
 #endif
 }
 
-/* Byte k of the result is byte order[k] of `v`, across the whole vector. */
-SPECIALISED vec vec_permute(vec v, vec order)
+/* Stores the bytes whose bit is set. Without MASKS_STORES these must be the first `bytes`, and at
+ * least half of the vector. */
+SPECIALISED void vec_store_some(char *to, vec v, size_t bytes, uint64_t stored)
 {
-#if VEC_BYTES == 64
-    return (vec)_mm512_permutexvar_epi8((native)order, (native)v);
-#elif VEC_BYTES == 32
-    const uint64_t ones = 0x0101010101010101;
-    vec crosses = ((order ^ (vec){0, 0, 16 * ones, 16 * ones}) & 16 * ones) << 3;
-    vec swapped = (vec)_mm256_permute4x64_epi64((native)v, 0x4e);
-    return vec_pick(vec_pick(vec_of(0), v, order | crosses), swapped,
-                    order | (crosses ^ 0x80 * ones));
+#if MASKS_STORES
+    (void)bytes;
+    _mm512_mask_storeu_epi8(to, stored, (native)v);
 #else
-    return vec_pick(vec_of(0), v, order);
-#endif
-}
-
-/* A vector of one segment ignores `second`. */
-SPECIALISED vec vec_load_segments(const void *first, const void *second)
-{
-    vec v = SEGMENT_BYTES == VEC_BYTES ? vec_load(first) : vec_load_halves(first, second);
-#if VEC_BYTES == 32 || defined(__AVX512F__)
-    __asm__("" : "+v"(v)); /* GCC would otherwise load it again for each use. */
-#endif
-    return v;
-}
-
-/* Only a segment of 64 bytes can leave some untouched: those whose bit in `stored` is clear. */
-SPECIALISED void vec_store_segments(void *first, void *second, vec v, uint64_t stored)
-{
-    (void)second;
     (void)stored;
-#if SEGMENT_BYTES == 64
-    _mm512_mask_storeu_epi8(first, stored, (native)v);
-#elif SEGMENT_BYTES == VEC_BYTES
-    vec_store(first, v);
-#else
-    vec_store_halves(first, second, v);
+    char whole[VEC_BYTES];
+    vec_store(whole, v);
+    memcpy(to, whole, VEC_BYTES / 2);
+    memcpy(to + bytes - VEC_BYTES / 2, whole + bytes - VEC_BYTES / 2, VEC_BYTES / 2);
 #endif
 }
 

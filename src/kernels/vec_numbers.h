@@ -76,11 +76,11 @@ SPECIALISED vec vec_shift_down_32(vec v, int bits)
 
 SPECIALISED vec vec_swap_bytes(vec v, size_t width)
 {
-#if SEGMENT_BYTES
+#if WINDOW_BYTES
     vec in_order;
     EACH (k, LANES)
         in_order[k] = 0x0706050403020100 + k * 0x0808080808080808;
-    return vec_pick(vec_of(0), v, in_order ^ vec_repeat(width - 1, 1));
+    return vec_shuffle(v, in_order ^ vec_repeat(width - 1, 1));
 #else
     EACH (round, (size_t)__builtin_ctzll(width)) {
         const vec low = vec_repeat((UINT64_C(1) << (8 << round)) - 1, (size_t)2 << round);

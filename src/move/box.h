@@ -88,6 +88,18 @@ static inline void start_odometer(struct odometer *odometer, size_t rank)
         odometer->at[r] = 0;
 }
 
+static inline void set_odometer(struct odometer *odometer, size_t rank, const struct axis *axes,
+                                size_t position)
+{
+    start_odometer(odometer, rank);
+    for (size_t r = 0; r < rank && position > 0; position /= axes[r++].extent) {
+        odometer->at[r] = position % axes[r].extent;
+        odometer->dst += (ptrdiff_t)odometer->at[r] * axes[r].dst;
+        odometer->src += (ptrdiff_t)odometer->at[r] * axes[r].src;
+        odometer->scale += (ptrdiff_t)odometer->at[r] * axes[r].scale;
+    }
+}
+
 /* False after the last position, which leaves it at the first. */
 static inline bool turn_odometer(struct odometer *odometer, size_t rank, const struct axis *axes)
 {

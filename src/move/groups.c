@@ -1,32 +1,60 @@
+/* Kernels find rows through tables of offsets, so either side of a transposition may consist of
+ * many short axes. Both sides grow from their fastest axis for as long as they stay contiguous.
+ *
+ * Reversing the axes of a 5 x 6 x 7 x 8 array starts as a 5 x 8 transposition. The columns then
+ * take the 6 and the rows the 7, which leaves one matrix of 56 rows and 30 columns. */
 #include "move/groups.h"
 
-enum { LONG_SOURCE_ROW = 16 * LINE_BYTES, FAIR_DESTINATION_ROW = 4 * LINE_BYTES };
-
-static void add_to_group(struct group *group, size_t extent, ptrdiff_t stride)
+void mdli_start_groups(struct tiling *t, struct axis columns, const struct axis *outer,
+                       size_t outer_rank)
 {
-    group->extents[group->rank] = extent;
-    group->strides[group->rank++] = stride;
-    group->positions *= extent;
+    t->dst_start = t->src_start = 0;
+    t->rank = outer_rank + 1;
+    t->axes[0] = columns;
+    for (size_t r = 0; r < outer_rank; r++)
+        t->axes[r + 1] = outer[r];
+    for (size_t role = 0; role < ROLES; role++)
+        t->groups[role] = (struct group){.first = role != COLUMNS,
+                                         .positions = 1,
+                                         .period = 1,
+                                         .least = 1,
+                                         .tile = 1,
+                                         .alignment = 1};
+    t->groups[COLUMNS].rank = 1;
+    t->groups[COLUMNS].positions = columns.extent;
+    t->groups[OUTER].rank = outer_rank;
 }
 
-/* Source rows always run forwards; the table of destination rows takes up a reversal. */
-static void add_across(struct groups *g, const struct loop *axis)
+void mdli_promote_axis(struct tiling *t, size_t outer_axis, enum role role)
 {
-    if (axis->src < 0) {
-        g->dst_start += axis->dst * (ptrdiff_t)(axis->extent - 1);
-        g->src_start += axis->src * (ptrdiff_t)(axis->extent - 1);
+    struct group *group = &t->groups[role];
+    size_t r = t->groups[OUTER].first + outer_axis;
+    struct axis axis = t->axes[r];
+    if (axis.src < 0 && role != COLUMNS && (role != ROWS || t->traversal != SWEEP)) {
+        t->dst_start += axis.dst * (ptrdiff_t)(axis.extent - 1);
+        t->src_start += axis.src * (ptrdiff_t)(axis.extent - 1);
+        axis.dst = -axis.dst;
+        axis.src = -axis.src;
     }
-    add_to_group(&g->across, axis->extent, axis->src < 0 ? -axis->dst : axis->dst);
+    for (; r > group->first + group->rank; r--)
+        t->axes[r] = t->axes[r - 1];
+    t->axes[r] = axis;
+    group->rank++;
+    group->period = group->positions;
+    group->positions *= axis.extent;
+    for (size_t later = role + 1; later < ROLES; later++)
+        t->groups[later].first++;
+    t->groups[OUTER].rank--;
 }
 
-/* The free axis with the least source stride of at least `least`, or the rank if there is none. */
-static size_t next_in_source(const struct work *work, uint64_t taken, uint64_t least)
+size_t mdli_next_in_source(const struct tiling *t, uint64_t least)
 {
-    size_t best = work->rank;
+    const struct axis *outer = axes_of(t, OUTER);
+    size_t best = SIZE_MAX;
     uint64_t best_stride = UINT64_MAX;
-    for (size_t r = 0; r < work->rank; r++) {
-        uint64_t stride = magnitude(work->axes[r].src);
-        if (!(taken >> r & 1) && stride >= least && stride < best_stride) {
+    for (size_t r = 0; r < t->groups[OUTER].rank; r++) {
+        const uint64_t stride = magnitude(outer[r].src);
+        if (stride >= least && stride < best_stride) {
             best = r;
             best_stride = stride;
         }
@@ -34,79 +62,60 @@ static size_t next_in_source(const struct work *work, uint64_t taken, uint64_t l
     return best;
 }
 
-bool mdli_group_axes(struct groups *g, const struct work *work)
+bool mdli_group_for_transposing(struct tiling *t, const struct problem *p)
 {
-    const struct loop *axes = work->axes;
-    size_t first = next_in_source(work, 1, 1);
-    if (first == work->rank ||
-        magnitude(axes[first].src) >= MAX(magnitude(axes[0].src), 4 * work->element_bytes + 1))
+    enum { LONG_SOURCE_ROW = 16 * LINE_BYTES };
+    const struct axis along = p->axes[0];
+    t->traversal = TRANSPOSE;
+    mdli_start_groups(t, along, p->axes + 1, p->rank - 1);
+    const size_t across = mdli_next_in_source(t, 1);
+    if (across == SIZE_MAX)
         return false;
-    g->cell_bytes = work->element_bytes;
-    g->dst_pitch = axes[0].dst;
-    g->src_pitch = (ptrdiff_t)magnitude(axes[first].src);
-    g->dst_start = g->src_start = 0;
-    g->along.positions = g->across.positions = 1;
-    g->along.rank = g->across.rank = g->outer_rank = 0;
-    g->along.growth = g->across.growth = 0;
-    add_to_group(&g->along, axes[0].extent, axes[0].src);
-    add_across(g, &axes[first]);
+    const uint64_t step = magnitude(axes_of(t, OUTER)[across].src);
+    if (step >= MAX(magnitude(along.src), 4 * (uint64_t)p->bytes + 1))
+        return false;
+    mdli_promote_axis(t, across, ROWS);
 
-    /* Both groups may want an axis. The shorter gets it, until the source's rows are long enough.
-     */
-    uint64_t taken = 1 | (uint64_t)1 << first;
-    while (g->along.rank + g->across.rank < work->rank) {
-        size_t d = g->along.rank;
-        bool along_grows = !(taken >> d & 1) &&
-                           stride_continues((int64_t)g->along.positions, axes[0].dst, axes[d].dst);
-        uint64_t src_row = g->across.positions * (uint64_t)g->src_pitch;
-        size_t s = next_in_source(work, taken, src_row);
-        bool across_grows = s < work->rank && magnitude(axes[s].src) == src_row;
-        /* If the source's rows are cut short, their neighbours must be read before they are lost.
-         */
-        if (work->distance == FAR_CACHE && !across_grows && s < work->rank && s != d &&
-            magnitude(axes[s].src) < LONG_SOURCE_ROW && axes[d].dst >= FAIR_DESTINATION_ROW)
+    /* The shorter side grows first, until the source's rows are long enough. */
+    const struct group *columns = &t->groups[COLUMNS], *rows = &t->groups[ROWS];
+    while (t->groups[OUTER].rank > 0) {
+        const struct axis *outer = axes_of(t, OUTER);
+        const uint64_t src_row = rows->positions * step;
+        const size_t next = mdli_next_in_source(t, src_row);
+        const bool rows_grow = next != SIZE_MAX && magnitude(outer[next].src) == src_row;
+        if (stride_continues((int64_t)columns->positions, along.dst, outer[0].dst) &&
+            (!rows_grow || columns->positions <= rows->positions || src_row >= LONG_SOURCE_ROW))
+            mdli_promote_axis(t, 0, COLUMNS);
+        else if (rows_grow)
+            mdli_promote_axis(t, next, ROWS);
+        else
             break;
-        if (along_grows && (!across_grows || g->along.positions <= g->across.positions ||
-                            src_row >= LONG_SOURCE_ROW)) {
-            add_to_group(&g->along, axes[d].extent, axes[d].src);
-            taken |= (uint64_t)1 << d;
-        } else if (across_grows) {
-            add_across(g, &axes[s]);
-            taken |= (uint64_t)1 << s;
-        } else {
-            break;
-        }
     }
-    for (size_t r = 0; r < work->rank; r++)
-        if (!(taken >> r & 1))
-            g->outer[g->outer_rank++] = axes[r];
     return true;
 }
 
-void mdli_list_rows(const struct group *group, size_t first, size_t rows, ptrdiff_t *table)
+void mdli_list_offsets(const struct tiling *t, enum role role, bool in_dst, size_t first,
+                       size_t count, ptrdiff_t *table)
 {
-    const size_t last = group->rank - 1;
-    size_t at[MDL_MAX_RANK];
-    ptrdiff_t offset = 0; /* From all axes but the first. */
-    for (size_t r = 0; r <= last; r++) {
-        const bool carries = r < last && first >= group->extents[r];
-        at[r] = carries ? first % group->extents[r] : first;
-        first = carries ? first / group->extents[r] : 0;
-        offset += r > 0 ? (ptrdiff_t)at[r] * group->strides[r] : 0;
+    const struct group *group = &t->groups[role];
+    const struct axis *axes = axes_of(t, role);
+    if (group->rank == 0) {
+        table[0] = 0;
+        return;
     }
-    for (size_t done = 0;; at[0] = 0) {
-        const size_t count = MIN(group->extents[0] - at[0], rows - done);
-        list_offsets(table + done, count, offset + (ptrdiff_t)at[0] * group->strides[0],
-                     group->strides[0]);
-        for (size_t k = 0; group->growth && k < count; k++)
-            table[done + k] +=
-                (ptrdiff_t)((uint64_t)(at[0] + k) * (at[0] + k + 1) / 2) * group->growth;
-        done += count;
-        if (done == rows)
-            return;
-        size_t r = 1;
-        for (; ++at[r] == group->extents[r]; at[r++] = 0)
-            offset -= (ptrdiff_t)(at[r] - 1) * group->strides[r];
-        offset += group->strides[r];
+    const ptrdiff_t stride = in_dst ? axes->dst : axes->src;
+    struct odometer outer;
+    size_t at = first;
+    if (first >= axes->extent)
+        at %= axes->extent;
+    set_odometer(&outer, group->rank - 1, axes + 1, first == at ? 0 : first / axes->extent);
+    for (size_t done = 0; done < count; at = 0) {
+        const size_t length = MIN(axes->extent - at, count - done);
+        list_evenly(table + done, length, (in_dst ? outer.dst : outer.src) + (ptrdiff_t)at * stride,
+                    stride);
+        done += length;
+        turn_odometer(&outer, group->rank - 1, axes + 1);
     }
+    for (size_t k = 0; group->growth && k < count; k++)
+        table[k] += (ptrdiff_t)((uint64_t)(first + k) * (first + k + 1) / 2) * group->growth;
 }

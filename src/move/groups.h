@@ -1,33 +1,33 @@
-/* Sees a copy as a stack of matrices to be transposed. Rows are found through tables of offsets, so
- * each side of a matrix may consist of many short axes. */
+/* Deals a box's axes out to the roles of a tiling, and lists the offsets of rows. */
 #ifndef MDL_MOVE_GROUPS_H
 #define MDL_MOVE_GROUPS_H
 
-#include "move/work.h"
+#include "move/problem.h"
 
-/* Axes that run on from each other on one side, numbered as one line of positions. Each position
- * starts a row on the other side. */
-struct group {
-    size_t positions;
-    size_t rank;
-    size_t extents[MDL_MAX_RANK];
-    ptrdiff_t strides[MDL_MAX_RANK]; /* On the other side. */
-    ptrdiff_t growth;                /* In a packed triangle each step is this much longer. */
-};
+/* Makes `columns` the only axis of its role, and all of `outer` the outer axes. */
+void mdli_start_groups(struct tiling *t, struct axis columns, const struct axis *outer,
+                       size_t outer_rank);
 
-struct groups {
-    size_t cell_bytes;
-    ptrdiff_t dst_pitch, src_pitch; /* From one cell of a row to the next. */
-    ptrdiff_t dst_start, src_start;
-    struct group along, across; /* Along the destination's rows, and along the source's. */
-    size_t outer_rank;
-    struct loop outer[MDL_MAX_RANK];
-};
+/* Moves an outer axis to the end of an earlier role's. Those that run in the source are turned
+ * forwards. */
+void mdli_promote_axis(struct tiling *t, size_t outer_axis, enum role role);
 
-/* False if the work is no transposition. */
-bool mdli_group_axes(struct groups *g, const struct work *work);
+/* The outer axis with the least source stride of at least `least`, or SIZE_MAX. */
+size_t mdli_next_in_source(const struct tiling *t, uint64_t least);
 
-/* The offsets of the rows that start at these positions. */
-void mdli_list_rows(const struct group *group, size_t first, size_t rows, ptrdiff_t *table);
+/* Finds columns that run on in the destination and rows that run on in the source. False if the
+ * source runs best along the first axis too. */
+bool mdli_group_for_transposing(struct tiling *t, const struct problem *p);
+
+/* The offsets on one side of `count` positions. */
+void mdli_list_offsets(const struct tiling *t, enum role role, bool in_dst, size_t first,
+                       size_t count, ptrdiff_t *table);
+
+static inline void list_evenly(ptrdiff_t *table, size_t count, ptrdiff_t first, ptrdiff_t stride)
+{
+    size_t offset = (size_t)first;
+    for (size_t k = 0; k < count; k++, offset += (size_t)stride)
+        table[k] = (ptrdiff_t)offset;
+}
 
 #endif

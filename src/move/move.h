@@ -4,36 +4,16 @@
 
 #include "base/text.h"
 #include "move/convert.h"
-#include "move/sweep.h"
-#include "move/transpose.h"
-
-struct runs {
-    const struct tier *streamer;
-    size_t bytes, rank;
-    struct loop axes[MDL_MAX_RANK];
-};
-
-struct recipe {
-    const struct strategy *strategy;
-    struct runs runs;
-    struct transposition transposition;
-    bool is_transposition;
-    struct sweep sweep;
-};
-
-struct strategy {
-    const char *name;
-    /* False if the strategy does not suit the work. */
-    bool (*plan)(struct recipe *recipe, const struct work *work);
-    void (*run)(const struct recipe *recipe, const struct operands *buffers);
-};
+#include "move/small.h"
 
 /* A plan. It holds no pointer into itself, its box or its setting. */
 struct move {
     struct box box;
     struct move_setting setting;
     struct converter converter;
-    struct recipe recipe;
+    bool is_small;
+    struct small_move small;
+    struct tiling tiling;
 };
 
 /* The bytes that moving a box reads and writes. */

@@ -23,7 +23,10 @@ struct buffers {
 /* Whether stores should bypass the caches. */
 static inline bool should_stream(const struct move_setting *setting)
 {
-    return !setting->cached && setting->traffic > setting->tuning->stream_above;
+    const struct tuning *tuning = setting->tuning;
+    return !setting->cached && setting->traffic > tuning->stream_above &&
+           (setting->traffic > tuning->always_stream_above ||
+            setting->traffic / MAX(setting->threads, 1) > tuning->stream_above);
 }
 
 #endif

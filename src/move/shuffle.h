@@ -1,30 +1,19 @@
-/* Compiles the innermost axes of a copy into tables for the shuffle kernel. */
+/* Compiles the tables of the kernels that rearrange bytes. */
 #ifndef MDL_MOVE_SHUFFLE_H
 #define MDL_MOVE_SHUFFLE_H
 
-#include "move/work.h"
+#include "move/problem.h"
 
-/* A period is one step along the spine, with all the axes inside it. */
-enum { MAX_PERIOD_VECTORS = 4, MAX_SHUFFLES = 2 * MAX_PERIOD_VECTORS + 1 };
+/* The axes before `columns` make up a cell. False if a vector of cells takes too many windows. */
+bool mdli_compile_shuffle(struct cell *cell, const struct problem *p, size_t columns,
+                          size_t most_windows);
 
-struct shuffles {
-    size_t count;
-    ptrdiff_t dst_step, src_step; /* Between the repeats of each. */
-    bool cover_planes;
-    struct shuffle list[MAX_SHUFFLES];
-};
+/* Sorts a segment's pixels by channel, or the other way. A pixel's channels lie `channel_step`
+ * apart. In the sorted form each channel has an equal part of the segment. */
+void mdli_compile_sorting(struct cell *cell, size_t element_bytes, size_t channels,
+                          size_t channel_step, ptrdiff_t pixel_step, bool splits);
 
-/* What the shuffles are to copy: one piece of the spine, and the whole of each axis before it. */
-struct shuffle_task {
-    const struct tier *tier;
-    size_t element_bytes;
-    const struct loop *axes;
-    size_t spine;
-    const struct loop *planes; /* An outer axis that reads the same source lines, or NULL. */
-    size_t most_windows;
-};
-
-/* False if the task takes too many windows, or is done no faster than element by element. */
-bool mdli_compile_shuffles(struct shuffles *shuffles, const struct shuffle_task *task);
+/* Pads the cells of a segment to `width` bytes each, and takes the padding out again. */
+void mdli_compile_widening(struct cell *cell, size_t width);
 
 #endif

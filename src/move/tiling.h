@@ -1,0 +1,102 @@
+/* A box seen as a stack of matrices of cells, and cut into tiles. A row of a matrix is a stretch of
+ * the destination. Three choices make the plan, each in its own file and in this order:
+ *
+ *     strategies.c  the kernel, and with it what a cell is and which axes are the columns
+ *     policy.c      how to treat memory: prefetch, stream, stage
+ *     tile_shape.c  the size of a tile, and the order of tiles
+ *
+ * Take 1080 x 1920 RGB pixels that become three planes. The box has the axes 2073600 (1 <- 3) and
+ * 3 (2073600 <- 1). The kernel "split" makes them the columns and the rows of one matrix of bytes.
+ * If that outgrows the cache, the policy is to stream, and tiles of 3 x 1984 then fit the stage. */
+#ifndef MDL_MOVE_TILING_H
+#define MDL_MOVE_TILING_H
+
+#include "move/box.h"
+#include "move/setting.h"
+
+enum {
+    MOST_LISTED = 256, /* Rows in a table of offsets. */
+    STAGE_BYTES = 6144,
+    MOST_STAGED_ROWS = 128,
+    SHORTEST_STREAMED_RUN = 8 * LINE_BYTES, /* Shorter ones have too many partial lines. */
+};
+
+/* A few axes numbered as one line of positions, the first axis fastest. */
+struct group {
+    size_t first, rank; /* Its place among the tiling's axes. */
+    size_t positions;
+    size_t period;    /* The positions in one step of the last axis. */
+    ptrdiff_t growth; /* In a packed triangle each step between listed rows is this much longer. */
+    size_t least;     /* The kernel's block. */
+    size_t tile;
+    size_t
+        alignment; /* A first short tile can bring all others to a multiple of this many bytes. */
+};
+
+/* NEIGHBOURS is at most one axis, which leads to source that lies close to a tile's own. */
+enum role { COLUMNS, ROWS, NEIGHBOURS, OUTER, ROLES };
+
+/* Which of its two forms struct tile has, and who chooses the rows. */
+enum traversal {
+    SWEEP,     /* Any axes can be the rows. */
+    SPLIT,     /* The rows are a pixel's channels. */
+    TRANSPOSE, /* The rows step through the source, and the columns are listed. */
+};
+
+struct tiling {
+    const struct tier *tier;
+    ptrdiff_t dst_start, src_start;
+    size_t rank;
+    struct axis axes[MDL_MAX_RANK]; /* Sorted by role, and within the last by destination stride. */
+    struct group groups[ROLES];
+
+    /* The kernel. */
+    const char *name;
+    tile_kernel *kernel;
+    enum traversal traversal;
+    struct cell cell;
+    size_t column_step; /* In the destination. The cell's own step is for the stage, if any. */
+    bool dense;         /* A row has no gaps in the destination. */
+    bool contiguous;    /* Nor in the source, so a tile needs no kernel to be streamed. */
+    bool writes_lines;  /* The kernel can stream aligned rows by itself. */
+    struct axis planes; /* A cell reads from so many places that lie far apart. */
+    unsigned dst_log, src_log; /* Of the sizes of an element that is converted, or else 0. */
+
+    /* The policy. */
+    bool prefetches, streams, staged;
+    bool may_allocate;
+
+    /* The tiles. */
+    enum role order[OUTER]; /* Fastest first. */
+    bool gathers;           /* A tile's source is first copied to a dense panel. */
+    size_t stage_rows, stage_pitch;
+};
+
+static inline const struct axis *axes_of(const struct tiling *t, enum role role)
+{
+    return t->axes + t->groups[role].first;
+}
+
+/* Takes each staged run, in place of a plain copy. `stream` is NULL unless the move streams. */
+struct sink {
+    void (*write)(const void *context, const struct run *runs, size_t count, struct stream *stream);
+    const void *context;
+};
+
+/* For a conversion, elements keep the source's size until they leave the stage for a sink. The
+ * first axis must then be dense in the destination, and `scale` strides are ignored. */
+void mdli_plan_tiles(struct tiling *t, const struct box *box, const struct move_setting *setting,
+                     bool converts);
+
+/* Plans one matrix of a packed triangle. `growth` is that of the source's and destination's rows.*/
+void mdli_plan_packed_tiles(struct tiling *t, const struct box *matrix, ptrdiff_t dst_growth,
+                            ptrdiff_t src_growth, const struct move_setting *setting);
+
+void mdli_run_tiles(const struct tiling *t, const struct buffers *buffers, size_t part,
+                    size_t parts, const struct sink *sink);
+
+/* The second and third choices. */
+void mdli_choose_policy(struct tiling *t, const struct move_setting *setting, bool converts);
+void mdli_shape_tiles(struct tiling *t, const struct move_setting *setting);
+
+#endif
