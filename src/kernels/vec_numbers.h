@@ -209,7 +209,7 @@ SPECIALISED vec vec_load_spaced(const void *from)
     const native order = {0, 4, 1, 4, 2, 4, 3, 4}, lanes = (native)vec_load_halves(from, &(vec){0});
     return (vec)_mm512_permutexvar_epi64(order, lanes);
 #elif VEC_BYTES == 32
-    return (vec)_mm256_shuffle_pd((real_vec)vec_load_halves(from, from), (real_vec){0}, 4);
+    return (vec)_mm256_shuffle_pd((real_vec)vec_repeat_segment(from), (real_vec){0}, 4);
 #else
     return vec_load_part(from, 8);
 #endif
