@@ -206,7 +206,8 @@ SPECIALISED vec vec_unmix(vec v, size_t vectors)
 SPECIALISED vec vec_load_spaced(const void *from)
 {
 #if VEC_BYTES == 64
-    const native order = {0, 4, 1, 4, 2, 4, 3, 4}, lanes = (native)vec_load_halves(from, &(vec){0});
+    const native order = {0, 4, 1, 4, 2, 4, 3, 4};
+    const native lanes = _mm512_inserti64x4((native){0}, _mm256_loadu_si256((const void *)from), 0);
     return (vec)_mm512_permutexvar_epi64(order, lanes);
 #elif VEC_BYTES == 32
     return (vec)_mm256_shuffle_pd((real_vec)vec_repeat_segment(from), (real_vec){0}, 4);
