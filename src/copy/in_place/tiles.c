@@ -13,7 +13,7 @@
 
 enum leg { TO_BUFFER, TO_TILE, FROM_BUFFER, LEGS };
 
-struct tiling {
+struct tile_grid {
     const struct box *box;
     struct move_setting setting;
     struct buffers array;
@@ -26,7 +26,7 @@ struct tiling {
     char *buffers;
 };
 
-static bool find_partners(struct tiling *t)
+static bool find_partners(struct tile_grid *t)
 {
     const struct box *box = t->box;
     for (size_t r = 0; r < box->rank; r++) {
@@ -41,7 +41,7 @@ static bool find_partners(struct tiling *t)
 }
 
 /* Sets the piece of an axis, and of all with which it changes places. */
-static void set_piece(struct tiling *t, size_t axis, size_t piece)
+static void set_piece(struct tile_grid *t, size_t axis, size_t piece)
 {
     const size_t extent = t->box->axes[axis].extent;
     size_t r = axis;
@@ -59,7 +59,7 @@ static void set_piece(struct tiling *t, size_t axis, size_t piece)
 }
 
 /* Grows the tile from the innermost axis on. False if its rows stay too short to be fast. */
-static bool choose_pieces(struct tiling *t, size_t budget)
+static bool choose_pieces(struct tile_grid *t, size_t budget)
 {
     const struct box *box = t->box;
     const struct tuning *tuning = t->setting.tuning;
@@ -84,7 +84,7 @@ static bool choose_pieces(struct tiling *t, size_t budget)
     return true;
 }
 
-static size_t source_of(const struct tiling *t, size_t tile)
+static size_t source_of(const struct tile_grid *t, size_t tile)
 {
     size_t source = 0;
     for (size_t r = 0; r < t->box->rank; tile /= t->count[r++]) {
@@ -96,7 +96,7 @@ static size_t source_of(const struct tiling *t, size_t tile)
 
 /* The box for one leg of a tile's way; a tile numbered SIZE_MAX is a full one. Its starts go into
  * `ends`. Returns whether the tile is full. */
-static bool cut_tile(const struct tiling *t, size_t tile, enum leg leg, char *buffer,
+static bool cut_tile(const struct tile_grid *t, size_t tile, enum leg leg, char *buffer,
                      struct box *box, struct buffers *ends)
 {
     *ends = t->array;
@@ -129,7 +129,7 @@ static bool cut_tile(const struct tiling *t, size_t tile, enum leg leg, char *bu
     return full;
 }
 
-static void move_tile(const struct tiling *t, size_t tile, enum leg leg, char *buffer)
+static void move_tile(const struct tile_grid *t, size_t tile, enum leg leg, char *buffer)
 {
     struct box box;
     struct buffers ends;
@@ -143,7 +143,7 @@ static void move_tile(const struct tiling *t, size_t tile, enum leg leg, char *b
 static void turn_cycles(void *context, size_t part, size_t parts)
 {
     enum { TILES_IN_A_TURN = 8 };
-    const struct tiling *t = context;
+    const struct tile_grid *t = context;
     char *buffer = t->buffers + part * t->largest_tile;
     for (size_t lowest = 0; lowest < t->tiles; lowest++) {
         if (lowest / TILES_IN_A_TURN % parts != part)
@@ -160,7 +160,7 @@ static void turn_cycles(void *context, size_t part, size_t parts)
     }
 }
 
-OUT_OF_LINE static void plan_full_tiles(struct tiling *t)
+OUT_OF_LINE static void plan_full_tiles(struct tile_grid *t)
 {
     struct move_setting setting = t->setting;
     setting.reused = true;
@@ -175,7 +175,7 @@ OUT_OF_LINE static void plan_full_tiles(struct tiling *t)
 size_t mdli_permute_tiles(const struct box *box, const struct move_setting *setting, char *first,
                           char *scratch)
 {
-    struct tiling t = {.box = box, .setting = *setting, .array = {.dst = first, .src = first}};
+    struct tile_grid t = {.box = box, .setting = *setting, .array = {.dst = first, .src = first}};
     const size_t budget = scratch_budget(setting->tuning, box_elements(box));
     if (!find_partners(&t) || !choose_pieces(&t, budget))
         return 0;
