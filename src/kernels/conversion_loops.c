@@ -226,8 +226,6 @@ SPECIALISED void convert_block(char *dst, const char *src, size_t first,
 {
     const size_t block = step_block(VEC_BYTES, type_bytes(to));
     const size_t lanes = MAX(VEC_BYTES / type_bytes(to), 1);
-    EACH (line, (block * type_bytes(from) + LINE_BYTES - 1) / LINE_BYTES)
-        prefetch(src + first * type_bytes(from) + line * LINE_BYTES, options->ahead);
     EACH (k, block / lanes) {
         const size_t at = first + k * lanes;
         const char *part = src + at * type_bytes(from);
@@ -253,7 +251,7 @@ SPECIALISED void convert_blocks(char *dst, const char *src, size_t count,
                                 enum action action)
 {
     const size_t block = step_block(VEC_BYTES, type_bytes(to)), last = count - block;
-    const size_t head = last > 2 * block ? -(uintptr_t)dst % VEC_BYTES / type_bytes(to) : 0;
+    const size_t head = last > 8 * block ? -(uintptr_t)dst % VEC_BYTES / type_bytes(to) : 0;
     for (size_t first = 0, stop = head ? 0 : last;;
          first = stop == last ? last : head, stop = last) {
         do

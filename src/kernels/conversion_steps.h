@@ -9,7 +9,6 @@ struct step_options {
     double scale, bias;          /* and then these serve for all. */
     bool truncates;
     uint64_t lowest, highest; /* For a clamp, as bits of its type. */
-    ptrdiff_t ahead;          /* How far off the source is that is to be prefetched. */
 };
 
 /* Takes at least step_block() numbers, at any alignment. The arrays must not overlap. */

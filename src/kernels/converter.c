@@ -166,9 +166,7 @@ OUT_OF_LINE static void convert_in_chunks(const struct converter *converter, cha
             options.scales = given->scales + first * converter->factor_bytes;
             options.biases = given->biases + first * converter->factor_bytes;
         }
-        options.ahead = given->ahead;
         converter->steps[0](between[0], src + first * converter->src_bytes, length, &options);
-        options.ahead = 0;
         for (size_t k = 1; k < last; k++)
             converter->steps[k](between[k & 1], between[~k & 1], length, &options);
         converter->steps[last](dst + first * converter->dst_bytes, between[~last & 1], length,

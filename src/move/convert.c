@@ -1,167 +1,118 @@
-/* Steps convert dense arrays. A side that is not dense is gathered into one, or scattered from one,
- * a batch at a time: a piece of one long row, or several short rows. */
 #include "move/convert.h"
 
-enum { BATCH_BYTES = 2048, BATCH_ROWS = 64 };
+/* Little enough that reading the next piece overlaps with writing this one to memory. */
+enum { STREAMED_BYTES = 1024 };
 
-struct batch {
+OUT_OF_LINE static void convert_and_stream(struct scaler *scaler, char *dst, const char *src,
+                                           size_t numbers, struct stream *stream)
+{
+    const struct converter *c = scaler->converter;
+    _Alignas(LINE_BYTES) char converted[STREAMED_BYTES];
+    mdli_convert_numbers(c, converted, src, numbers, &scaler->options);
+    c->tier->stream(
+        stream, &(struct run){.dst = dst, .src = converted, .bytes = numbers * c->dst_bytes}, 1);
+}
+
+/* `stream` may be NULL. */
+static inline void convert_run(struct scaler *scaler, char *dst, const char *src, size_t count,
+                               struct stream *stream)
+{
+    const struct converter *c = scaler->converter;
+    const unsigned log = log2_up(c->dst_bytes * c->numbers_per_element);
+    while (count > 0) {
+        size_t piece = stream ? (size_t)STREAMED_BYTES >> log : SIZE_MAX;
+        size_t left = scaler->axis ? mdli_scale_run(scaler, dst, count, &piece) : count;
+        for (count -= left; left > 0;) {
+            const size_t past_line =
+                scaler->options.scales ? 0 : (uintptr_t)dst % LINE_BYTES >> log;
+            const size_t length = left <= piece ? left : piece - past_line;
+            const size_t numbers = length * c->numbers_per_element;
+            if (stream)
+                convert_and_stream(scaler, dst, src, numbers, stream);
+            else
+                mdli_convert_numbers(c, dst, src, numbers, &scaler->options);
+            dst += numbers * c->dst_bytes;
+            src += numbers * c->src_bytes;
+            left -= length;
+        }
+    }
+}
+
+static void convert_staged(void *context, const struct run *runs, size_t count,
+                           struct stream *stream)
+{
+    struct scaler *scaler = context;
+    const unsigned log =
+        log2_up(scaler->converter->src_bytes * scaler->converter->numbers_per_element);
+    for (size_t k = 0; k < count; k++)
+        convert_run(scaler, runs[k].dst, runs[k].src, runs[k].bytes >> log, stream);
+}
+
+void mdli_convert_tiles(const struct converter *converter, const struct box *box,
+                        const struct tiling *tiling, const struct buffers *buffers, size_t part,
+                        size_t parts)
+{
     struct scaler scaler;
-    _Alignas(LINE_BYTES) char gathered[BATCH_BYTES], converted[BATCH_BYTES];
-    ptrdiff_t packed_at[BATCH_ROWS];
+    mdli_start_runs(&scaler, converter, box, buffers->dst);
+    mdli_run_tiles(tiling, buffers, part, parts,
+                   &(struct sink){.write = convert_staged, .context = &scaler});
+}
+
+/* The first axes of a box, as far as they are dense in the destination or on both sides. */
+struct dense_part {
+    size_t rank, elements;
 };
 
-/* Lists where rows would start if they adjoined. False if they already do. */
-static inline bool needs_packing(struct batch *batch, const struct rows *rows, const ptrdiff_t *at,
-                                 ptrdiff_t step, size_t bytes)
+static inline struct dense_part dense_part(const struct converter *c, const struct box *box,
+                                           bool on_both_sides)
 {
-    ptrdiff_t differs = rows->count > 1 ? step ^ (ptrdiff_t)bytes : 0;
-    for (size_t r = 0, packed = 0; r < rows->rows; r++, packed += rows->count * bytes) {
-        batch->packed_at[r] = (ptrdiff_t)packed;
-        differs |= (at[r] - at[0]) ^ (ptrdiff_t)packed;
+    struct dense_part part = {.rank = 0, .elements = 1};
+    for (; part.rank < box->rank; part.elements *= box->axes[part.rank++].extent) {
+        const size_t numbers = part.elements * c->numbers_per_element;
+        if ((size_t)box->axes[part.rank].dst != numbers * c->dst_bytes ||
+            (on_both_sides && (size_t)box->axes[part.rank].src != numbers * c->src_bytes))
+            break;
     }
-    return differs;
+    return part;
 }
 
-/* A row that is dense on both sides moves as one element. */
-static inline void move_rows(const struct tier *tier, char *dst, const char *src, struct rows rows,
-                             size_t bytes)
+bool mdli_plan_converting_tiles(struct tiling *tiling, const struct converter *converter,
+                                const struct box *box, const struct move_setting *setting)
 {
-    if (rows.dst_step == rows.src_step) {
-        bytes *= rows.count;
-        rows.count = 1;
-    }
-    mover_for(tier, bytes)->rows(dst, src, &rows, bytes);
-}
-
-static void convert_batch(struct batch *batch, char *dst, const char *src, const struct rows *rows)
-{
-    const struct converter *c = batch->scaler.converter;
-    const size_t dst_bytes = c->dst_bytes * c->numbers_per_element;
-    const size_t src_bytes = c->src_bytes * c->numbers_per_element;
-    struct rows gather = *rows, scatter = *rows;
-    gather.dst_at = scatter.src_at = batch->packed_at;
-    gather.dst_step = (ptrdiff_t)src_bytes;
-    scatter.src_step = (ptrdiff_t)dst_bytes;
-
-    const bool gathers =
-        needs_packing(batch, rows, rows->src_at, rows->src_step, src_bytes) || rows->count == 1;
-    if (gathers)
-        move_rows(c->tier, batch->gathered, src, gather, src_bytes);
-    const bool scatters = needs_packing(batch, rows, rows->dst_at, rows->dst_step, dst_bytes);
-    mdli_convert_numbers(c, scatters ? batch->converted : dst + rows->dst_at[0],
-                         gathers ? batch->gathered : src + rows->src_at[0],
-                         rows->rows * rows->count * c->numbers_per_element, &batch->scaler.options);
-    if (scatters)
-        move_rows(c->tier, dst, batch->converted, scatter, dst_bytes);
-}
-
-static size_t batch_elements(const struct converter *c)
-{
-    const size_t room =
-        (size_t)BATCH_BYTES >> log2_up(MAX(c->dst_bytes, c->src_bytes) * c->numbers_per_element);
-    return c->factor_bytes ? MIN(room, most_listed(c)) : room;
-}
-
-/* Long rows advance together, since they may share lines of memory. */
-void mdli_convert_rows(const struct converter *converter, char *dst, const char *src,
-                       const struct rows *rows, struct row_scales scales)
-{
-    struct batch batch;
-    batch.scaler.converter = converter;
-    batch.scaler.options = converter->options;
-    const size_t room = batch_elements(converter);
-    const bool alone = rows->rows == 1 || rows->count >= MIN(room, 4 * converter->block);
-    const size_t together = alone ? 1 : MIN(room / rows->count, BATCH_ROWS);
-    const bool even = !converter->factor_bytes || (!scales.step && (together == 1 || !scales.at) &&
-                                                   can_scale_evenly(converter));
-    struct rows part = {.dst_step = rows->dst_step, .src_step = rows->src_step};
-    for (size_t done = 0; done < rows->count; done += room) {
-        part.count = MIN(room, rows->count - done);
-        for (size_t first = 0; first < rows->rows; first += together) {
-            part.rows = MIN(together, rows->rows - first);
-            part.dst_at = rows->dst_at + first;
-            part.src_at = rows->src_at + first;
-            for (size_t r = 0; converter->factor_bytes && r < (even ? 1 : part.rows); r++) {
-                const ptrdiff_t position = scales.start + (ptrdiff_t)done * scales.step +
-                                           (scales.at ? scales.at[first + r] : 0);
-                if (even)
-                    scale_evenly(&batch.scaler, position);
-                else
-                    mdli_list_scales(&batch.scaler, r * part.count, part.count, position,
-                                     scales.step);
-            }
-            convert_batch(&batch, dst + (ptrdiff_t)done * rows->dst_step,
-                          src + (ptrdiff_t)done * rows->src_step, &part);
-        }
-    }
-}
-
-/* The rows run along the first axis, or along a longer one just outside it. */
-OUT_OF_LINE static void convert_by_rows(const struct converter *converter, const struct box *box,
-                                        const struct buffers *buffers)
-{
-    enum { SHORT_ROW = 8, MOST_ROWS = BATCH_ROWS };
-    struct axis axes[MDL_MAX_RANK];
-    struct axis line = box->rank ? box->axes[0] : (struct axis){.extent = 1};
-    size_t rank = 0, inside = line.extent, most_rows = 1;
-    for (; rank + 1 < box->rank; rank++) {
-        axes[rank] = box->axes[rank + 1];
-        if (inside < SHORT_ROW && axes[rank].extent > line.extent) {
-            axes[rank] = line;
-            line = box->axes[rank + 1];
-            most_rows = inside;
-        }
-        inside *= box->axes[rank + 1].extent;
-    }
-    if (line.extent <= batch_elements(converter))
-        most_rows = MOST_ROWS;
-    ptrdiff_t dst_at[MOST_ROWS], src_at[MOST_ROWS], scale_at[MOST_ROWS];
-    struct rows rows = {.dst_at = dst_at,
-                        .src_at = src_at,
-                        .count = line.extent,
-                        .dst_step = line.dst,
-                        .src_step = line.src};
-    struct odometer row;
-    start_odometer(&row, rank);
-    for (bool more = true; more;) {
-        bool varies = false;
-        for (rows.rows = 0; more && rows.rows < most_rows; rows.rows++) {
-            dst_at[rows.rows] = row.dst;
-            src_at[rows.rows] = row.src;
-            scale_at[rows.rows] = row.scale;
-            varies |= row.scale != 0;
-            more = turn_odometer(&row, rank, axes);
-        }
-        mdli_convert_rows(
-            converter, buffers->dst + box->dst_start, buffers->src + box->src_start, &rows,
-            (struct row_scales){
-                .start = box->scale_start, .step = line.scale, .at = varies ? scale_at : NULL});
-    }
+    /* Planning takes as long as gathering the first many. Runs of the second are worth a call. */
+    enum { FEWEST_ELEMENTS = 512, LONG_RUN = 64 };
+    size_t elements = 1;
+    for (size_t r = 0; r < box->rank; r++)
+        elements *= box->axes[r].extent;
+    if (elements < FEWEST_ELEMENTS ||
+        dense_part(converter, box, false).elements < converter->block ||
+        (dense_part(converter, box, true).elements >= LONG_RUN && !should_stream(setting)) ||
+        !mdli_can_scale_runs(converter, box))
+        return false;
+    mdli_plan_tiles(tiling, box, setting, true);
+    return tiling->dense;
 }
 
 OUT_OF_LINE static void convert_by_runs(const struct converter *converter, const struct box *box,
-                                        const struct buffers *buffers, size_t dense_axes,
-                                        size_t run)
+                                        const struct buffers *buffers, struct dense_part run)
 {
     struct scaler scaler;
     mdli_start_runs(&scaler, converter, box, buffers->dst);
     struct odometer at;
-    start_odometer(&at, box->rank - dense_axes);
-    do {
-        char *dst = buffers->dst + (box->dst_start + at.dst);
-        mdli_convert_run(&scaler, dst, buffers->src + (box->src_start + at.src), run, dst);
-    } while (turn_odometer(&at, box->rank - dense_axes, box->axes + dense_axes));
+    start_odometer(&at, box->rank - run.rank);
+    do
+        convert_run(&scaler, buffers->dst + (box->dst_start + at.dst),
+                    buffers->src + (box->src_start + at.src), run.elements, NULL);
+    while (turn_odometer(&at, box->rank - run.rank, box->axes + run.rank));
 }
 
 void mdli_convert_box(const struct converter *converter, const struct box *box,
-                      const struct move_setting *setting, const struct buffers *buffers)
+                      const struct buffers *buffers)
 {
-    size_t r = 0, run = 1;
-    while (r < box->rank && (size_t)box->axes[r].dst == run * setting->element.dst_bytes &&
-           (size_t)box->axes[r].src == run * setting->element.src_bytes)
-        run *= box->axes[r++].extent;
-    if ((run >= converter->block || r == box->rank) && mdli_can_convert_runs(converter, box))
-        convert_by_runs(converter, box, buffers, r, run);
+    const struct dense_part run = dense_part(converter, box, true);
+    if ((run.elements >= converter->block || run.rank == box->rank) &&
+        mdli_can_scale_runs(converter, box))
+        convert_by_runs(converter, box, buffers, run);
     else
-        convert_by_rows(converter, box, buffers);
+        mdli_convert_box_by_rows(converter, box, buffers);
 }

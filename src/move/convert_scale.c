@@ -22,8 +22,11 @@ static void list_one_kind(const struct converter *converter, char *list, size_t 
 {
     if (converter->factor_bytes == 8)
         list_factors(list, 8, count, 8 * converter->numbers_per_element, factors, step);
-    else if (step == 1)
-        list_factors(list, 4, count, 4, factors, 1);
+    else if (step == 1 && count >= converter->tier->vector_bytes)
+        converter->tier->conversion_steps->plain[MDL_TYPE_FLOAT64][MDL_TYPE_FLOAT32](
+            list, (const char *)factors, count, &converter->options);
+    else if (step == 0)
+        list_factors(list, 4, count, 4, &(double){*factors}, 0);
     else
         list_factors(list, 4, count, 4, factors, step);
 }
@@ -54,7 +57,7 @@ static const struct axis *first_scaled_axis(const struct converter *converter,
     return NULL;
 }
 
-bool mdli_can_convert_runs(const struct converter *converter, const struct box *box)
+bool mdli_can_scale_runs(const struct converter *converter, const struct box *box)
 {
     return can_scale_evenly(converter) &&
            (!first_scaled_axis(converter, box) ||
@@ -96,13 +99,12 @@ static void list_cycle(struct scaler *scaler, ptrdiff_t position, size_t hold, s
     }
 }
 
-/* Sets the options for the start of a run, and returns how many of its elements they are good for.
- */
-static size_t scale_piece(struct scaler *scaler, size_t offset, size_t count)
+size_t mdli_scale_run(struct scaler *scaler, const char *dst, size_t count, size_t *piece)
 {
     const struct converter *c = scaler->converter;
     const struct axis *axis = scaler->axis;
     const unsigned log = log2_up(c->dst_bytes * c->numbers_per_element);
+    size_t offset = (size_t)(dst - scaler->origin);
     ptrdiff_t position = scaler->box->scale_start;
     for (const struct axis *outer = &scaler->box->axes[scaler->box->rank - 1]; outer > axis;
          outer--) {
@@ -117,30 +119,22 @@ static size_t scale_piece(struct scaler *scaler, size_t offset, size_t count)
         scale_evenly(scaler, position + (ptrdiff_t)(offset / stride) * axis->scale);
         return MIN(count, (stride - offset % stride) >> log);
     }
-    const size_t phase = offset >> log, room = most_listed(c);
-    const size_t first = hold * axis->extent <= room / 2 ? 0 : phase;
-    if (count > room - (phase - first))
-        count = (room - (phase - first)) & -c->block;
+    const size_t phase = offset >> log, period = hold * axis->extent, room = most_listed(c);
+    const size_t first = period <= room / 4 ? 0 : phase;
+    *piece = MIN(*piece, room - (phase - first));
+    if (first == 0 && period <= *piece) {
+        /* Every piece starts at the same place in the cycle. */
+        const size_t in_whole_blocks = period * c->block >> __builtin_ctzll(period | c->block);
+        *piece -= *piece % (in_whole_blocks <= *piece ? in_whole_blocks : period);
+    } else {
+        count = MIN(count, *piece);
+    }
+    const size_t needed = MIN(count, *piece);
     if (position != scaler->position || phase < scaler->first ||
-        phase + count > scaler->first + scaler->count)
-        list_cycle(scaler, position, hold, first, first == phase && phase ? count : room);
+        phase + needed > scaler->first + scaler->count)
+        list_cycle(scaler, position, hold, first, first ? needed : room);
     const size_t skipped = (phase - scaler->first) * c->numbers_per_element * c->factor_bytes;
     scaler->options.scales = scaler->scales + skipped;
     scaler->options.biases = scaler->biases + skipped;
     return count;
-}
-
-void mdli_convert_run(struct scaler *scaler, char *dst, const char *src, size_t count,
-                      const char *home)
-{
-    const struct converter *c = scaler->converter;
-    for (size_t done = 0, length; done < count; done += length) {
-        const size_t first = done * c->numbers_per_element;
-        length = scaler->axis
-                     ? scale_piece(scaler, (size_t)(home - scaler->origin) + first * c->dst_bytes,
-                                   count - done)
-                     : count;
-        mdli_convert_numbers(c, dst + first * c->dst_bytes, src + first * c->src_bytes,
-                             length * c->numbers_per_element, &scaler->options);
-    }
 }

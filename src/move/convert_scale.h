@@ -11,7 +11,7 @@ enum { FACTOR_BYTES = 1024 };
 struct scaler {
     const struct converter *converter;
     struct step_options options;
-    /* For mdli_convert_run(): the box, where it starts, and the first axis that changes the scale,
+    /* For mdli_scale_run(): the box, where it starts, and the first axis that changes the scale,
      * or NULL. */
     const struct box *box;
     const char *origin;
@@ -48,15 +48,15 @@ static inline bool can_scale_evenly(const struct converter *converter)
 void mdli_list_scales(struct scaler *scaler, size_t first, size_t count, ptrdiff_t position,
                       ptrdiff_t step);
 
-/* Whether mdli_convert_run() can tell the position of each element of a box from its address. */
-bool mdli_can_convert_runs(const struct converter *converter, const struct box *box);
+/* Whether mdli_scale_run() can tell the position of each element of a box from its address. */
+bool mdli_can_scale_runs(const struct converter *converter, const struct box *box);
 
 /* `dst` is the buffer that the box's start is added to. */
 void mdli_start_runs(struct scaler *scaler, const struct converter *converter,
                      const struct box *box, const char *dst);
 
-/* Converts a dense array of `count` elements that belong at `home`, and writes them to `dst`. */
-void mdli_convert_run(struct scaler *scaler, char *dst, const char *src, size_t count,
-                      const char *home);
+/* Sets the options for the dense run of `count` elements at `dst`, and returns for how many of them
+ * they hold. Those must be converted in pieces of `*piece`, which it may shorten. */
+size_t mdli_scale_run(struct scaler *scaler, const char *dst, size_t count, size_t *piece);
 
 #endif

@@ -20,6 +20,16 @@ OUT_OF_LINE static void move_by_tiles(const struct box *box, const struct move_s
     mdli_run_tiles(&tiling, buffers, 0, 1, NULL);
 }
 
+OUT_OF_LINE static void convert(const struct converter *converter, const struct box *box,
+                                const struct move_setting *setting, const struct buffers *buffers)
+{
+    struct tiling tiling;
+    if (mdli_plan_converting_tiles(&tiling, converter, box, setting))
+        mdli_convert_tiles(converter, box, &tiling, buffers, 0, 1);
+    else
+        mdli_convert_box(converter, box, buffers);
+}
+
 /* Its tables must not lie on the stack under those of a tiling. */
 OUT_OF_LINE static void move_small(const struct small_move *small, const struct box *box,
                                    const struct buffers *buffers)
@@ -33,7 +43,7 @@ void mdli_move_box(const struct box *box, const struct move_setting *setting,
     struct converter converter;
     struct small_move small;
     if (plan_conversion(&converter, setting))
-        mdli_convert_box(&converter, box, setting, buffers);
+        convert(&converter, box, setting, buffers);
     else if (plan_small_move(&small, box, setting))
         move_small(&small, box, buffers);
     else
@@ -44,10 +54,12 @@ void mdli_plan_move(struct move *move, const struct box *box, const struct move_
 {
     move->box = *box;
     move->setting = *setting;
-    if (plan_conversion(&move->converter, setting))
+    if (plan_conversion(&move->converter, setting)) {
+        move->is_tiled = mdli_plan_converting_tiles(&move->tiling, &move->converter, box, setting);
         return;
-    move->is_small = plan_small_move(&move->small, box, setting);
-    if (!move->is_small)
+    }
+    move->is_tiled = !plan_small_move(&move->small, box, setting);
+    if (move->is_tiled)
         mdli_plan_tiles(&move->tiling, box, setting, false);
 }
 
@@ -56,16 +68,21 @@ OUT_OF_LINE static void convert_share(const struct move *move, const struct buff
 {
     struct box share = move->box;
     if (mdli_share_box(&share, part, parts))
-        mdli_convert_box(&move->converter, &share, &move->setting, buffers);
+        mdli_convert_box(&move->converter, &share, buffers);
 }
 
 void mdli_run_move(const struct move *move, const struct buffers *buffers, size_t part,
                    size_t parts)
 {
-    if (move->converter.length)
-        convert_share(move, buffers, part, parts);
-    else if (!move->is_small)
+    const bool converts = move->converter.length > 0;
+    if (move->is_tiled && converts)
+        mdli_convert_tiles(&move->converter, &move->box, &move->tiling, buffers, part, parts);
+    else if (move->is_tiled)
         mdli_run_tiles(&move->tiling, buffers, part, parts, NULL);
+    else if (converts && parts == 1)
+        mdli_convert_box(&move->converter, &move->box, buffers);
+    else if (converts)
+        convert_share(move, buffers, part, parts);
     else if (part == 0)
         move_small(&move->small, &move->box, buffers);
 }
@@ -79,16 +96,20 @@ static void describe_tiles(const struct tiling *t, struct text *text)
 
 void mdli_describe_move(const struct move *move, struct text *text)
 {
-    const bool is_tiled = !move->converter.length && !move->is_small;
+    const struct conversion *element = &move->setting.element;
     TEXT_APPEND(text, "%s on %s",
-                is_tiled                 ? move->tiling.name
-                : move->converter.length ? "conversion"
+                move->is_tiled           ? move->tiling.name
+                : move->converter.length ? "rows"
                 : move->small.transposer ? "small transpose"
                                          : "small moves",
                 move->setting.tuning->tier->name);
-    if (is_tiled)
+    if (move->is_tiled)
         describe_tiles(&move->tiling, text);
-    TEXT_APPEND(text, ", %" PRIu64 "-byte elements", (uint64_t)move->setting.element.dst_bytes);
+    if (move->converter.length)
+        TEXT_APPEND(text, ", %s to %s", mdl_type_name(element->src_type),
+                    mdl_type_name(element->dst_type));
+    else
+        TEXT_APPEND(text, ", %" PRIu64 "-byte elements", (uint64_t)element->dst_bytes);
     for (size_t r = 0; r < move->box.rank; r++) {
         const struct axis *axis = &move->box.axes[r];
         TEXT_APPEND(text, "%s %" PRIu64 " (%" PRId64 " <- %" PRId64 ")", r ? "," : ", axes",

@@ -11,7 +11,7 @@ struct move {
     struct box box;
     struct move_setting setting;
     struct converter converter;
-    bool is_small;
+    bool is_tiled;
     struct small_move small;
     struct tiling tiling;
 };

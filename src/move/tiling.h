@@ -79,8 +79,8 @@ static inline const struct axis *axes_of(const struct tiling *t, enum role role)
 
 /* Takes each staged run, in place of a plain copy. `stream` is NULL unless the move streams. */
 struct sink {
-    void (*write)(const void *context, const struct run *runs, size_t count, struct stream *stream);
-    const void *context;
+    void (*write)(void *context, const struct run *runs, size_t count, struct stream *stream);
+    void *context;
 };
 
 /* For a conversion, elements keep the source's size until they leave the stage for a sink. The
