@@ -272,7 +272,7 @@ MDL_API mdl_status mdl_layout_blas_packed(int64_t n, mdl_triangle triangle, mdl_
 
 /**
  * A symmetric matrix in LAPACK's rectangular full packed form: `triangle` is `UPLO`, and
- * `transposed` is `TRANSR = 'T'`. LAPACKE's row-major form is the one with `transposed` negated. An
+ * `transposed` is `TRANSR` = T. LAPACKE's row-major form is the one with `transposed` negated. An
  * index in the other triangle has the offset of its mirror image; `n` <= 3037000499.
  */
 MDL_API mdl_status mdl_layout_rfp(int64_t n, mdl_triangle triangle, bool transposed,
@@ -337,7 +337,8 @@ MDL_API mdl_status mdl_clone(const mdl_mapping *m, mdl_mapping **out);
 
 /**
  * A mapping of the given kind that is mdl_equal() to `m`. Fails with #MDL_ERROR_NOT_CONVERTIBLE,
- * or with #MDL_ERROR_UNDECIDED if the default budget cannot tell.
+ * or with #MDL_ERROR_UNDECIDED if the default budget cannot tell. A user-defined layout becomes
+ * blocked only if each of its axes starts with a whole block.
  */
 MDL_API mdl_status mdl_convert(const mdl_mapping *m, mdl_layout_kind kind, mdl_mapping **out);
 
@@ -409,7 +410,7 @@ MDL_API int64_t mdl_origin(const mdl_mapping *m);
  */
 MDL_API int64_t mdl_offset(const mdl_mapping *m, const int64_t *index);
 
-/** mdl_offset() with no checks: `m` and `index` must be valid. */
+/** mdl_offset() with no checks: `m` and `index` must be valid. Outside a band it is still -1. */
 MDL_API int64_t mdl_offset_unchecked(const mdl_mapping *m, const int64_t *index);
 
 /**
@@ -902,7 +903,8 @@ typedef enum mdl_units {
  *
  * **Scaling** needs types, and stores `x * scale + bias`. That is worked in `float` if both types
  * are float32 or at most 16 bits wide, else in `double`, and product and sum are each rounded. An
- * imaginary part gets the scale but not the bias.
+ * imaginary part gets the scale but not the bias. Scales may end where a placed source does, unless
+ * a border repeats it.
  *
  * **Placement** is asked for by `before`, `border` or both. The source is then not broadcast: it
  * has the destination's rank and any extents, and what falls outside the destination is dropped.

@@ -31,4 +31,19 @@ static inline bool is_order(mdl_order order)
     return order == MDL_ROW_MAJOR || order == MDL_COLUMN_MAJOR;
 }
 
+static inline bool is_triangle(mdl_triangle triangle)
+{
+    return triangle == MDL_UPPER || triangle == MDL_LOWER;
+}
+
+static inline mdl_order other_order(mdl_order order)
+{
+    return order == MDL_ROW_MAJOR ? MDL_COLUMN_MAJOR : MDL_ROW_MAJOR;
+}
+
+static inline mdl_answer answer_if(bool condition)
+{
+    return condition ? MDL_YES : MDL_NO;
+}
+
 #endif

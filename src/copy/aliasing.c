@@ -1,119 +1,268 @@
+/* One box that overlaps itself is left to copy/in_place. A job of several steps needs no scratch if
+ * its elements stay where they are, if it mirrors one triangle onto the other, or if it is a roll
+ * or a single box with a constant border. Any other first saves its source. */
 #include "copy/aliasing.h"
 
-#include <stdatomic.h>
-
+#include "base/compiler.h"
+#include "copy/border.h"
 #include "copy/in_place.h"
-#include "copy/threads.h"
-#include "mapping/strided.h"
-#include "shape/strides.h"
+#include "copy/run.h"
+#include "shape/lattice.h"
 
-struct shared_job {
-    const struct job *job;
-    void *dst;
-    const void *src;
-    _Atomic mdl_status status;
-};
-
-static void run_share(void *context, size_t part, size_t parts)
+static void add_bytes(struct lattice *lattice, const struct side *side)
 {
-    struct shared_job *shared = context;
-    const mdl_status status = mdli_run_job(shared->job, shared->dst, shared->src, part, parts);
-    if (status != MDL_OK)
-        shared->status = status;
+    const mdl_mapping *m = side->map;
+    for (size_t r = 0; r < m->rank; r++)
+        if (m->extents[r] > 1)
+            lattice_add(lattice, m->extents[r], plain_strides(m)[r] * (int64_t)side->unit, 0);
+    lattice_add(lattice, (int64_t)side->unit, 1, 0);
 }
 
-mdl_status mdli_run_on_threads(const struct job *job, void *dst, const void *src, size_t threads)
+bool mdli_may_overlap(const struct job *job, const struct buffers *arrays)
 {
-    enum { SLOWDOWN_BY_INDEX = 16 };
-    const uint64_t traffic = (uint64_t)MIN(job->dst_map->size, job->dst_map->span) * 2 *
-                             job->element_size * (job->route == BY_INDEX ? SLOWDOWN_BY_INDEX : 1);
-    struct shared_job shared = {.job = job, .dst = dst, .src = src, .status = MDL_OK};
-    mdli_run_parts(run_share, &shared, mdli_useful_threads(job->tuning, traffic, threads));
-    return shared.status;
-}
-
-/* Operands that are no whole number of elements apart meet at either of the two nearest shifts. */
-bool mdli_may_overlap(const struct job *job, const void *dst, const void *src)
-{
-    const int64_t size = (int64_t)job->element_size;
-    const int64_t distance = (intptr_t)((uintptr_t)src - (uintptr_t)dst);
-    const int64_t rest = distance % size;
+    const int64_t distance = (intptr_t)((uintptr_t)arrays->src - (uintptr_t)arrays->dst);
     /* The budget grows with the copy, as the cost of a needless temporary does. */
-    const uint64_t work = MAX((uint64_t)MAX(job->dst_map->size, job->src_map->size), 4096);
+    const uint64_t work = MAX(job->setting.traffic / job->setting.element.dst_bytes, 4096);
+    if (distance == 0 && job->dst.map->known & job->src.map->known & PLAIN)
+        return true;
+    if (job->dst.map->known & job->src.map->known & PLAIN) {
+        struct lattice lattice;
+        lattice_init(&lattice, 0, NULL, NULL);
+        add_bytes(&lattice, &job->dst);
+        add_bytes(&lattice, &job->src);
+        struct budget budget = budget_of(work);
+        return mdli_lattice_holds(&lattice, (uint64_t)distance + job->src.bytes - 1, &budget) !=
+               MDL_NO;
+    }
+    if (job->dst.unit != job->src.unit)
+        return true;
+    /* Operands that are no whole number of elements apart meet at either of the two nearest shifts.
+     */
+    const int64_t size = (int64_t)job->dst.unit;
+    const int64_t rest = distance % size;
     for (int64_t shift = distance / size - (rest < 0); shift <= distance / size + (rest > 0);
          shift++) {
         mdl_answer answer;
-        if (mdl_overlap(job->dst_map, 0, job->src_map, shift, work, &answer) != MDL_OK ||
+        if (mdl_overlap(job->dst.map, 0, job->src.map, shift, work, &answer) != MDL_OK ||
             answer != MDL_NO)
             return true;
     }
     return false;
 }
 
-/* A dense mapping for the elements of a strided one, in the same order in memory. */
-static mdl_status compact(const mdl_mapping *m, mdl_mapping **distinct, mdl_mapping **dense)
+/* What the steps that read the source have in common. */
+struct survey {
+    const struct buffers *arrays;
+    size_t steps;
+    bool stay_put;
+    bool is_box; /* There is one step, and it is this: */
+    struct box box;
+};
+
+static bool same_surface(const struct surface *a, const struct surface *b)
+{
+    return a->stride[0] == b->stride[0] && a->stride[1] == b->stride[1] &&
+           a->growth[0] == b->growth[0] && a->growth[1] == b->growth[1];
+}
+
+static mdl_status survey_step(void *context, const struct step *step)
+{
+    struct survey *s = context;
+    s->is_box = s->steps++ == 0 && step->box && step->source == FROM_ARRAY;
+    if (s->is_box)
+        s->box = *step->box;
+    if (step->source == FROM_ARRAY && step->box)
+        s->stay_put &= stays_put(step->box, s->arrays);
+    else if (step->source == FROM_ARRAY)
+        s->stay_put &= step->trapezoid &&
+                       same_surface(&step->trapezoid->dst, &step->trapezoid->src) &&
+                       (uintptr_t)s->arrays->dst + (uintptr_t)step->trapezoid->dst.start ==
+                           (uintptr_t)s->arrays->src + (uintptr_t)step->trapezoid->src.start;
+    return s->stay_put || s->is_box ? MDL_OK : MDL_ERROR_UNDECIDED;
+}
+
+OUT_OF_LINE static void survey_interior(const struct job *job, struct survey *survey)
+{
+    struct job interior = *job;
+    interior.border = MDL_BORDER_NONE;
+    interior.elements_for_a_box = 0;
+    struct window window;
+    whole_window(&window, &job->dst);
+    survey->steps = 0;
+    survey->stay_put = job->setting.element.dst_bytes == job->setting.element.src_bytes;
+    survey->is_box = false;
+    if (job->dst.pieces && job->src.pieces)
+        (void)mdli_visit_steps(&interior, &window, survey_step, survey);
+    else
+        survey->stay_put &= !job->placed && survey->arrays->dst == survey->arrays->src &&
+                            mdl_equal(job->dst.map, job->src.map);
+}
+
+/* Whether a rule reads only elements that are also the destination's interior. */
+static bool lies_inside(const struct job *job)
+{
+    bool inside =
+        is_one_piece(job->dst.map, job->dst.pieces) && job->lowest < 0 && job->highest > 0;
+    for (size_t r = 0; inside && r < job->dst.rank; r++)
+        inside = before_on(job, r) >= 0 &&
+                 before_on(job, r) <= job->dst.map->extents[r] - job->src.map->extents[r];
+    return inside;
+}
+
+/* Whether the two sides are one array, whose axes are swapped if `turned`. */
+static bool is_same_array(const struct job *job, const struct buffers *arrays, bool turned)
+{
+    const mdl_mapping *dst = job->dst.map;
+    const mdl_mapping *src = job->src.map;
+    bool same = dst->known & src->known & PLAIN && arrays->dst == arrays->src &&
+                job->dst.rank == job->src.rank && !job->setting.element.converts;
+    for (size_t r = 0; same && r < job->dst.rank; r++)
+        same = dst->extents[r] == src->extents[r] &&
+               dst->extents[r] == src->extents[turned ? 1 - r : r] &&
+               (dst->extents[r] == 1 ||
+                plain_strides(dst)[r] == plain_strides(src)[turned ? 1 - r : r]);
+    return same;
+}
+
+/* False if the job is no roll of an array with nested strides. */
+OUT_OF_LINE static bool roll(const struct job *job, const struct buffers *arrays,
+                             mdl_status *status)
+{
+    const mdl_mapping *m = job->dst.map;
+    if (job->border != MDL_BORDER_WRAP || job->lowest == 0 || job->highest == 0 ||
+        !is_same_array(job, arrays, false))
+        return false;
+    struct lattice lattice;
+    lattice_init(&lattice, m->rank, m->extents, plain_strides(m));
+    if (!mdli_lattice_is_nested(&lattice))
+        return false;
+    struct axis axes[MDL_MAX_RANK];
+    size_t shifts[MDL_MAX_RANK], rank = 0;
+    for (size_t r = 0; r < job->dst.rank; r++) {
+        const int64_t extent = m->extents[r];
+        const int64_t shift = before_on(job, r) % extent;
+        if (extent == 1)
+            continue;
+        shifts[rank] = (size_t)(shift < 0 ? shift + extent : shift);
+        axes[rank++] =
+            (struct axis){.extent = (size_t)extent,
+                          .dst = (ptrdiff_t)plain_strides(m)[r] * (ptrdiff_t)job->dst.unit};
+    }
+    *status = mdli_roll_in_place(rank, axes, shifts, &job->setting,
+                                 arrays->dst + (size_t)m->origin * job->dst.unit);
+    return true;
+}
+
+/* A dense mapping for the different elements of a plain one, in the same order in memory. */
+OUT_OF_LINE static mdl_status compact(const mdl_mapping *m, mdl_mapping **distinct,
+                                      mdl_mapping **dense, mdl_mapping **saved)
 {
     struct lattice lattice;
-    lattice_init(&lattice, m->rank, m->extents, strides_of(m));
+    lattice_init(&lattice, m->rank, m->extents, plain_strides(m));
     int64_t extents[MDL_MAX_RANK];
-    int64_t strides[MDL_MAX_RANK];
+    int64_t strides[MDL_MAX_RANK] = {0};
     for (size_t r = 0; r < MDL_MAX_RANK; r++)
-        extents[r] = strides[r] = 1;
+        extents[r] = 1;
     int64_t stride = 1;
     for (size_t k = lattice.count; k-- > 0;) {
         size_t axis = lattice.axes[k];
         extents[axis] = m->extents[axis];
-        strides[axis] = strides_of(m)[axis] < 0 ? -stride : stride;
+        strides[axis] = plain_strides(m)[axis] < 0 ? -stride : stride;
         stride *= extents[axis];
     }
-    TRY(mdli_new_strided(MDL_LAYOUT_STRIDE_RELAXED, m->rank, extents, strides_of(m), distinct));
-    return mdli_new_strided(MDL_LAYOUT_STRIDE_RELAXED, m->rank, extents, strides, dense);
+    TRY(mdl_layout_stride_relaxed(m->rank, extents, plain_strides(m), distinct));
+    TRY(mdl_layout_stride_relaxed(m->rank, extents, strides, dense));
+    return mdl_layout_stride_relaxed(m->rank, m->extents, strides, saved);
 }
 
-/* Copies the source, read through `from`, to a temporary that it writes through `to` and then reads
- * through `saved`. */
-static mdl_status run_through(const struct job *job, void *dst, const void *src,
+/* Copies the source, read through `from`, to a temporary that it writes through `to`. The job then
+ * reads that through `saved`. */
+static mdl_status run_through(const struct job *job, const struct buffers *arrays,
                               const mdl_mapping *from, const mdl_mapping *to,
                               const mdl_mapping *saved, size_t threads)
 {
     struct job save;
-    struct job restore;
-    TRY(start_job(&save, to, from, job->element_size, job->tuning));
-    TRY(start_job(&restore, job->dst_map, saved, job->element_size, job->tuning));
-    TRY(mdli_route_job(&save));
-    TRY(mdli_route_job(&restore));
-    void *temporary = malloc(save.dst_bytes);
+    TRY(start_job(&save, to, from, job->src.unit, NULL, job->setting.tuning));
+    TRY(mdli_finish_job(&save));
+    TRY(mdli_check_offsets(&save));
+    save.setting.cached = true;
+    struct job restore = *job;
+    restore.src.map = saved;
+    restore.src.bytes = save.dst.bytes;
+    restore.src.pieces = saved == job->src.map ? job->src.pieces : 1;
+    char *temporary = malloc(save.dst.bytes);
     REQUIRE(temporary, MDL_ERROR_OUT_OF_MEMORY);
-    mdl_status status = mdli_run_on_threads(&save, temporary, src, threads);
+    mdl_status status = mdli_run(
+        &save, NULL,
+        &(struct buffers){.dst = temporary, .src = arrays->src, .src_end = arrays->src_end},
+        threads);
     if (status == MDL_OK)
-        status = mdli_run_on_threads(&restore, dst, temporary, threads);
+        status = mdli_run(&restore, NULL,
+                          &(struct buffers){.dst = arrays->dst,
+                                            .src = temporary,
+                                            .src_end = temporary + save.dst.bytes},
+                          threads);
     free(temporary);
     return status;
 }
 
-mdl_status mdli_run_overlapping(const struct job *job, void *dst, const void *src, size_t threads)
+/* Saves the source's elements or its whole span, whichever is smaller. */
+OUT_OF_LINE static mdl_status run_through_temporary(const struct job *job,
+                                                    const struct buffers *arrays, size_t threads)
 {
-    if (job->route == BY_BOX) {
-        struct move_setting setting = job->setting;
-        setting.threads = threads;
-        setting.traffic = mdli_box_traffic(&job->box, &setting.element);
-        return mdli_move_overlapping(
-            &job->box, &setting, &(struct buffers){dst, src, (const char *)src + job->src_bytes});
-    }
-    const mdl_mapping *m = job->src_map;
-    mdl_mapping *from = NULL;
-    mdl_mapping *to = NULL;
-    mdl_status status = has_strides(m) ? compact(m, &from, &to) : MDL_OK;
-    if (status == MDL_OK && to && to->span < m->span) {
-        status = run_through(job, dst, src, from, to, to, threads);
+    const mdl_mapping *m = job->src.map;
+    mdl_mapping *distinct = NULL, *dense = NULL, *saved = NULL, *whole_span = NULL;
+    mdl_status status = MDL_OK;
+    if (is_known(m, PLAIN))
+        status = compact(m, &distinct, &dense, &saved);
+    else if (m->size < m->span)
+        status = mdl_layout_right(m->rank, m->extents, &dense);
+    if (status == MDL_OK && dense && dense->span < m->span) {
+        status = run_through(job, arrays, distinct ? distinct : m, dense, saved ? saved : dense,
+                             threads);
     } else if (status == MDL_OK) {
-        mdl_mapping *whole_span;
         status = mdl_layout_right(1, &m->span, &whole_span);
         if (status == MDL_OK)
-            status = run_through(job, dst, src, whole_span, whole_span, m, threads);
-        mdl_free(whole_span);
+            status = run_through(job, arrays, whole_span, whole_span, m, threads);
     }
-    mdl_free(from);
-    mdl_free(to);
+    mdl_free(distinct);
+    mdl_free(dense);
+    mdl_free(saved);
+    mdl_free(whole_span);
     return status;
+}
+
+/* Deals with the interior if it needs no temporary, and says so in `job->sharing`. */
+OUT_OF_LINE static mdl_status settle_interior(struct job *job, const struct buffers *arrays)
+{
+    struct survey survey;
+    survey.arrays = arrays;
+    survey_interior(job, &survey);
+    const bool converts = job->setting.element.converts;
+    if (survey.is_box && !has_rule(job)) {
+        job->sharing = IN_ITS_PLACE;
+        return mdli_move_overlapping(&survey.box, &job->setting, arrays);
+    }
+    if (survey.stay_put && (!has_rule(job) || (!converts && lies_inside(job))))
+        job->sharing = converts ? SAME_PLACES : IN_ITS_PLACE;
+    return MDL_OK;
+}
+
+mdl_status mdli_run_overlapping(const struct job *given, const struct buffers *arrays,
+                                size_t threads)
+{
+    struct job job = *given;
+    job.setting.threads = threads;
+    mdl_status status;
+    if (roll(&job, arrays, &status))
+        return status;
+    if ((job.lowest == 0 || job.highest == 0) && !job.placed && is_same_array(&job, arrays, true)) {
+        job.lowest += job.lowest == 0;
+        job.highest -= job.highest == 0;
+        return mdli_run(&job, NULL, arrays, threads);
+    }
+    TRY(settle_interior(&job, arrays));
+    if (job.sharing == APART)
+        return run_through_temporary(&job, arrays, threads);
+    return mdli_run(&job, NULL, arrays, job.sharing == SAME_PLACES ? 1 : threads);
 }

@@ -4,19 +4,23 @@
 
 #include "copy/job.h"
 
-static inline bool spans_meet(const struct job *job, const void *dst, const void *src)
+static inline bool ranges_meet(const void *a, size_t a_bytes, const void *b, size_t b_bytes)
 {
-    return (uintptr_t)dst - (uintptr_t)src < job->src_bytes ||
-           (uintptr_t)src - (uintptr_t)dst < job->dst_bytes;
+    return a_bytes && b_bytes &&
+           ((uintptr_t)a - (uintptr_t)b < b_bytes || (uintptr_t)b - (uintptr_t)a < a_bytes);
 }
 
-/* mdli_run_job() for all shares, on at most `threads` threads that have ended when it returns. */
-mdl_status mdli_run_on_threads(const struct job *job, void *dst, const void *src, size_t threads);
-
 /* For spans that meet: whether a byte may belong to both operands. */
-bool mdli_may_overlap(const struct job *job, const void *dst, const void *src);
+bool mdli_may_overlap(const struct job *job, const struct buffers *arrays);
+
+static inline bool operands_overlap(const struct job *job, const struct buffers *arrays)
+{
+    return ranges_meet(arrays->dst, job->dst.bytes, arrays->src, job->src.bytes) &&
+           mdli_may_overlap(job, arrays);
+}
 
 /* Gives the result of a copy through a temporary, and makes one only if it must. */
-mdl_status mdli_run_overlapping(const struct job *job, void *dst, const void *src, size_t threads);
+mdl_status mdli_run_overlapping(const struct job *job, const struct buffers *arrays,
+                                size_t threads);
 
 #endif

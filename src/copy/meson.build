@@ -8,9 +8,11 @@ sources += files(
   'in_place/temporary.c',
   'in_place/tiles.c',
   'in_place/travel.c',
-  'irregular.c',
   'job.c',
+  'listed.c',
   'plan.c',
+  'run.c',
+  'steps.c',
   'threads.c',
-  'triangle.c',
+  'window.c',
 )

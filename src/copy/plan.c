@@ -1,71 +1,189 @@
 /* The public copies: at once, or by a plan. */
-#include "base/text.h"
+#include <string.h>
+
+#include "base/compiler.h"
 #include "copy/aliasing.h"
+#include "copy/in_place.h"
+#include "copy/run.h"
 #include "copy/threads.h"
+#include "mapping/walk.h"
+#include "move/move.h"
 
 struct mdl_plan {
     struct job job;
-    struct move move;
+    struct program *program;
+    bool offsets_checked; /* Or else each run checks them, once it knows that its buffers exist. */
+    size_t threads;
     mdl_mapping *dst_map, *src_map;
+    double borrowed[]; /* The plan's copy of all that the options point to. */
 };
 
-static inline mdl_status check_buffers(const struct job *job, const void *dst, size_t dst_bytes,
-                                       const void *src, size_t src_bytes)
+static inline mdl_status check_buffers(const struct job *job, void *dst, size_t dst_bytes,
+                                       const void *src, size_t src_bytes, struct buffers *arrays)
 {
-    REQUIRE((dst || job->dst_bytes == 0) && (src || job->src_bytes == 0), MDL_ERROR_NULL_POINTER);
-    REQUIRE(dst_bytes >= job->dst_bytes && src_bytes >= job->src_bytes, MDL_ERROR_BUFFER_TOO_SMALL);
+    REQUIRE((dst || job->dst.bytes == 0) && (src || job->src.bytes == 0), MDL_ERROR_NULL_POINTER);
+    REQUIRE(dst_bytes >= job->dst.bytes && src_bytes >= job->src.bytes, MDL_ERROR_BUFFER_TOO_SMALL);
+    const char *from = src ? src : mdli_zeros;
+    *arrays = (struct buffers){.dst = dst, .src = from, .src_end = from + job->src.bytes};
     return MDL_OK;
 }
 
-static inline bool operands_overlap(const struct job *job, const void *dst, const void *src)
+static inline mdl_status run(const struct job *job, const struct program *program,
+                             const struct buffers *arrays, size_t threads)
 {
-    return job->route != NOTHING_TO_COPY && spans_meet(job, dst, src) &&
-           mdli_may_overlap(job, dst, src);
+    if (operands_overlap(job, arrays))
+        return mdli_run_overlapping(job, arrays, threads);
+    return mdli_run(job, program, arrays, threads);
 }
 
-static inline mdl_status run(const struct job *job, void *dst, const void *src, size_t threads)
+static void limit_threads(struct job *job)
 {
-    if (operands_overlap(job, dst, src))
-        return mdli_run_overlapping(job, dst, src, threads);
-    return threads > 1 ? mdli_run_on_threads(job, dst, src, threads)
-                       : mdli_run_job(job, dst, src, 0, 1);
+    job->setting.threads =
+        mdli_useful_threads(job->setting.tuning, job->setting.traffic, job->setting.threads);
+}
+
+/* Most copies are one box, and a small one takes less time than lowering it would. */
+SPECIALISED mdl_status copy_one_box(struct job *job, const struct buffers *arrays)
+{
+    struct box box;
+    TRY(make_box(job, &box));
+    job->setting.traffic = mdli_box_traffic(&box, &job->setting.element);
+    if (operands_overlap(job, arrays))
+        return mdli_move_overlapping(&box, &job->setting, arrays);
+    limit_threads(job);
+    if (job->setting.threads > 1)
+        return mdli_run(job, NULL, arrays, job->setting.threads);
+    mdli_move_box(&box, &job->setting, arrays);
+    return MDL_OK;
+}
+
+OUT_OF_LINE static mdl_status copy_in_steps(struct job *job, const struct buffers *arrays)
+{
+    const size_t threads = job->setting.threads;
+    TRY(mdli_finish_job(job));
+    TRY(mdli_check_offsets(job));
+    limit_threads(job);
+    return run(job, NULL, arrays, threads);
+}
+
+/* Whether the copy would overwrite something that the options point to. */
+static bool overwrites_options(const struct job *job, const void *dst)
+{
+    const struct conversion *element = &job->setting.element;
+    const size_t scale_bytes = job->scale_count * sizeof(double);
+    return (element->scale && ranges_meet(dst, job->dst.bytes, element->scale, scale_bytes)) ||
+           (element->bias && ranges_meet(dst, job->dst.bytes, element->bias, scale_bytes)) ||
+           (job->before &&
+            ranges_meet(dst, job->dst.bytes, job->before, job->dst.rank * sizeof(int64_t))) ||
+           (job->fill != mdli_zeros &&
+            ranges_meet(dst, job->dst.bytes, job->fill, element->dst_bytes));
+}
+
+OUT_OF_LINE static mdl_status copy_by_plan(const struct job *job, const struct buffers *arrays,
+                                           size_t element_size, const mdl_copy_options *options)
+{
+    mdl_plan *plan;
+    TRY(mdl_plan_copy_with(job->dst.map, job->src.map, element_size, options, &plan));
+    const mdl_status status =
+        mdl_plan_run(plan, arrays->dst, job->dst.bytes, arrays->src, job->src.bytes);
+    mdl_plan_free(plan);
+    return status;
+}
+
+SPECIALISED mdl_status copy(void *dst, size_t dst_bytes, const mdl_mapping *dst_map,
+                            const void *src, size_t src_bytes, const mdl_mapping *src_map,
+                            size_t element_size, const mdl_copy_options *options)
+{
+    /* Buffers come first, so that checking a user-defined layout takes no longer than its copy. */
+    struct job job;
+    struct buffers arrays;
+    TRY(start_job(&job, dst_map, src_map, element_size, options, mdli_tuning()));
+    TRY(check_buffers(&job, dst, dst_bytes, src, src_bytes, &arrays));
+    if (dst_map->size == 0)
+        return MDL_OK;
+    if (needs_large_zero(&job) || (options && overwrites_options(&job, dst)))
+        return copy_by_plan(&job, &arrays, element_size, options);
+    return job.is_one_box ? copy_one_box(&job, &arrays) : copy_in_steps(&job, &arrays);
 }
 
 mdl_status mdl_copy(void *dst, size_t dst_bytes, const mdl_mapping *dst_map, const void *src,
                     size_t src_bytes, const mdl_mapping *src_map, size_t element_size)
 {
-    /* Buffers come first, so that checking a user-defined layout takes no longer than its copy. */
-    struct job job;
-    TRY(start_job(&job, dst_map, src_map, element_size, mdli_tuning()));
-    TRY(check_buffers(&job, dst, dst_bytes, src, src_bytes));
-    TRY(mdli_route_job(&job));
-    return run(&job, dst, src, 1);
+    return copy(dst, dst_bytes, dst_map, src, src_bytes, src_map, element_size, NULL);
 }
 
-static mdl_status fill_plan(mdl_plan *plan, const mdl_mapping *dst_map, const mdl_mapping *src_map,
-                            size_t element_size)
+mdl_status mdl_copy_with(void *dst, size_t dst_bytes, const mdl_mapping *dst_map, const void *src,
+                         size_t src_bytes, const mdl_mapping *src_map, size_t element_size,
+                         const mdl_copy_options *options)
 {
-    struct job *job = &plan->job;
-    TRY(mdl_clone(dst_map, &plan->dst_map));
-    TRY(mdl_clone(src_map, &plan->src_map));
-    TRY(start_job(job, plan->dst_map, plan->src_map, element_size, mdli_tuning()));
-    TRY(mdli_route_job(job));
-    if (job->route == BY_BOX) {
-        job->setting.reused = true;
-        mdli_plan_move(&plan->move, &job->box, &job->setting);
-        job->move = &plan->move;
-    }
+    return copy(dst, dst_bytes, dst_map, src, src_bytes, src_map, element_size, options);
+}
+
+/* Copies `bytes` to `*room`, moves that on, and returns the copy. NULL stays NULL. */
+static const void *keep(char **room, const void *data, size_t bytes)
+{
+    char *copy = *room;
+    *room += bytes;
+    return data ? memcpy(copy, data, bytes) : NULL;
+}
+
+static mdl_status new_plan(const struct job *job, mdl_plan **out)
+{
+    const struct conversion *element = &job->setting.element;
+    const size_t before_bytes = job->dst.rank * sizeof *job->before;
+    const size_t fill_bytes =
+        job->fill != mdli_zeros && job->dst.map->size > 0 ? element->dst_bytes : 0;
+    const size_t zero_bytes =
+        needs_large_zero(job) && job->dst.map->size > 0 ? element->dst_bytes : 0;
+    REQUIRE(job->scale_count <= PTRDIFF_MAX / 64 && MAX(fill_bytes, zero_bytes) <= PTRDIFF_MAX / 4,
+            MDL_ERROR_OUT_OF_MEMORY);
+    const size_t scale_bytes = job->scale_count * sizeof *element->scale;
+    mdl_plan *plan = *out =
+        calloc(1, sizeof *plan + 2 * scale_bytes + before_bytes + fill_bytes + zero_bytes);
+    REQUIRE(plan, MDL_ERROR_OUT_OF_MEMORY);
+    plan->job = *job;
+    plan->threads = job->setting.threads;
+    char *room = (char *)plan->borrowed;
+    plan->job.setting.element.scale = keep(&room, element->scale, scale_bytes);
+    plan->job.setting.element.bias = keep(&room, element->bias, scale_bytes);
+    plan->job.before = keep(&room, job->before, before_bytes);
+    const char *fill = keep(&room, job->fill, fill_bytes);
+    plan->job.zero = zero_bytes ? room : mdli_zeros;
+    plan->job.fill = fill_bytes ? fill : plan->job.zero;
+    TRY(mdl_clone(job->dst.map, &plan->dst_map));
+    TRY(mdl_clone(job->src.map, &plan->src_map));
+    plan->job.dst.map = plan->dst_map;
+    plan->job.src.map = plan->src_map;
     return MDL_OK;
 }
 
-mdl_status mdl_plan_copy(const mdl_mapping *dst_map, const mdl_mapping *src_map,
-                         size_t element_size, mdl_plan **out)
+static mdl_status prepare(mdl_plan *plan)
+{
+    struct job *job = &plan->job;
+    if (job->is_one_box) {
+        struct box box;
+        TRY(make_box(job, &box));
+        job->setting.traffic = mdli_box_traffic(&box, &job->setting.element);
+    } else {
+        TRY(mdli_finish_job(job));
+    }
+    plan->offsets_checked = (job->dst.pieces && job->src.pieces) || can_walk(job->dst.map, 0);
+    if (plan->offsets_checked)
+        TRY(mdli_check_offsets(job));
+    limit_threads(job);
+    return mdli_compile(job, &plan->program);
+}
+
+mdl_status mdl_plan_copy_with(const mdl_mapping *dst_map, const mdl_mapping *src_map,
+                              size_t element_size, const mdl_copy_options *options, mdl_plan **out)
 {
     CLEAR_OUTPUT(out);
-    mdl_plan *plan = malloc(sizeof *plan);
-    REQUIRE(plan, MDL_ERROR_OUT_OF_MEMORY);
-    plan->dst_map = plan->src_map = NULL;
-    mdl_status status = fill_plan(plan, dst_map, src_map, element_size);
+    struct job job;
+    TRY(start_job(&job, dst_map, src_map, element_size, options, mdli_tuning()));
+    mdl_plan *plan = NULL;
+    mdl_status status = new_plan(&job, &plan);
+    if (status == MDL_OK && dst_map->size > 0)
+        status = prepare(plan);
     if (status == MDL_OK)
         *out = plan;
     else
@@ -73,46 +191,56 @@ mdl_status mdl_plan_copy(const mdl_mapping *dst_map, const mdl_mapping *src_map,
     return status;
 }
 
+mdl_status mdl_plan_copy(const mdl_mapping *dst_map, const mdl_mapping *src_map,
+                         size_t element_size, mdl_plan **out)
+{
+    return mdl_plan_copy_with(dst_map, src_map, element_size, NULL, out);
+}
+
+/* Runs one share, or, if there is only one, the whole on `threads`. */
+static inline mdl_status run_plan(const mdl_plan *plan, void *dst, size_t dst_bytes,
+                                  const void *src, size_t src_bytes, size_t part, size_t parts,
+                                  size_t threads)
+{
+    REQUIRE(plan, MDL_ERROR_NULL_POINTER);
+    REQUIRE(part < parts && threads > 0, MDL_ERROR_BAD_PART);
+    const struct job *job = &plan->job;
+    struct buffers arrays;
+    TRY(check_buffers(job, dst, dst_bytes, src, src_bytes, &arrays));
+    if (job->dst.bytes == 0)
+        return MDL_OK;
+    if (!plan->offsets_checked)
+        TRY(mdli_check_offsets(job));
+    if (parts == 1)
+        return run(job, plan->program, &arrays, threads);
+    REQUIRE(!operands_overlap(job, &arrays), MDL_ERROR_OPERANDS_OVERLAP);
+    return mdli_run_share(job, plan->program, &arrays, part, parts);
+}
+
 mdl_status mdl_plan_run(const mdl_plan *plan, void *dst, size_t dst_bytes, const void *src,
                         size_t src_bytes)
 {
-    return mdl_plan_run_threads(plan, dst, dst_bytes, src, src_bytes, 1);
+    return run_plan(plan, dst, dst_bytes, src, src_bytes, 0, 1, plan ? plan->threads : 1);
 }
 
 mdl_status mdl_plan_run_threads(const mdl_plan *plan, void *dst, size_t dst_bytes, const void *src,
                                 size_t src_bytes, size_t threads)
 {
-    REQUIRE(plan, MDL_ERROR_NULL_POINTER);
-    REQUIRE(threads > 0, MDL_ERROR_BAD_PART);
-    TRY(check_buffers(&plan->job, dst, dst_bytes, src, src_bytes));
-    return run(&plan->job, dst, src, threads);
+    return run_plan(plan, dst, dst_bytes, src, src_bytes, 0, 1, threads);
 }
 
 mdl_status mdl_plan_run_part(const mdl_plan *plan, void *dst, size_t dst_bytes, const void *src,
                              size_t src_bytes, size_t part, size_t parts)
 {
-    REQUIRE(plan, MDL_ERROR_NULL_POINTER);
-    REQUIRE(part < parts, MDL_ERROR_BAD_PART);
-    if (parts == 1)
-        return mdl_plan_run(plan, dst, dst_bytes, src, src_bytes);
-    TRY(check_buffers(&plan->job, dst, dst_bytes, src, src_bytes));
-    REQUIRE(!operands_overlap(&plan->job, dst, src), MDL_ERROR_OPERANDS_OVERLAP);
-    return mdli_run_job(&plan->job, dst, src, part, parts);
+    return run_plan(plan, dst, dst_bytes, src, src_bytes, part, parts, 1);
 }
 
 size_t mdl_plan_describe(const mdl_plan *plan, char *text, size_t capacity)
 {
-    static const char *const routes[] = {
-        [NOTHING_TO_COPY] = "nothing", [BY_TRIANGLE] = "triangles", [BY_INDEX] = "index by index"};
-    struct text line = {text, capacity, 0};
+    struct text line = {.buffer = text, .capacity = capacity};
     if (!plan)
         return TEXT_APPEND(&line, "%s", "");
-    const struct job *job = &plan->job;
-    if (job->move)
-        mdli_describe_move(job->move, &line);
-    else
-        TEXT_APPEND(&line, "%s on %s, %" PRIu64 "-byte elements", routes[job->route],
-                    job->tuning->tier->name, (uint64_t)job->element_size);
+    mdli_describe_steps(&plan->job, plan->program, &line);
     return line.length;
 }
 
@@ -122,5 +250,6 @@ void mdl_plan_free(mdl_plan *plan)
         return;
     mdl_free(plan->dst_map);
     mdl_free(plan->src_map);
+    free(plan->program);
     free(plan);
 }

@@ -98,28 +98,6 @@ SPECIALISED void store_offsets(struct block block, const vec values[VECTORS])
     store_block(block.points->offsets + block.first, 1, block.stream, values);
 }
 
-SPECIALISED vec strided_offsets(struct block block, const struct formula *formula)
-{
-    vec signs = vec_of(0);
-    vec sums[VECTORS];
-    EACH_VECTOR (v)
-        sums[v] = vec_of((uint64_t)formula->origin);
-    EACH_AXIS (r, block) {
-        vec coordinates[VECTORS];
-        signs |= load_axis(block, r, formula->extents[r], coordinates);
-        uint64_t stride = (uint64_t)formula->strides[r];
-        if (LANES > 1 && (stride | (uint64_t)formula->extents[r]) <= UINT32_MAX) {
-            EACH_VECTOR (v)
-                sums[v] += vec_multiply_32(coordinates[v], vec_of(stride));
-        } else {
-            EACH_VECTOR (v)
-                sums[v] += coordinates[v] * stride;
-        }
-    }
-    store_offsets(block, sums);
-    return signs;
-}
-
 /* The high half of a 64-bit product, from four 32-bit ones. */
 SPECIALISED vec multiply_high(vec a, uint64_t factor)
 {
@@ -130,26 +108,92 @@ SPECIALISED vec multiply_high(vec a, uint64_t factor)
     return vec_multiply_32(a >> 32, high) + (middle >> 32) + (other_middle >> 32);
 }
 
+SPECIALISED void divide(vec quotients[VECTORS], const vec values[VECTORS], struct reciprocal by)
+{
+    if (by.multiplier == 0) {
+        EACH_VECTOR (v)
+            quotients[v] = values[v] >> by.shift;
+    } else if (by.narrow) {
+        EACH_VECTOR (v)
+            quotients[v] = vec_multiply_32(values[v], vec_of(by.multiplier)) >> by.shift;
+    } else {
+        EACH_VECTOR (v)
+            quotients[v] = multiply_high(values[v] + values[v], by.multiplier) >> by.shift;
+    }
+}
+
+/* Adds `factor` times the values, which fit 32 bits if `narrow`. Few CPUs multiply 64-bit lanes. */
+SPECIALISED void add_multiple(vec sums[VECTORS], const vec values[VECTORS], uint64_t factor,
+                              bool narrow)
+{
+    if (LANES > 1 && narrow && factor <= UINT32_MAX) {
+        EACH_VECTOR (v)
+            sums[v] += vec_multiply_32(values[v], vec_of(factor));
+    } else if (LANES > 1 && narrow && 0 - factor <= UINT32_MAX) {
+        EACH_VECTOR (v)
+            sums[v] -= vec_multiply_32(values[v], vec_of(0 - factor));
+    } else {
+        EACH_VECTOR (v)
+            sums[v] += values[v] * factor;
+    }
+}
+
+SPECIALISED vec strided_offsets(struct block block, const struct formula *formula, bool blocked)
+{
+    vec signs = vec_of(0);
+    vec sums[VECTORS];
+    EACH_VECTOR (v)
+        sums[v] = vec_of((uint64_t)formula->origin);
+    EACH_AXIS (r, block) {
+        vec coordinates[VECTORS];
+        signs |= load_axis(block, r, formula->extents[r], coordinates);
+        add_multiple(sums, coordinates, (uint64_t)formula->strides[r],
+                     formula->extents[r] <= UINT32_MAX);
+        if (!blocked || formula->blocking[r].depth == 0)
+            continue;
+        const struct blocking axis = formula->blocking[r];
+        EACH_VECTOR (v)
+            coordinates[v] += (uint64_t)axis.first;
+        for (size_t k = axis.first_jump; k < axis.first_jump + axis.depth; k++) {
+            const struct jump *jump = &formula->jumps[k];
+            vec crossed[VECTORS];
+            divide(crossed, coordinates, jump->reciprocal);
+            add_multiple(sums, crossed, (uint64_t)jump->size, jump->reciprocal.narrow);
+        }
+    }
+    store_offsets(block, sums);
+    return signs;
+}
+
 /* Takes one digit off the top of each number. */
 SPECIALISED void take_digit(const struct digit *digit, vec rests[VECTORS], vec digits[VECTORS])
 {
-    struct reciprocal by = digit->reciprocal;
-    if (digit->weight == 1) {
-        EACH_VECTOR (v) {
-            digits[v] = rests[v];
-            rests[v] = vec_of(0);
-        }
+    const struct reciprocal by = digit->reciprocal;
+    divide(digits, rests, by);
+    if (by.multiplier == 0) {
+        EACH_VECTOR (v)
+            rests[v] &= digit->weight - 1;
     } else if (by.narrow) {
-        EACH_VECTOR (v) {
-            digits[v] = vec_multiply_32(rests[v], vec_of(by.multiplier)) >> by.shift;
+        EACH_VECTOR (v)
             rests[v] -= vec_multiply_32(digits[v], vec_of(digit->weight));
-        }
     } else {
-        EACH_VECTOR (v) {
-            digits[v] = multiply_high(rests[v] + rests[v], by.multiplier) >> by.shift;
+        EACH_VECTOR (v)
             rests[v] -= digits[v] * digit->weight;
-        }
     }
+}
+
+/* The same, but counted in the digit's own direction. Negative where it is past its last value. */
+SPECIALISED vec read_digit(const struct digit *digit, vec rests[VECTORS], vec digits[VECTORS])
+{
+    vec signs = vec_of(0);
+    take_digit(digit, rests, digits);
+    EACH_VECTOR (v)
+        signs |= digit->most - digits[v];
+    if (digit->reversed) {
+        EACH_VECTOR (v)
+            digits[v] = digit->most - digits[v];
+    }
+    return signs;
 }
 
 /* If `plain`, there are no gaps to look for and no digit is reversed. */
@@ -160,17 +204,48 @@ SPECIALISED vec strided_indices(struct block block, const struct formula *formul
     EACH_AXIS (r, block) {
         const struct digit *digit = &formula->digits[r];
         vec digits[VECTORS];
-        take_digit(digit, rests, digits);
-        EACH_VECTOR (v)
-            signs |= plain ? vec_of(0) : digit->most - digits[v];
-        if (!plain && digit->reversed) {
-            EACH_VECTOR (v)
-                digits[v] = digit->most - digits[v];
-        }
+        if (plain)
+            take_digit(digit, rests, digits);
+        else
+            signs |= read_digit(digit, rests, digits);
         store_axis(block, digit->axis, digits);
     }
     EACH_VECTOR (v)
         signs |= plain ? vec_of(0) : 0 - rests[v];
+    return signs;
+}
+
+SPECIALISED vec blocked_indices(struct block block, const struct formula *formula)
+{
+    vec sums[MOST_BLOCKED_AXES][VECTORS];
+    vec rests[VECTORS];
+    vec signs = load_offsets(block, formula->span, rests);
+    EACH_VECTOR (v)
+        rests[v] += (uint64_t)formula->origin;
+    for (size_t k = 0; k < formula->digit_count; k++) {
+        const struct digit digit = formula->digits[k];
+        vec digits[VECTORS];
+        signs |= read_digit(&digit, rests, digits);
+        if (digit.place == 0) {
+            store_axis(block, digit.axis, digits);
+            continue;
+        }
+        vec sum[VECTORS];
+        EACH_VECTOR (v)
+            sum[v] = digit.opens ? vec_of((uint64_t)-formula->blocking[digit.axis].first)
+                                 : sums[digit.sum][v];
+        add_multiple(sum, digits, digit.place, digit.most <= UINT32_MAX);
+        if (digit.closes) {
+            EACH_VECTOR (v)
+                signs |= sum[v] | ((uint64_t)formula->extents[digit.axis] - 1 - sum[v]);
+            store_axis(block, digit.axis, sum);
+        } else {
+            EACH_VECTOR (v)
+                sums[digit.sum][v] = sum[v];
+        }
+    }
+    EACH_VECTOR (v)
+        signs |= 0 - rests[v];
     return signs;
 }
 
@@ -252,8 +327,11 @@ SPECIALISED size_t map_blocks(enum point_kernel kernel, struct points points,
                               bool stream)
 {
     for (; end - first >= BLOCK; first += BLOCK) {
-        const struct block block = {&points, first, step, stream && LANES > 1};
-        if (vec_any_negative(kernel == STRIDED_OFFSETS   ? strided_offsets(block, &formula)
+        const struct block block = {
+            .points = &points, .first = first, .step = step, .stream = stream && LANES > 1};
+        if (vec_any_negative(kernel == STRIDED_OFFSETS   ? strided_offsets(block, &formula, false)
+                             : kernel == BLOCKED_OFFSETS ? strided_offsets(block, &formula, true)
+                             : kernel == BLOCKED_INDICES ? blocked_indices(block, &formula)
                              : kernel == STRIDED_INDICES ? strided_indices(block, &formula, false)
                              : kernel == DENSE_INDICES   ? strided_indices(block, &formula, true)
                              : kernel == PACKED_OFFSETS  ? packed_offsets(block, &formula)
@@ -276,11 +354,14 @@ SPECIALISED size_t map_blocks(enum point_kernel kernel, struct points points,
 DEFINE_LOOP(strided_offsets_loop, STRIDED_OFFSETS)
 DEFINE_LOOP(strided_indices_loop, STRIDED_INDICES)
 DEFINE_LOOP(dense_indices_loop, DENSE_INDICES)
+DEFINE_LOOP(blocked_offsets_loop, BLOCKED_OFFSETS)
+DEFINE_LOOP(blocked_indices_loop, BLOCKED_INDICES)
 DEFINE_LOOP(packed_offsets_loop, PACKED_OFFSETS)
 DEFINE_LOOP(packed_indices_loop, PACKED_INDICES)
 
 point_loop *const FOR_TIER(mdli_point_loops)[POINT_KERNELS] = {
     [STRIDED_OFFSETS] = strided_offsets_loop, [STRIDED_INDICES] = strided_indices_loop,
     [DENSE_INDICES] = dense_indices_loop,     [PACKED_OFFSETS] = packed_offsets_loop,
+    [BLOCKED_OFFSETS] = blocked_offsets_loop, [BLOCKED_INDICES] = blocked_indices_loop,
     [PACKED_INDICES] = packed_indices_loop,
 };

@@ -10,6 +10,8 @@ struct reciprocal mdli_reciprocal(uint64_t divisor, uint64_t limit)
 {
     bool narrow = limit <= (uint64_t)1 << 31;
     unsigned l = log2_up(divisor);
+    if (is_power_of_2(divisor))
+        return (struct reciprocal){.shift = l, .narrow = narrow};
     unsigned bits = (narrow ? 31 : 63) + l;
     /* Long division of 2^bits - 1, as many bits at a time as the remainder leaves room for. */
     uint64_t quotient = 0;
@@ -20,7 +22,8 @@ struct reciprocal mdli_reciprocal(uint64_t divisor, uint64_t limit)
         rest %= divisor;
         left -= take;
     }
-    return (struct reciprocal){quotient + 1, narrow ? bits : l, narrow};
+    return (struct reciprocal){
+        .multiplier = quotient + 1, .shift = narrow ? bits : l, .narrow = narrow};
 }
 
 size_t mdli_map_points(enum point_kernel kernel, const struct points *points,
@@ -31,7 +34,7 @@ size_t mdli_map_points(enum point_kernel kernel, const struct points *points,
     size_t done = 0;
     if (points->count >= FEWEST_VECTOR_POINTS && points->rank > 0) {
         const struct tuning *tuning = mdli_tuning();
-        bool inverse = kernel != STRIDED_OFFSETS && kernel != PACKED_OFFSETS;
+        bool inverse = kernel >= STRIDED_INDICES;
         const int64_t *output = inverse ? points->axes[0] : points->offsets;
         bool stream = points->count > tuning->stream_above / sizeof *output / (points->rank + 1);
         if (points->count >= FEWEST_TO_ALIGN)

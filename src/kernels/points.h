@@ -25,39 +25,72 @@ static inline void set_point(const struct points *points, size_t k, const int64_
         points->axes[r][k * points->step] = index[r];
 }
 
-/* Division by a constant. If narrow, n / d is n * multiplier >> shift, with 32-bit factors.
- * Otherwise it is the high half of 2n * multiplier, >> shift. */
+/* Division by a constant. With no multiplier, n / d is n >> shift. If narrow, it is
+ * n * multiplier >> shift, with 32-bit factors. Otherwise it is the high half of 2n * multiplier,
+ * >> shift. */
 struct reciprocal {
     uint64_t multiplier;
     unsigned shift;
-    bool narrow;
+    bool narrow; /* Dividends are below 2^31. */
 };
 
 /* Exact for dividends below `limit`, where divisor < limit <= 2^63. */
 struct reciprocal mdli_reciprocal(uint64_t divisor, uint64_t limit);
 
-/* One coordinate, read off as a digit of an offset. */
+/* At each multiple of `period`, the offsets of a blocked axis move `size` further than its stride
+ * says. */
+struct jump {
+    int64_t period, size;
+    struct reciprocal reciprocal; /* Of the period. */
+};
+
+/* One axis's share of a list of jumps. Its coordinate 0 is at position `first`. */
+struct blocking {
+    int64_t first;
+    uint32_t first_jump, depth;
+};
+
+/* At most this many axes have several levels, as each has 4 or more positions. */
+enum { MOST_BLOCKED_AXES = 32 };
+
+/* A coordinate, or one level of it, read off as a digit of an offset. */
 struct digit {
-    size_t axis;
     uint64_t weight;
     uint64_t most;
-    bool reversed;                /* The coordinate is `most` minus the digit. */
-    struct reciprocal reciprocal; /* Of the weight, unless that is 1. */
+    struct reciprocal reciprocal; /* Of the weight. */
+    uint8_t axis;
+    bool reversed; /* What counts is `most` minus the digit. */
+    /* For an axis of several levels: */
+    bool opens, closes; /* Whether this is the first or the last of its digits. */
+    uint8_t sum;        /* Which sum they go into, below MOST_BLOCKED_AXES. */
+    uint64_t place;     /* What one step of this one adds; 0 if the axis has one level. */
 };
+
+/* An axis of extent 1 is a digit that is always 0: what is left after the others. */
+static inline struct digit unit_digit(size_t axis)
+{
+    return (struct digit){.weight = 1, .axis = (uint8_t)axis};
+}
 
 enum point_kernel {
     STRIDED_OFFSETS, /* Reads extents, strides and origin. */
+    BLOCKED_OFFSETS, /* Reads those, blocking and jumps. */
+    PACKED_OFFSETS,  /* Reads extents, span and shrinking. */
     STRIDED_INDICES, /* Reads span and one digit for each axis, heaviest first. */
     DENSE_INDICES,   /* The same, for a span with no gaps and digits that are not reversed. */
-    PACKED_OFFSETS,  /* Reads extents, span and shrinking. */
-    PACKED_INDICES,  /* Reads those and line_axis. */
+    BLOCKED_INDICES, /* Reads span, digits, digit_count, extents, blocking and origin. */
+    PACKED_INDICES,  /* Reads extents, span, shrinking and line_axis. */
     POINT_KERNELS
 };
 
 struct formula {
     const int64_t *extents, *strides;
+    const struct blocking *blocking;
+    const struct jump *jumps;
     const struct digit *digits;
-    int64_t origin, span;
+    size_t digit_count;
+    int64_t origin; /* Is added to each offset, whether that is written or read. */
+    int64_t span;
     bool shrinking;   /* The triangle's longest line comes first. */
     size_t line_axis; /* The axis whose coordinate picks the line. */
 };

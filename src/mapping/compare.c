@@ -1,32 +1,48 @@
-/* Mappings as functions: equality, a hash that agrees, and the same function in another kind. */
-#include "mapping/custom.h"
-#include "mapping/packed.h"
-#include "mapping/strided.h"
+/* Mappings as functions: equality across layouts, and a hash that agrees. */
+#include "mapping/pieces.h"
 #include "mapping/walk.h"
-#include "shape/strides.h"
 
-static bool is_opaque(const mdl_mapping *m)
+/* Two axes with the same start are equal if they agree on each strip that both are strided on. */
+static bool same_axis(struct radix a, struct radix b, int64_t extent)
 {
-    return m->kind == MDL_LAYOUT_CUSTOM && !promises(m, STRIDED);
+    for (struct cutter cut = {.at = 0}; cut.at < extent;) {
+        const int64_t at = cut.at;
+        struct strip_level levels[MDL_MAX_RANK];
+        size_t k = mdli_cut_strip(2, (struct radix[]){a, b}, extent, &cut, levels);
+        bool same = radix_distance(a, 0, at) == radix_distance(b, 0, at);
+        while (same && k-- > 0)
+            same = radix_distance(a, at, levels[k].step) == radix_distance(b, at, levels[k].step);
+        if (!same)
+            return false;
+    }
+    return true;
 }
 
-static mdl_answer answer_if(bool condition)
+static bool same_piece(const mdl_mapping *a, const mdl_mapping *b)
 {
-    return condition ? MDL_YES : MDL_NO;
+    struct piece of_a, of_b;
+    get_piece(a, 0, &of_a);
+    get_piece(b, 0, &of_b);
+    for (size_t r = 0; r < a->rank; r++)
+        if (!same_axis(piece_axis(&of_a, r), piece_axis(&of_b, r), a->extents[r]))
+            return false;
+    return true;
 }
 
 static mdl_answer compare_by_walk(const mdl_mapping *a, const mdl_mapping *b)
 {
-    if (a->kind == b->kind && custom_of(a)->table.offset == custom_of(b)->table.offset &&
-        custom_of(a)->context == custom_of(b)->context)
-        return MDL_YES;
+    if (mdl_hash(a) != mdl_hash(b))
+        return MDL_NO;
     if (!can_walk(a, 0))
         return MDL_UNKNOWN;
-    struct walk walk = {.m = a};
-    while (walk_on(&walk))
-        if (walk.offset != b->layout->offset(b, walk.index))
+    int64_t index[MDL_MAX_RANK] = {0};
+    do {
+        const int64_t offset = a->layout->offset(a, index);
+        if (offset != b->layout->offset(b, index) ||
+            !(is_below(offset, a->span) || (is_absent(a, offset) && is_absent(b, offset))))
             return MDL_NO;
-    return answer_if(walk.status == MDL_OK);
+    } while (advance_index(a->rank, a->extents, index));
+    return MDL_YES;
 }
 
 static mdl_answer compare(const mdl_mapping *a, const mdl_mapping *b)
@@ -35,23 +51,30 @@ static mdl_answer compare(const mdl_mapping *a, const mdl_mapping *b)
         return MDL_NO;
     if (a->size == 0)
         return MDL_YES;
-    if (is_opaque(a) || is_opaque(b))
-        return compare_by_walk(a, b);
-    if (a->kind == MDL_LAYOUT_BLAS_PACKED && b->kind == a->kind && lines_grow(a) == lines_grow(b))
-        return MDL_YES;
-    int64_t a_strides[MDL_MAX_RANK];
-    int64_t b_strides[MDL_MAX_RANK];
-    if (a->layout->strides(a, a_strides) != MDL_OK || b->layout->strides(b, b_strides) != MDL_OK)
-        return MDL_NO;
-    for (size_t r = 0; r < a->rank; r++)
-        if (a->extents[r] > 1 && a_strides[r] != b_strides[r])
-            return MDL_NO;
-    return MDL_YES;
+    const mdl_answer answer =
+        a->layout == b->layout && a->layout->equal ? a->layout->equal(a, b) : MDL_UNKNOWN;
+    if (answer != MDL_UNKNOWN)
+        return answer;
+    if (is_one_piece(a, count_pieces(a, 0)) && is_one_piece(b, count_pieces(b, 0)))
+        return answer_if(same_piece(a, b));
+    return compare_by_walk(a, b);
 }
 
 bool mdl_equal(const mdl_mapping *a, const mdl_mapping *b)
 {
     return a && b && compare(a, b) == MDL_YES;
+}
+
+mdl_status mdli_keep_if_equal(const mdl_mapping *m, mdl_status status, mdl_mapping **candidate)
+{
+    if (status != MDL_OK)
+        return status == MDL_ERROR_OUT_OF_MEMORY ? status : MDL_ERROR_NOT_CONVERTIBLE;
+    const mdl_answer same = compare(m, *candidate);
+    if (same == MDL_YES)
+        return MDL_OK;
+    mdl_free(*candidate);
+    *candidate = NULL;
+    return same == MDL_NO ? MDL_ERROR_NOT_CONVERTIBLE : MDL_ERROR_UNDECIDED;
 }
 
 static uint64_t mix(uint64_t hash, int64_t value)
@@ -60,7 +83,19 @@ static uint64_t mix(uint64_t hash, int64_t value)
     return hash ^ hash >> 29;
 }
 
-/* Hashes only offsets, never the kind: those at the origin and at the far end of each axis. */
+/* `index` is all zeros, before and after. */
+static inline uint64_t offset_along(const mdl_mapping *m, int64_t *index, size_t axis, int64_t at)
+{
+    if (is_known(m, PLAIN))
+        return (uint64_t)(m->origin + at * plain_strides(m)[axis]);
+    index[axis] = at;
+    const int64_t offset = m->layout->offset(m, index);
+    index[axis] = 0;
+    return (uint64_t)offset;
+}
+
+/* Equal mappings of any two layouts must hash alike, so all that a layout supplies is offsets:
+ * those at the origin, and at the middle and the far end of each axis. */
 uint64_t mdl_hash(const mdl_mapping *m)
 {
     if (!m)
@@ -70,65 +105,11 @@ uint64_t mdl_hash(const mdl_mapping *m)
         index[r] = 0;
     uint64_t hash = mix(m->rank + 1, m->origin);
     for (size_t r = 0; r < m->rank; r++) {
-        index[r] = m->extents[r] - 1;
-        int64_t far_end = m->size == 0     ? 0
-                          : has_strides(m) ? m->origin + index[r] * strides_of(m)[r]
-                                           : m->layout->offset(m, index);
-        hash = mix(mix(hash, m->extents[r]), far_end);
-        index[r] = 0;
+        const int64_t last = m->extents[r] - 1;
+        const uint64_t both = m->size ? offset_along(m, index, r, last) +
+                                            0x10001 * offset_along(m, index, r, last / 2)
+                                      : 0;
+        hash = mix(mix(hash, m->extents[r]), (int64_t)both);
     }
     return hash;
-}
-
-static mdl_status convert_to_packed(const mdl_mapping *m, mdl_mapping **out)
-{
-    REQUIRE(m->rank == 2 && m->extents[0] == m->extents[1], MDL_ERROR_NOT_CONVERTIBLE);
-    /* The two formulas first differ at (0, 2). */
-    mdl_order order = mdl_offset(m, (int64_t[]){0, 2}) == 2 ? MDL_ROW_MAJOR : MDL_COLUMN_MAJOR;
-    mdl_mapping *packed;
-    TRY(mdl_layout_blas_packed(m->extents[0], MDL_UPPER, order, &packed));
-    mdl_answer same = compare(m, packed);
-    if (same == MDL_YES) {
-        *out = packed;
-        return MDL_OK;
-    }
-    mdl_free(packed);
-    return same == MDL_NO ? MDL_ERROR_NOT_CONVERTIBLE : MDL_ERROR_UNDECIDED;
-}
-
-static mdl_status convert_to_strided(const mdl_mapping *m, mdl_layout_kind kind, mdl_mapping **out)
-{
-    int64_t strides[MDL_MAX_RANK];
-    TRY(mdli_anchored_strides(m, strides));
-    if (kind == MDL_LAYOUT_STRIDE_RELAXED)
-        return mdli_new_strided(kind, m->rank, m->extents, strides, out);
-    if (kind == MDL_LAYOUT_STRIDE) {
-        for (size_t r = 0; r < m->rank; r++)
-            if (strides[r] < 0 && (m->size == 0 || m->extents[r] == 1))
-                strides[r] = 1;
-        return mdl_layout_stride(m->rank, m->extents, strides, out);
-    }
-    mdl_order order = order_of_kind(kind);
-    int64_t pitch;
-    REQUIRE(mdli_find_pitch(m->rank, m->extents, strides, order, &pitch) &&
-                (is_padded_kind(kind) || m->rank == 0 ||
-                 pitch == m->extents[kth_fastest(0, m->rank, order)]),
-            MDL_ERROR_NOT_CONVERTIBLE);
-    return mdli_new_ordered(kind, m->rank, m->extents, MAX(pitch, 1), out);
-}
-
-mdl_status mdl_convert(const mdl_mapping *m, mdl_layout_kind kind, mdl_mapping **out)
-{
-    CLEAR_OUTPUT(out);
-    REQUIRE(m, MDL_ERROR_NULL_POINTER);
-    REQUIRE(kind >= MDL_LAYOUT_LEFT && kind <= MDL_LAYOUT_CUSTOM, MDL_ERROR_BAD_ENUM);
-    if (kind == m->kind)
-        return mdl_clone(m, out);
-    REQUIRE(kind != MDL_LAYOUT_CUSTOM, MDL_ERROR_NOT_CONVERTIBLE);
-    if (kind == MDL_LAYOUT_BLAS_PACKED)
-        return convert_to_packed(m, out);
-    mdl_status status = convert_to_strided(m, kind, out);
-    bool unfit = status == MDL_ERROR_NOT_STRIDED || status == MDL_ERROR_NOT_UNIQUE ||
-                 status == MDL_ERROR_NEGATIVE_STRIDE;
-    return unfit ? MDL_ERROR_NOT_CONVERTIBLE : status;
 }

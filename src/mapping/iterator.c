@@ -1,166 +1,154 @@
-/* Walks several mappings together as runs along the innermost of their joint axes. */
+/* Walks several mappings together as runs along the innermost of their joint axes.
+ *
+ * If each operand is one piece, the indices are cut into boxes on which all are strided, and each
+ * box is walked as a nest of loops. Strided operands make one box; 35 channels in blocks of 16 make
+ * two. Where boxes would spoil the order, or an operand has several pieces or none, the walk goes
+ * row by row instead, and ends a run wherever some operand changes its stride. */
 #include <string.h>
 
 #include "base/compiler.h"
-#include "mapping/strided.h"
+#include "mapping/pieces.h"
+#include "shape/nest.h"
 
-/* Runs shorter than SHORT_RUN cost more in calls than they save in cache lines, so memory order
- * then runs along the next axis instead, in pieces that stay in the first-level cache. */
-enum { SHORT_RUN = 8, LONG_RUN = 16, PIECE_LENGTH = 128, LONGEST_CROSSED_RUN = 384 };
+struct operand {
+    mdl_mapping *m;
+    size_t pieces;
+    struct piece piece; /* The first. */
+};
 
-struct joint_axis {
-    int64_t extent;
-    int64_t at; /* The coordinate of the next run. */
-    int64_t strides[MDL_MAX_OPERANDS];
+/* What an iterator needs unless all its operands are plain. */
+struct irregular {
+    struct operand operands[MDL_MAX_OPERANDS];
+    size_t rank;
+    int64_t extents[MDL_MAX_RANK];
+    bool by_rows;
+    mdl_visit visit;
+    uint64_t begin, end;              /* The share, in indices. */
+    uint64_t passed;                  /* How many indices the boxes so far hold. */
+    struct cutter cuts[MDL_MAX_RANK]; /* Where the next box starts. */
 };
 
 struct mdl_iterator {
     mdl_block block;
-    int64_t repeats; /* How many runs follow that differ from this one only by a step on axis 1. */
-    size_t count, rank;
-    /* Positions count along the joint axes. If axis 0 is a piece of a longer axis, then axis 2
-     * numbers the pieces, and the last piece has positions that hold no element. */
-    uint64_t begin, position, end;
-    int64_t whole_extent; /* Of that longer axis, or 0. */
-    int64_t origins[MDL_MAX_OPERANDS];
-    mdl_mapping *irregular[MDL_MAX_OPERANDS]; /* The operands that have no strides. */
-    bool has_irregular;
+    int64_t repeats;  /* How many runs follow that differ from this one only by a step on axis 1. */
+    struct nest nest; /* Of at least three axes. */
+    uint64_t begin, position, end; /* Along the nest's axes. */
     mdl_status status;
-    struct joint_axis axes[]; /* Innermost first; at least three. */
+    struct irregular *irregular;
+    struct joint_axis axes[];
 };
 
-/* Whether most operands take smaller steps along `a` than along `b`. */
-static bool belongs_inside(size_t count, const struct joint_axis *a, const struct joint_axis *b)
+/* Pads the nest to three axes, and returns its number of positions. */
+static uint64_t close_nest(struct nest *nest)
 {
-    int votes = 0;
-    for (size_t k = 0; k < count; k++) {
-        uint64_t along_a = magnitude(a->strides[k]);
-        uint64_t along_b = magnitude(b->strides[k]);
-        int weight = k == 0 ? 3 : 2;
-        if (along_a && along_b && along_a != along_b)
-            votes += along_a < along_b ? weight : -weight;
+    while (nest->rank < 3)
+        nest->axes[nest->rank++] = (struct joint_axis){.extent = 1};
+    uint64_t positions = 1;
+    for (size_t r = 0; r < nest->rank; r++)
+        positions *= (uint64_t)nest->axes[r].extent;
+    return positions;
+}
+
+static void go_to_begin(mdl_iterator *it)
+{
+    uint64_t rest = it->position = it->begin;
+    for (size_t r = 0; r < it->nest.rank; r++) {
+        struct joint_axis *axis = &it->axes[r];
+        axis->at = rest ? (int64_t)(rest % (uint64_t)axis->extent) : 0;
+        rest = rest ? rest / (uint64_t)axis->extent : 0;
     }
-    return votes > 0;
+    memcpy(it->block.first.strides, it->axes[0].strides, sizeof it->block.first.strides);
+    memcpy(it->block.steps, it->axes[1].strides, sizeof it->block.steps);
 }
 
-static void face_forwards(mdl_iterator *it, struct joint_axis *axis)
+/* Each operand's axis that is broadcast to the joint axis `r`. */
+static void joint_radices(const mdl_iterator *it, size_t r, struct radix *radices)
 {
-    int votes = 0;
-    for (size_t k = 0; k < it->count; k++)
-        votes += ((axis->strides[k] < 0) - (axis->strides[k] > 0)) * (k == 0 ? 3 : 2);
-    for (size_t k = 0; votes > 0 && k < it->count; k++) {
-        it->origins[k] += axis->strides[k] * (axis->extent - 1);
-        axis->strides[k] = -axis->strides[k];
-    }
-}
-
-static void move_axis_inwards(mdl_iterator *it, size_t from, size_t to)
-{
-    if (from == to)
-        return;
-    struct joint_axis axis = it->axes[from];
-    memmove(&it->axes[to + 1], &it->axes[to], (from - to) * sizeof axis);
-    it->axes[to] = axis;
-}
-
-static void sort_for_memory(mdl_iterator *it)
-{
-    for (size_t r = 0; r < it->rank; r++) {
-        face_forwards(it, &it->axes[r]);
-        /* Broadcast axes leave some pairs unordered, so look past those. */
-        size_t place = r;
-        for (size_t k = r; k-- > 0 && !belongs_inside(it->count, &it->axes[k], &it->axes[r]);)
-            if (belongs_inside(it->count, &it->axes[r], &it->axes[k]))
-                place = k;
-        move_axis_inwards(it, r, place);
+    const struct irregular *walk = it->irregular;
+    for (size_t k = 0; k < it->nest.count; k++) {
+        const struct operand *operand = &walk->operands[k];
+        const size_t own = r + operand->m->rank - walk->rank;
+        const bool repeats = own >= operand->m->rank || operand->m->extents[own] == 1;
+        radices[k] = repeats ? (struct radix){.stride = 0} : piece_axis(&operand->piece, own);
     }
 }
 
-static bool continues(size_t count, const struct joint_axis *inner, const struct joint_axis *outer)
+/* Makes the nest of the next box, and returns its number of indices. */
+static uint64_t take_box(mdl_iterator *it)
 {
-    for (size_t k = 0; k < count; k++) {
-        int64_t next;
-        if (multiply_overflows(inner->strides[k], inner->extent, &next) ||
-            next != outer->strides[k])
-            return false;
-    }
-    return true;
-}
-
-static void coalesce(mdl_iterator *it)
-{
-    size_t kept = 0;
-    for (size_t r = 0; r < it->rank; r++) {
-        if (kept > 0 && continues(it->count, &it->axes[kept - 1], &it->axes[r]))
-            it->axes[kept - 1].extent *= it->axes[r].extent;
-        else
-            it->axes[kept++] = it->axes[r];
-    }
-    it->rank = kept;
-}
-
-/* Makes axis 0 a piece of axis `cut`, which is 0 or 1; the other of the two becomes axis 1. */
-static void cut_into_pieces(mdl_iterator *it, size_t cut)
-{
-    struct joint_axis piece = it->axes[cut];
-    it->axes[1] = it->axes[1 - cut];
-    memmove(&it->axes[3], &it->axes[2], (it->rank++ - 2) * sizeof piece);
-    it->whole_extent = piece.extent;
-    int64_t pieces = (int64_t)divide_up((uint64_t)piece.extent, PIECE_LENGTH);
-    piece.extent = (int64_t)divide_up((uint64_t)piece.extent, (uint64_t)pieces);
-    it->axes[0] = it->axes[2] = piece;
-    it->axes[2].extent = pieces;
-    for (size_t k = 0; k < it->count; k++)
-        it->axes[2].strides[k] *= pieces > 1 ? piece.extent : 0;
-}
-
-/* The axis along which some operand is compact although it leaps along axis 0, or else 0. */
-static size_t crossing_axis(const mdl_iterator *it)
-{
-    for (size_t k = 0; k < it->count; k++)
-        for (size_t r = 1; r < it->rank && magnitude(it->axes[0].strides[k]) >= SHORT_RUN; r++)
-            if (it->axes[r].strides[k] != 0 && magnitude(it->axes[r].strides[k]) < SHORT_RUN)
-                return r;
-    return 0;
-}
-
-static void tile_for_memory(mdl_iterator *it)
-{
-    if (it->rank > 1 && it->axes[0].extent < SHORT_RUN && it->axes[1].extent >= LONG_RUN) {
-        cut_into_pieces(it, 1);
-        return;
-    }
-    /* A crossed operand touches a line for each item of a run. The next runs must use those up. */
-    size_t crossing = crossing_axis(it);
-    if (!crossing)
-        return;
-    move_axis_inwards(it, crossing, 1);
-    if (it->axes[0].extent > LONGEST_CROSSED_RUN)
-        cut_into_pieces(it, 0);
-}
-
-/* An irregular operand needs its whole index, so it keeps every axis, in order. */
-static void arrange_axes(mdl_iterator *it, const mdl_mapping *const *operands, size_t rank,
-                         const int64_t *extents, mdl_visit visit)
-{
-    for (size_t r = rank; r-- > 0;) {
-        if (extents[r] == 1 && !it->has_irregular)
-            continue;
-        struct joint_axis *axis = &it->axes[it->rank++];
-        *axis = (struct joint_axis){.extent = extents[r]};
-        for (size_t k = 0; k < it->count; k++) {
-            const mdl_mapping *m = operands[k];
-            if (has_strides(m))
-                axis->strides[k] = broadcast_stride(m->rank, m->extents, strides_of(m), rank, r);
+    struct irregular *walk = it->irregular;
+    struct nest *nest = &it->nest;
+    *nest = (struct nest){.count = nest->count, .axes = it->axes};
+    for (size_t k = 0; k < nest->count; k++)
+        nest->origins[k] = walk->operands[k].m->origin;
+    uint64_t size = 1;
+    bool carry = true;
+    for (size_t r = walk->rank; r-- > 0;) {
+        struct radix radices[MDL_MAX_OPERANDS];
+        struct strip_level levels[MDL_MAX_RANK];
+        joint_radices(it, r, radices);
+        struct cutter cut = walk->cuts[r];
+        const int64_t at = cut.at;
+        const size_t depth = mdli_cut_strip(nest->count, radices, walk->extents[r], &cut, levels);
+        for (size_t k = 0; k < nest->count; k++)
+            nest->origins[k] += radix_distance(radices[k], 0, at);
+        for (const struct strip_level *level = levels; level < levels + depth; level++) {
+            struct joint_axis *axis = &it->axes[nest->rank++];
+            *axis = (struct joint_axis){.extent = level->extent};
+            for (size_t k = 0; k < nest->count; k++)
+                axis->strides[k] = radix_distance(radices[k], at, level->step);
+            size *= (uint64_t)level->extent;
+        }
+        if (carry) {
+            carry = cut.at == walk->extents[r];
+            walk->cuts[r] = carry ? (struct cutter){.at = 0} : cut;
         }
     }
-    if (it->has_irregular)
-        return;
-    if (visit == MDL_VISIT_MEMORY_ORDER)
-        sort_for_memory(it);
-    coalesce(it);
-    if (visit == MDL_VISIT_MEMORY_ORDER)
-        tile_for_memory(it);
+    return size;
+}
+
+/* Moves on to the next box that meets the share. False if there is none. */
+static bool next_box(mdl_iterator *it)
+{
+    struct irregular *walk = it->irregular;
+    while (walk && !walk->by_rows && walk->passed < walk->end) {
+        const uint64_t first = walk->passed;
+        const uint64_t size = take_box(it);
+        walk->passed += size;
+        if (walk->passed <= walk->begin)
+            continue;
+        mdli_arrange_nest(&it->nest, walk->visit);
+        const uint64_t positions = close_nest(&it->nest);
+        it->begin = share_start(positions, MAX(walk->begin, first) - first, size);
+        it->end = share_start(positions, MIN(walk->end - first, size), size);
+        go_to_begin(it);
+        return true;
+    }
+    return false;
+}
+
+static mdl_status open_irregular(mdl_iterator *it, const mdl_mapping *const *operands, size_t rank,
+                                 const int64_t *extents, mdl_visit visit)
+{
+    struct irregular *walk = it->irregular = calloc(1, sizeof *walk);
+    REQUIRE(walk, MDL_ERROR_OUT_OF_MEMORY);
+    walk->rank = rank;
+    walk->visit = visit;
+    memcpy(walk->extents, extents, rank * sizeof *extents);
+    for (size_t k = 0; k < it->nest.count; k++) {
+        struct operand *operand = &walk->operands[k];
+        TRY(mdl_clone(operands[k], &operand->m));
+        operand->pieces = count_pieces(operand->m, 0);
+        if (is_one_piece(operand->m, operand->pieces))
+            get_piece(operand->m, 0, &operand->piece);
+        else
+            walk->by_rows = true;
+    }
+    TRY(mdl_shape_size(rank, extents, (int64_t *)&walk->end));
+    if (!walk->by_rows && visit == MDL_VISIT_INDEX_ORDER)
+        walk->by_rows = take_box(it) < walk->end;
+    it->nest.rank = 0;
+    return MDL_OK;
 }
 
 mdl_status mdl_iterate(size_t count, const mdl_mapping *const *operands, mdl_visit visit,
@@ -174,38 +162,47 @@ mdl_status mdl_iterate(size_t count, const mdl_mapping *const *operands, mdl_vis
     size_t ranks[MDL_MAX_OPERANDS];
     const int64_t *shapes[MDL_MAX_OPERANDS];
     bool empty = false;
+    bool plain = true;
     for (size_t k = 0; k < count; k++) {
         REQUIRE(operands[k], MDL_ERROR_NULL_POINTER);
         ranks[k] = operands[k]->rank;
         shapes[k] = operands[k]->extents;
         empty |= operands[k]->size == 0;
+        plain &= is_known(operands[k], PLAIN);
     }
     size_t rank;
     int64_t extents[MDL_MAX_RANK];
     TRY(mdl_broadcast_shapes(count, ranks, shapes, &rank, extents));
 
-    mdl_iterator *it = malloc(sizeof *it + (rank + 3) * sizeof *it->axes);
+    mdl_iterator *it = malloc(sizeof *it + ((plain ? rank : MDL_MAX_RANK) + 3) * sizeof *it->axes);
     REQUIRE(it, MDL_ERROR_OUT_OF_MEMORY);
-    *it = (mdl_iterator){.count = count};
-    for (size_t k = 0; k < count; k++) {
-        it->origins[k] = operands[k]->origin;
-        if (has_strides(operands[k]))
-            continue;
-        it->has_irregular = true;
-        if (mdl_clone(operands[k], &it->irregular[k]) != MDL_OK) {
-            mdl_iterator_free(it);
-            return MDL_ERROR_OUT_OF_MEMORY;
-        }
+    *it = (mdl_iterator){.nest = {.count = count, .axes = it->axes}};
+    if (!plain && !empty && open_irregular(it, operands, rank, extents, visit) != MDL_OK) {
+        mdl_iterator_free(it);
+        return MDL_ERROR_OUT_OF_MEMORY;
     }
-    if (!empty)
-        arrange_axes(it, operands, rank, extents, visit);
-    while (it->rank < 3)
-        it->axes[it->rank++] = (struct joint_axis){.extent = 1};
-    uint64_t positions = !empty;
-    for (size_t r = 0; r < it->rank; r++)
-        positions *= (uint64_t)it->axes[r].extent;
+    for (size_t k = 0; k < count; k++)
+        it->nest.origins[k] = operands[k]->origin;
+    /* A walk by rows needs its whole index, so it keeps every axis, in order. */
+    for (size_t r = empty ? 0 : rank; r-- > 0;) {
+        if (extents[r] == 1 && plain)
+            continue;
+        struct joint_axis *axis = &it->axes[it->nest.rank++];
+        *axis = (struct joint_axis){.extent = extents[r]};
+        for (size_t k = 0; k < count; k++)
+            if (is_known(operands[k], PLAIN))
+                axis->strides[k] =
+                    broadcast_stride(ranks[k], shapes[k], plain_strides(operands[k]), rank, r);
+    }
+    if (plain)
+        mdli_arrange_nest(&it->nest, visit);
+    const uint64_t positions = close_nest(&it->nest) * !empty;
     it->begin = share_start(positions, part, parts);
     it->end = share_start(positions, (uint64_t)part + 1, parts);
+    if (it->irregular) {
+        it->irregular->begin = it->begin;
+        it->irregular->end = it->end;
+    }
     mdl_iterator_rewind(it);
     *out = it;
     return MDL_OK;
@@ -217,33 +214,79 @@ void mdl_iterator_rewind(mdl_iterator *iterator)
         return;
     iterator->repeats = 0;
     iterator->status = MDL_OK;
-    uint64_t rest = iterator->position = iterator->begin;
-    for (size_t r = 0; r < iterator->rank; r++) {
-        struct joint_axis *axis = &iterator->axes[r];
-        axis->at = rest ? (int64_t)(rest % (uint64_t)axis->extent) : 0;
-        rest = rest ? rest / (uint64_t)axis->extent : 0;
+    struct irregular *walk = iterator->irregular;
+    if (walk && !walk->by_rows) {
+        walk->passed = iterator->position = iterator->end = 0;
+        memset(walk->cuts, 0, sizeof walk->cuts);
+    } else {
+        go_to_begin(iterator);
     }
-    memcpy(iterator->block.first.strides, iterator->axes[0].strides,
-           sizeof iterator->block.first.strides);
-    memcpy(iterator->block.steps, iterator->axes[1].strides, sizeof iterator->block.steps);
 }
 
-/* Fills in the irregular operands, and ends the run where one of them changes its stride. They
- * advance in step, so that none is asked about elements far beyond the end of the run. */
-static mdl_status follow_irregular(mdl_iterator *it)
+/* The operand's own index at the start of the run. */
+static void own_index(const mdl_iterator *it, const mdl_mapping *m, int64_t *index)
+{
+    for (size_t r = 0; r < m->rank; r++) {
+        const size_t own = m->rank - 1 - r;
+        index[own] = m->extents[own] == 1 ? 0 : it->axes[r].at;
+    }
+}
+
+/* Ends the run where operand k leaves its piece or its block. False if it has no offsets there. */
+static bool follow_pieces(mdl_iterator *it, size_t k)
+{
+    mdl_run *run = &it->block.first;
+    const struct operand *operand = &it->irregular->operands[k];
+    const mdl_mapping *m = operand->m;
+    int64_t index[MDL_MAX_RANK] = {0};
+    own_index(it, m, index);
+    struct piece piece = operand->piece;
+    struct piece_cursor cursor = {.m = m,
+                                  .count = operand->pieces,
+                                  .within =
+                                      rectangle(index[0], index[0] + 1, index[1], index[1] + 1)};
+    const bool moves = m->rank > 0 && m->extents[m->rank - 1] > 1;
+    const size_t last = m->rank - 1;
+    if (moves && last < 2)
+        cursor.within = rectangle(index[0], index[0] + (last == 0 ? run->length : 1), index[1],
+                                  index[1] + (last == 1 ? run->length : 1));
+    while (mdli_next_piece(&cursor, &piece) &&
+           (piece.region.begin[0] != index[0] || piece.region.begin[1] != index[1]))
+        continue;
+    if (moves && last < 2)
+        run->length = piece.growth[last] ? MIN(piece.region.end[last] - index[last], 2)
+                                         : piece.region.end[last] - index[last];
+    if (piece.absent)
+        return false;
+    run->offsets[k] = piece_offset(&piece, m->rank, index);
+    run->strides[k] = 0;
+    if (moves)
+        run->length = radix_run(piece_axis(&piece, last), index[last], index[last] + run->length);
+    if (moves && run->length > 1) {
+        index[last]++;
+        run->strides[k] = piece_offset(&piece, m->rank, index) - run->offsets[k];
+    }
+    return true;
+}
+
+/* Ends the run where an operand with no pieces changes its stride. They advance in step, so that
+ * none is asked about elements far beyond the end of the run. */
+static mdl_status follow_offsets(mdl_iterator *it)
 {
     mdl_run *run = &it->block.first;
     int64_t indices[MDL_MAX_OPERANDS][MDL_MAX_RANK];
-    for (int64_t i = 0; i < run->length; i++) {
-        for (size_t k = 0; k < it->count; k++) {
-            const mdl_mapping *m = it->irregular[k];
-            if (!m)
+    bool any = true;
+    for (int64_t i = 0; any && i < run->length; i++) {
+        any = false;
+        for (size_t k = 0; k < it->nest.count; k++) {
+            const mdl_mapping *m = it->irregular->operands[k].m;
+            if (it->irregular->operands[k].pieces > 0)
                 continue;
-            /* After the first item only the last coordinate moves. */
-            for (size_t r = 0; r < (i == 0 ? m->rank : MIN(m->rank, 1)); r++) {
-                size_t own = m->rank - 1 - r;
-                indices[k][own] = m->extents[own] == 1 ? 0 : it->axes[r].at + i;
-            }
+            any = true;
+            if (i == 0)
+                own_index(it, m, indices[k]);
+            else if (m->rank > 0 && m->extents[m->rank - 1] > 1)
+                indices[k][m->rank - 1]++;
             int64_t offset = m->layout->offset(m, indices[k]);
             REQUIRE(is_below(offset, m->span), MDL_ERROR_BROKEN_LAYOUT);
             if (i == 0)
@@ -257,35 +300,52 @@ static mdl_status follow_irregular(mdl_iterator *it)
     return MDL_OK;
 }
 
+/* Fills in the operands that are not plain. Returns how many positions the run takes up. */
+static int64_t follow_row(mdl_iterator *it)
+{
+    mdl_run *run = &it->block.first;
+    for (size_t k = 0; k < it->nest.count; k++) {
+        const struct operand *operand = &it->irregular->operands[k];
+        if (operand->pieces > 0 && !is_known(operand->m, PLAIN) && !follow_pieces(it, k)) {
+            const int64_t skipped = run->length;
+            run->length = 0;
+            return skipped;
+        }
+    }
+    it->status = follow_offsets(it);
+    return run->length;
+}
+
 static void move_on(mdl_iterator *it, size_t r, int64_t steps)
 {
     it->axes[r].at += steps;
-    for (; it->axes[r].at == it->axes[r].extent && r + 1 < it->rank; r++) {
+    for (; it->axes[r].at == it->axes[r].extent && r + 1 < it->nest.rank; r++) {
         it->axes[r].at = 0;
         it->axes[r + 1].at++;
     }
 }
 
-/* Sets up the run at the current position, with its repeats. It is empty in a last piece's tail. */
+/* Sets up the run at the current position, with its repeats. It is empty in a last tile's tail, and
+ * outside a band. */
 static void start_run(mdl_iterator *it)
 {
+    const struct nest *nest = &it->nest;
     const struct joint_axis *inner = &it->axes[0];
+    mdl_run *run = &it->block.first;
     uint64_t left = it->end - it->position;
     int64_t taken = (int64_t)MIN(left, (uint64_t)(inner->extent - inner->at));
-    it->block.first.length = taken;
-    if (it->whole_extent)
-        it->block.first.length =
-            MIN(taken, it->whole_extent - it->axes[2].at * inner->extent - inner->at);
-    for (size_t k = 0; k < it->count && it->block.first.length > 0; k++) {
-        int64_t offset = it->origins[k];
-        for (size_t r = 0; r < it->rank; r++)
+    run->length = taken;
+    if (nest->whole_extent)
+        run->length = MIN(taken, nest->whole_extent - it->axes[2].at * inner->extent - inner->at);
+    for (size_t k = 0; k < nest->count && run->length > 0; k++) {
+        int64_t offset = nest->origins[k];
+        for (size_t r = 0; r < nest->rank; r++)
             offset += it->axes[r].at * it->axes[r].strides[k];
-        it->block.first.offsets[k] = offset;
+        run->offsets[k] = offset;
     }
-    if (it->has_irregular) {
-        it->status = follow_irregular(it);
-        taken = it->block.first.length;
-    } else if (taken == inner->extent && it->block.first.length > 0) {
+    if (it->irregular && it->irregular->by_rows) {
+        taken = follow_row(it);
+    } else if (taken == inner->extent && run->length > 0) {
         uint64_t rows = (uint64_t)(it->axes[1].extent - it->axes[1].at);
         if (rows * (uint64_t)taken > left)
             rows = left / (uint64_t)taken;
@@ -300,7 +360,9 @@ static void start_run(mdl_iterator *it)
 
 OUT_OF_LINE static const mdl_run *next_afresh(mdl_iterator *it)
 {
-    while (it && it->status == MDL_OK && it->position < it->end) {
+    while (it && it->status == MDL_OK && (it->position < it->end || next_box(it))) {
+        if (it->position == it->end)
+            continue;
         start_run(it);
         if (it->block.first.length > 0 && it->status == MDL_OK)
             return &it->block.first;
@@ -334,7 +396,10 @@ mdl_status mdl_iterator_status(const mdl_iterator *iterator)
 
 void mdl_iterator_free(mdl_iterator *iterator)
 {
-    for (size_t k = 0; iterator && iterator->has_irregular && k < iterator->count; k++)
-        mdl_free(iterator->irregular[k]);
+    if (iterator && iterator->irregular) {
+        for (size_t k = 0; k < iterator->nest.count; k++)
+            mdl_free(iterator->irregular->operands[k].m);
+        free(iterator->irregular);
+    }
     free(iterator);
 }

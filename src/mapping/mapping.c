@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "shape/strides.h"
+#include "shape/lattice.h"
 
-int64_t mdli_checked_offset(const mdl_mapping *m, const int64_t *index)
+static int64_t checked_offset(const mdl_mapping *m, const int64_t *index)
 {
     if ((m->rank > 0 && !index) || !shape_holds(m->rank, m->extents, index))
         return -1;
@@ -14,13 +14,19 @@ int64_t mdli_checked_offset(const mdl_mapping *m, const int64_t *index)
 }
 
 mdl_status mdli_new_mapping(const struct layout *layout, mdl_layout_kind kind, size_t rank,
-                            const int64_t *extents, mdl_mapping **out)
+                            const int64_t *extents, size_t state_bytes, mdl_mapping **out)
 {
     int64_t size;
     TRY(measure_shape(rank, extents, &size));
-    mdl_mapping *m = malloc(mapping_bytes(layout, rank));
+    const size_t bytes = sizeof(mdl_mapping) + rank * sizeof *extents + state_bytes;
+    mdl_mapping *m = malloc(bytes);
     REQUIRE(m, MDL_ERROR_OUT_OF_MEMORY);
-    *m = (mdl_mapping){mdli_checked_offset, layout, kind, rank, size, 0, 0};
+    *m = (mdl_mapping){.checked_offset = checked_offset,
+                       .layout = layout,
+                       .kind = kind,
+                       .bytes = (uint16_t)bytes,
+                       .rank = rank,
+                       .size = size};
     for (size_t r = 0; r < rank; r++)
         m->extents[r] = extents[r];
     *out = m;
@@ -36,10 +42,9 @@ mdl_status mdl_clone(const mdl_mapping *m, mdl_mapping **out)
         m->layout->retain(*out);
         return MDL_OK;
     }
-    size_t bytes = mapping_bytes(m->layout, m->rank);
-    *out = malloc(bytes);
+    *out = malloc(m->bytes);
     REQUIRE(*out, MDL_ERROR_OUT_OF_MEMORY);
-    memcpy(*out, m, bytes);
+    memcpy(*out, m, m->bytes);
     return MDL_OK;
 }
 
@@ -111,12 +116,64 @@ mdl_status mdl_strides(const mdl_mapping *m, int64_t *strides)
     return MDL_OK;
 }
 
+mdl_status mdli_anchored_strides(const mdl_mapping *m, int64_t *strides)
+{
+    TRY(m->layout->strides(m, strides));
+    if (is_known(m, PLAIN) || m->size == 0)
+        return MDL_OK;
+    int64_t span;
+    int64_t origin;
+    TRY(measure_strides(m->rank, m->extents, strides, &span, &origin));
+    return origin == m->origin ? MDL_OK : MDL_ERROR_NOT_STRIDED;
+}
+
+mdl_status mdl_levels(const mdl_mapping *m, size_t axis, int64_t *first, size_t *count,
+                      mdl_level *levels)
+{
+    REQUIRE(m && first && count && levels, MDL_ERROR_NULL_POINTER);
+    REQUIRE(axis < m->rank, MDL_ERROR_AXIS_OUT_OF_RANGE);
+    if (m->layout->levels) {
+        *count = m->layout->levels(m, axis, first, levels);
+        return MDL_OK;
+    }
+    TRY(mdl_stride(m, axis, &levels->stride));
+    levels->extent = MAX(m->extents[axis], 1);
+    *first = 0;
+    *count = 1;
+    return MDL_OK;
+}
+
+mdl_status mdl_parameters(const mdl_mapping *m, size_t *count, int64_t *parameters)
+{
+    REQUIRE(m && count && parameters, MDL_ERROR_NULL_POINTER);
+    REQUIRE(m->layout->parameters, MDL_ERROR_NOT_CONVERTIBLE);
+    *count = m->layout->parameters(m, parameters);
+    return MDL_OK;
+}
+
+size_t mdl_describe(const mdl_mapping *m, char *text, size_t capacity)
+{
+    struct text line = {.buffer = text, .capacity = capacity};
+    if (!m)
+        return TEXT_APPEND(&line, "%s", "");
+    TEXT_APPEND(&line, "%s ", mdl_kind_name(m->kind));
+    text_append_tuple(&line, m->rank, m->extents);
+    if (m->layout->describe)
+        m->layout->describe(m, &line);
+    if (m->origin != 0)
+        TEXT_APPEND(&line, " origin %" PRId64, m->origin);
+    return TEXT_APPEND(&line, " span %" PRId64, m->span);
+}
+
 mdl_status mdl_self_overlap(const mdl_mapping *m, uint64_t max_work, mdl_answer *answer)
 {
     REQUIRE(m && answer, MDL_ERROR_NULL_POINTER);
-    if (m->size > 1 && !(m->layout->always(m) & UNIQUE))
+    if (m->size > m->span && !is_known(m, PARTIAL))
+        *answer = MDL_YES;
+    else if (m->size <= 1 || is_known(m, UNIQUE))
+        *answer = MDL_NO;
+    else
         return m->layout->self_overlap(m, max_work, answer);
-    *answer = MDL_NO;
     return MDL_OK;
 }
 
@@ -134,7 +191,11 @@ bool mdl_is_unique(const mdl_mapping *m)
 
 bool mdl_is_exhaustive(const mdl_mapping *m)
 {
-    return m && (m->size == 0 || m->layout->is_exhaustive(m));
+    if (!m || m->size == 0 || is_known(m, EXHAUSTIVE))
+        return m != NULL;
+    if (m->size < m->span || (is_known(m, UNIQUE) && !is_known(m, PARTIAL)))
+        return m->size == m->span;
+    return m->layout->is_exhaustive(m);
 }
 
 bool mdl_is_strided(const mdl_mapping *m)
@@ -145,17 +206,17 @@ bool mdl_is_strided(const mdl_mapping *m)
 
 bool mdl_is_always_unique(const mdl_mapping *m)
 {
-    return m && (m->layout->always(m) & UNIQUE);
+    return m && (m->always & UNIQUE);
 }
 
 bool mdl_is_always_exhaustive(const mdl_mapping *m)
 {
-    return m && (m->layout->always(m) & EXHAUSTIVE);
+    return m && (m->always & EXHAUSTIVE);
 }
 
 bool mdl_is_always_strided(const mdl_mapping *m)
 {
-    return m && (m->layout->always(m) & STRIDED);
+    return m && (m->always & STRIDED);
 }
 
 bool mdl_is_contiguous(const mdl_mapping *m, mdl_order order)

@@ -1,13 +1,10 @@
 sources += files(
   'batch.c',
   'compare.c',
-  'custom.c',
-  'describe.c',
   'iterator.c',
   'mapping.c',
-  'packed.c',
-  'strided.c',
-  'strided_batch.c',
+  'offset_set.c',
+  'pieces.c',
   'verify.c',
   'walk.c',
 )

@@ -1,5 +1,8 @@
 sources += files(
+  'inverse.c',
+  'lattice.c',
+  'nest.c',
+  'radix.c',
   'shape.c',
   'solver.c',
-  'strides.c',
 )

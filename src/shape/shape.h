@@ -35,12 +35,36 @@ static inline mdl_status measure_shape(size_t rank, const int64_t *extents, int6
     return MDL_OK;
 }
 
+static inline bool is_square(size_t rank, const int64_t *extents)
+{
+    return rank == 2 && extents[0] == extents[1];
+}
+
 static inline bool shape_holds(size_t rank, const int64_t *extents, const int64_t *index)
 {
     for (size_t r = 0; r < rank; r++)
         if (!is_below(index[r], extents[r]))
             return false;
     return true;
+}
+
+static inline mdl_status check_slice(const mdl_slice *slice, int64_t extent)
+{
+    if (slice->kind == MDL_SLICE_ALL)
+        return MDL_OK;
+    if (slice->kind == MDL_SLICE_AT)
+        return is_below(slice->first, extent) ? MDL_OK : MDL_ERROR_SLICE_OUT_OF_RANGE;
+    REQUIRE(slice->kind == MDL_SLICE_RANGE, MDL_ERROR_BAD_ENUM);
+    REQUIRE(slice->count >= 0 && slice->first >= 0 && slice->first <= extent,
+            MDL_ERROR_SLICE_OUT_OF_RANGE);
+    if (slice->count == 0)
+        return MDL_OK;
+    REQUIRE(slice->step != 0 || slice->count == 1, MDL_ERROR_ZERO_STEP);
+    int64_t last;
+    REQUIRE(slice->first < extent && !multiply_overflows(slice->count - 1, slice->step, &last) &&
+                !add_overflows(slice->first, last, &last) && is_below(last, extent),
+            MDL_ERROR_SLICE_OUT_OF_RANGE);
+    return MDL_OK;
 }
 
 /* Steps to the next index in row-major order. False if that wraps around to all zeros. */

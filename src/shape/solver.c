@@ -2,7 +2,10 @@
  * sum of the larger terms and y one of the smaller, each in units of its own gcd. That fixes x
  * modulo q, the bounds confine it to an interval, and each candidate leaves two independent
  * problems. Cuts go where candidates are fewest. Slices of one array have at most two at every
- * boundary between axes, however long the axes are, so the search stays polynomial for them. */
+ * boundary between axes, however long the axes are, so the search stays polynomial for them.
+ *
+ * For 10a + 4b + 2c = 26, the cut after the first term gives 5x + y = 13, in units of 2. If b <= 1
+ * and c <= 1 then y <= 3, so x = 2 is the only candidate, and 2b + c = 3 is left. */
 #include "shape/solver.h"
 
 #include "base/arithmetic.h"
@@ -90,82 +93,84 @@ OUT_OF_LINE static size_t choose_cut(size_t count, const struct term *terms)
     return best;
 }
 
-static struct solver_node *build(struct solver *solver, const struct term *terms, size_t first,
-                                 size_t count)
+/* Only contrived strides make the tree deep. Even cuts then bound the stack that it needs. */
+static struct solver_run build(struct solver *solver, const struct term *terms, size_t first,
+                               size_t count, size_t depth)
 {
-    struct solver_node *node = &solver->nodes[solver->node_count++];
-    node->first = first;
-    node->count = count;
-    if (count == 1) {
-        node->unit = terms[first].coefficient;
-        node->most = terms[first].bound;
-        return node;
-    }
-    size_t cut = count == 2 ? 1 : choose_cut(count, terms + first);
-    node->high = build(solver, terms, first, cut);
-    node->low = build(solver, terms, first + cut, count - cut);
-    node->unit = gcd(node->high->unit, node->low->unit);
-    node->high_weight = node->high->unit / node->unit;
-    node->low_weight = node->low->unit / node->unit;
-    node->most = node->high_weight * node->high->most + node->low_weight * node->low->most;
-    node->inverse = invert_modulo(node->high_weight, node->low_weight);
-    return node;
+    enum { DEEPEST_CHOICE = 32 };
+    if (count == 1)
+        return (struct solver_run){.unit = terms[first].coefficient, .most = terms[first].bound};
+    const size_t cut =
+        count == 2 || depth > DEEPEST_CHOICE ? count / 2 : choose_cut(count, terms + first);
+    const struct solver_run high = build(solver, terms, first, cut, depth + 1);
+    const struct solver_run low = build(solver, terms, first + cut, count - cut, depth + 1);
+    const uint64_t unit = gcd(high.unit, low.unit);
+    const uint64_t p = high.unit / unit;
+    const uint64_t q = low.unit / unit;
+    solver->nodes[first + cut] = (struct solver_node){.high_weight = p,
+                                                      .low_weight = q,
+                                                      .inverse = invert_modulo(p, q),
+                                                      .high_most = high.most,
+                                                      .low_most = low.most,
+                                                      .high = (uint8_t)high.node,
+                                                      .low = (uint8_t)low.node,
+                                                      .high_first = 2 * cut <= count};
+    return (struct solver_run){
+        .unit = unit, .most = p * high.most + q * low.most, .node = first + cut};
 }
 
 void mdli_prepare_solver(struct solver *solver, size_t count, const struct term *terms)
 {
-    static const struct term only_zero = {1, 0};
-    solver->node_count = 0;
-    build(solver, count ? terms : &only_zero, 0, count ? count : 1);
+    static const struct term only_zero = {.coefficient = 1, .bound = 0};
+    solver->all = build(solver, count ? terms : &only_zero, 0, count ? count : 1, 0);
 }
 
-static mdl_answer search_cut(struct solver *solver, const struct solver_node *node,
-                             uint64_t target);
+static mdl_answer search_cut(struct solver *solver, size_t cut, uint64_t target);
 
-/* For a target of at most node->most. */
-static inline mdl_answer search(struct solver *solver, const struct solver_node *node,
-                                uint64_t target)
+/* Searches a node, or else the single `term`, for a target that is at most its highest sum. */
+static inline mdl_answer search(struct solver *solver, size_t node, size_t term, uint64_t target)
 {
-    if (node->count > 1)
+    if (node)
         return search_cut(solver, node, target);
-    solver->solution[node->first] = target;
+    solver->solution[term] = target;
     return MDL_YES;
 }
 
-static mdl_answer search_cut(struct solver *solver, const struct solver_node *node, uint64_t target)
+static inline mdl_answer search_side(struct solver *solver, size_t cut, bool high, uint64_t x,
+                                     uint64_t y)
 {
+    const struct solver_node *node = &solver->nodes[cut];
+    return search(solver, high ? node->high : node->low, cut - high, high ? x : y);
+}
+
+static mdl_answer search_cut(struct solver *solver, size_t cut, uint64_t target)
+{
+    const struct solver_node *node = &solver->nodes[cut];
     const uint64_t p = node->high_weight;
     const uint64_t q = node->low_weight;
-    uint64_t low_reach = q * node->low->most;
+    uint64_t low_reach = q * node->low_most;
     uint64_t x = target > low_reach ? divide_up(target - low_reach, p) : 0;
     uint64_t skip = 0;
     if (q > 1)
         skip = multiply_modulo(target - MIN(target, p * x), node->inverse, q);
-    if (skip > node->high->most - x || p * (x + skip) > target)
+    if (skip > node->high_most - x || p * (x + skip) > target)
         return MDL_NO;
     x += skip;
-    uint64_t y = q > 1 ? (target - p * x) / q : target - p * x;
-
-    /* The side with fewer terms fails sooner. */
-    bool high_first = node->high->count <= node->low->count;
-    const struct solver_node *sooner = high_first ? node->high : node->low;
-    const struct solver_node *later = high_first ? node->low : node->high;
-    for (;; x += q, y -= p) {
-        if (solver->work == 0)
+    for (uint64_t y = q > 1 ? (target - p * x) / q : target - p * x;; x += q, y -= p) {
+        if (!spend(&solver->budget))
             return MDL_UNKNOWN;
-        solver->work--;
-        mdl_answer answer = search(solver, sooner, high_first ? x : y);
+        mdl_answer answer = search_side(solver, cut, node->high_first, x, y);
         if (answer == MDL_YES)
-            answer = search(solver, later, high_first ? y : x);
-        if (answer != MDL_NO || y < p || node->high->most - x < q)
+            answer = search_side(solver, cut, !node->high_first, x, y);
+        if (answer != MDL_NO || y < p || node->high_most - x < q)
             return answer;
     }
 }
 
 mdl_answer mdli_solve(struct solver *solver, uint64_t target)
 {
-    const struct solver_node *root = solver->nodes;
-    if (target % root->unit != 0 || target / root->unit > root->most)
+    const struct solver_run all = solver->all;
+    if (target % all.unit != 0 || target / all.unit > all.most)
         return MDL_NO;
-    return search(solver, root, target / root->unit);
+    return search(solver, all.node, 0, target / all.unit);
 }

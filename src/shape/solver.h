@@ -15,21 +15,49 @@ struct term {
     uint64_t bound;
 };
 
-/* A run of terms. Its sums are multiples of `unit`, and are counted in that unit. */
+struct budget {
+    uint64_t steps_left;
+    bool (*keep_going)(void *context); /* May be NULL. */
+    void *context;
+};
+
+static inline struct budget budget_of(uint64_t max_work)
+{
+    return (struct budget){.steps_left = max_work ? max_work : SOLVER_DEFAULT_WORK};
+}
+
+/* Takes one step, unless none is left. */
+static inline bool spend(struct budget *budget)
+{
+    if (budget->steps_left % SOLVER_DEFAULT_WORK == 0 && budget->keep_going &&
+        !budget->keep_going(budget->context))
+        *budget = (struct budget){.steps_left = 0};
+    if (budget->steps_left == 0)
+        return false;
+    budget->steps_left--;
+    return true;
+}
+
+/* A run of terms, cut into its larger and its smaller ones. Each side's sums are counted in units
+ * of its own gcd. Node k is the one that is cut before term k. */
 struct solver_node {
-    uint64_t unit;
-    uint64_t most;                    /* The highest sum. */
-    struct solver_node *high, *low;   /* Its larger and smaller terms; NULL for a single term. */
-    uint64_t high_weight, low_weight; /* Their units in this one: coprime. */
+    uint64_t high_weight, low_weight; /* The sides' units in that of the whole run: coprime. */
     uint64_t inverse;                 /* Of high_weight, modulo low_weight. */
-    size_t first, count;
+    uint64_t high_most, low_most;     /* The highest sums. */
+    uint8_t high, low;                /* The sides' nodes; 0 for a single term. */
+    bool high_first;                  /* The side with fewer terms fails sooner. */
+};
+
+struct solver_run {
+    uint64_t unit, most;
+    size_t node;
 };
 
 struct solver {
-    uint64_t work; /* Steps left; mdli_solve() spends them. */
+    struct budget budget; /* mdli_solve() spends it. */
     uint64_t solution[SOLVER_MAX_TERMS];
-    size_t node_count;
-    struct solver_node nodes[2 * SOLVER_MAX_TERMS];
+    struct solver_run all;
+    struct solver_node nodes[SOLVER_MAX_TERMS];
 };
 
 /* Joins neighbours whose sums are those of one term, and returns how many terms are left. That

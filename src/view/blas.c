@@ -1,5 +1,5 @@
 /* A mapping as the arguments of a BLAS call. */
-#include "view/draft.h"
+#include "mapping/draft.h"
 
 /* BLAS wants a leading dimension of at least max(1, width), even where it addresses nothing. */
 static bool find_leading_dimension(const struct draft *matrix, size_t fast, int64_t *found)
@@ -18,7 +18,8 @@ mdl_status mdl_blas_matrix(const mdl_mapping *m, mdl_order order, bool *transpos
     REQUIRE(is_order(order), MDL_ERROR_BAD_ENUM);
     REQUIRE(m->rank == 2, MDL_ERROR_RANK_MISMATCH);
     struct draft matrix;
-    TRY(mdli_open_draft(m, &matrix));
+    TRY(open_draft(m, &matrix));
+    REQUIRE(!matrix.unstrided, MDL_ERROR_NEEDS_COPY);
     for (size_t k = 0; k < 2; k++) {
         int64_t found;
         if (find_leading_dimension(&matrix, kth_fastest(k, 2, order), &found)) {
@@ -35,8 +36,8 @@ mdl_status mdl_blas_vector(const mdl_mapping *m, int64_t *increment)
     REQUIRE(m && increment, MDL_ERROR_NULL_POINTER);
     REQUIRE(m->rank == 1, MDL_ERROR_RANK_MISMATCH);
     struct draft vector;
-    TRY(mdli_open_draft(m, &vector));
-    REQUIRE(m->size <= 1 || vector.strides[0] != 0, MDL_ERROR_NEEDS_COPY);
+    TRY(open_draft(m, &vector));
+    REQUIRE(m->size <= 1 || (!vector.unstrided && vector.strides[0] > 0), MDL_ERROR_NEEDS_COPY);
     *increment = m->size <= 1 ? 1 : vector.strides[0];
     return MDL_OK;
 }

@@ -1,7 +1,6 @@
 sources += files(
   'axes.c',
   'blas.c',
-  'draft.c',
   'overlap.c',
   'reshape.c',
   'slice.c',

@@ -1,22 +1,22 @@
 /* Views that regroup the elements or their bytes. */
-#include "view/draft.h"
+#include "mapping/draft.h"
+#include "shape/axes.h"
 
 /* The fewest axes that give the same offsets in `order`, fastest first. Not for empty mappings. */
 static void merge_axes(const struct draft *source, mdl_order order, struct draft *merged)
 {
-    blank_draft(merged, source->unique, order);
+    blank_draft(merged, source);
     for (size_t k = 0; k < source->rank; k++) {
         size_t r = kth_fastest(k, source->rank, order);
         if (source->extents[r] == 1)
             continue;
-        size_t last = merged->rank - 1;
-        int64_t next;
-        if (merged->rank > 0 &&
-            !multiply_overflows(merged->strides[last], merged->extents[last], &next) &&
-            next == source->strides[r])
-            merged->extents[last] *= source->extents[r];
+        const size_t last = merged->rank - 1;
+        if (merged->rank > 0 && has_stride(merged, last) && has_stride(source, r) &&
+            stride_continues(merged->extents[last], merged->strides[last], source->strides[r]))
+            set_axis(merged, last, merged->extents[last] * source->extents[r],
+                     merged->strides[last]);
         else
-            append_axis(merged, source->extents[r], source->strides[r]);
+            copy_axis(merged, merged->rank++, source, r);
     }
 }
 
@@ -31,7 +31,12 @@ static mdl_status split_axes(const struct draft *merged, struct draft *view)
         size_t r = kth_fastest(k, view->rank, view->order);
         if (view->extents[r] == 1)
             continue;
+        if (left == 1 && view->extents[r] == merged->extents[next]) {
+            copy_axis(view, r, merged, next++);
+            continue;
+        }
         if (left == 1) {
+            REQUIRE(has_stride(merged, next), MDL_ERROR_NEEDS_COPY);
             left = merged->extents[next];
             stride = merged->strides[next++];
         }
@@ -51,19 +56,20 @@ mdl_status mdl_reshape(const mdl_mapping *m, size_t rank, const int64_t *extents
     REQUIRE(is_order(order), MDL_ERROR_BAD_ENUM);
     struct draft source;
     int64_t size;
-    TRY(mdli_open_draft(m, &source));
+    TRY(open_draft(m, &source));
     TRY(measure_shape(rank, extents, &size));
     REQUIRE(size == m->size, MDL_ERROR_SIZE_MISMATCH);
     struct draft view;
-    blank_draft(&view, source.unique, order);
+    blank_draft(&view, &source);
+    view.order = order;
     for (size_t r = 0; r < rank; r++)
-        append_axis(&view, extents[r], 1);
+        set_axis(&view, view.rank++, extents[r], 1);
     if (size > 0) {
         struct draft merged;
         merge_axes(&source, order, &merged);
         TRY(split_axes(&merged, &view));
     }
-    return mdli_finish_draft(&view, out);
+    return finish_draft(&view, out);
 }
 
 mdl_status mdl_coalesce(const mdl_mapping *m, mdl_order order, mdl_mapping **out)
@@ -71,17 +77,16 @@ mdl_status mdl_coalesce(const mdl_mapping *m, mdl_order order, mdl_mapping **out
     CLEAR_OUTPUT(out);
     REQUIRE(is_order(order), MDL_ERROR_BAD_ENUM);
     struct draft view;
-    TRY(mdli_open_draft(m, &view));
+    TRY(open_draft(m, &view));
     if (m->size == 0)
-        return mdli_new_ordered(ordered_kind(order, false), 1, &m->size, 1, out);
+        return mdl_reshape(m, 1, &m->size, order, out);
     struct draft merged;
     merge_axes(&view, order, &merged);
-    blank_draft(&view, merged.unique, order);
-    for (size_t r = 0; r < merged.rank; r++) {
-        size_t k = kth_fastest(r, merged.rank, order);
-        append_axis(&view, merged.extents[k], merged.strides[k]);
-    }
-    return mdli_finish_draft(&view, out);
+    view.rank = merged.rank;
+    view.order = order;
+    for (size_t r = 0; r < merged.rank; r++)
+        copy_axis(&view, r, &merged, kth_fastest(r, merged.rank, order));
+    return finish_draft(&view, out);
 }
 
 /* Turns a count of old elements into one of new elements, for sizes in the ratio `from` : `to`. */
@@ -97,7 +102,7 @@ mdl_status mdl_reinterpret(const mdl_mapping *m, size_t axis, size_t element_siz
     CLEAR_OUTPUT(out);
     struct draft view;
     size_t bytes;
-    TRY(mdli_open_draft(m, &view));
+    TRY(open_draft(m, &view));
     REQUIRE(axis < view.rank, MDL_ERROR_AXIS_OUT_OF_RANGE);
     TRY(span_bytes(m, element_size, &bytes));
     REQUIRE(new_element_size > 0, MDL_ERROR_ZERO_ELEMENT_SIZE);
@@ -107,14 +112,16 @@ mdl_status mdl_reinterpret(const mdl_mapping *m, size_t axis, size_t element_siz
     uint64_t common = gcd(element_size, new_element_size);
     int64_t from = (int64_t)(element_size / common);
     int64_t to = (int64_t)(new_element_size / common);
+    REQUIRE(!view.unstrided, MDL_ERROR_NEEDS_COPY);
     REQUIRE(m->size == 0 || view.extents[axis] == 1 || view.strides[axis] == 1,
             MDL_ERROR_NEEDS_COPY);
     TRY(rescale(&view.extents[axis], from, to, MDL_ERROR_SIZE_MISMATCH));
     for (size_t r = 0; r < view.rank; r++) {
+        view.lineage[r] = 0;
         if (r == axis || m->size == 0 || view.extents[r] == 1)
             view.strides[r] = 1;
         else
             TRY(rescale(&view.strides[r], from, to, MDL_ERROR_NEEDS_COPY));
     }
-    return mdli_finish_draft(&view, out);
+    return finish_draft(&view, out);
 }

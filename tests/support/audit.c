@@ -13,7 +13,7 @@ static void audit_kind(const mdl_mapping *m)
     REQUIRE(!mdl_is_always_unique(m) || mdl_is_unique(m), m);
     REQUIRE(!mdl_is_always_exhaustive(m) || mdl_is_exhaustive(m), m);
     REQUIRE(!mdl_is_always_strided(m) || mdl_is_strided(m), m);
-    if (kind == MDL_LAYOUT_CUSTOM)
+    if (kind >= MDL_LAYOUT_CUSTOM)
         return;
     bool is_packed = kind == MDL_LAYOUT_BLAS_PACKED;
     bool padded = kind == MDL_LAYOUT_LEFT_PADDED || kind == MDL_LAYOUT_RIGHT_PADDED;
@@ -30,7 +30,9 @@ static void audit_point(const mdl_mapping *m, int64_t *index, const int64_t *str
 {
     size_t rank = mdl_rank(m);
     int64_t offset = mdl_offset(m, index);
-    REQUIRE(offset >= 0 && offset < mdl_required_span_size(m), m);
+    REQUIRE(offset >= (mdl_kind(m) == MDL_LAYOUT_BAND ? -1 : 0) &&
+                offset < mdl_required_span_size(m),
+            m);
     REQUIRE(mdl_offset_unchecked(m, index) == offset, m);
     int64_t sum = mdl_origin(m);
     for (size_t r = 0; r < rank; r++) {
@@ -56,7 +58,7 @@ static void audit_points(const mdl_mapping *m)
     int64_t strides[MDL_MAX_RANK];
     int64_t index[MDL_MAX_RANK] = {0};
     bool has_strides = mdl_is_strided(m);
-    bool invertible = mdl_is_unique(m) || mdl_kind(m) == MDL_LAYOUT_BLAS_PACKED;
+    bool invertible = mdl_is_unique(m) || is_symmetric(m);
     REQUIRE(mdl_size(m) == size, m);
     REQUIRE(mdl_origin(m) == (size ? mdl_offset(m, index) : 0), m);
     REQUIRE(size || mdl_offset(m, index) == -1, m);
@@ -104,6 +106,12 @@ static bool has_twin(const mdl_mapping *m, mdl_layout_kind kind, const listing *
                (same_function(m, packed(s.extents[0], MDL_UPPER, MDL_ROW_MAJOR)) ||
                 same_function(m, packed(s.extents[0], MDL_LOWER, MDL_ROW_MAJOR)));
     }
+    if (kind == MDL_LAYOUT_RFP) {
+        bool found = false;
+        for (int k = 0; k < 4 && s.rank == 2 && s.extents[0] == s.extents[1]; k++)
+            found |= same_function(m, rfp(s.extents[0], (mdl_triangle)(k / 2), k % 2));
+        return found;
+    }
     int64_t padding = 1;
     for (size_t k = 0; k + 1 < s.rank; k++) {
         size_t r = kind == MDL_LAYOUT_LEFT_PADDED ? s.rank - 1 - k : k;
@@ -122,12 +130,15 @@ static bool has_twin(const mdl_mapping *m, mdl_layout_kind kind, const listing *
 /* `l` and `strides` are NULL for a mapping too large to list. */
 static void audit_conversions(const mdl_mapping *m, const listing *l, const int64_t *strides)
 {
-    for (mdl_layout_kind kind = MDL_LAYOUT_LEFT; kind < MDL_LAYOUT_CUSTOM; kind++) {
+    for (mdl_layout_kind kind = MDL_LAYOUT_LEFT; strcmp(mdl_kind_name(kind), "none") != 0; kind++) {
         mdl_mapping *converted = NULL;
         mdl_status status = mdl_convert(m, kind, &converted);
         REQUIRE((status == MDL_OK) == (hold(converted) != NULL), m);
         REQUIRE(status == MDL_OK || kind != mdl_kind(m), m);
-        REQUIRE(!l || (status == MDL_OK) == has_twin(m, kind, l, strides), m);
+        if (l && (kind < MDL_LAYOUT_CUSTOM || kind == MDL_LAYOUT_RFP))
+            REQUIRE((status == MDL_OK) == has_twin(m, kind, l, strides), m);
+        if (l && kind == MDL_LAYOUT_BLOCKED && has_twin(m, MDL_LAYOUT_STRIDE_RELAXED, l, strides))
+            REQUIRE(status == MDL_OK, m);
         if (!converted)
             continue;
         REQUIRE(mdl_kind(converted) == kind && (!l || same_function(m, converted)), m);
@@ -146,20 +157,46 @@ static void audit_by_listing(const mdl_mapping *m)
     int64_t index[MDL_MAX_RANK];
     mdl_answer repeats = MDL_UNKNOWN;
     REQUIRE(mdl_required_span_size(m) == l.span, m);
-    REQUIRE(l.count == 0 || l.sorted[0] == 0 || mdl_kind(m) == MDL_LAYOUT_CUSTOM, m);
+    REQUIRE(l.count == 0 || l.sorted[0] == 0 || mdl_kind(m) == MDL_LAYOUT_CUSTOM ||
+                mdl_kind(m) == MDL_LAYOUT_BAND,
+            m);
     REQUIRE(mdl_is_unique(m) == unique, m);
     REQUIRE(mdl_self_overlap(m, 0, &repeats) == MDL_OK, m);
     REQUIRE(repeats == (unique ? MDL_NO : MDL_YES), m);
     REQUIRE(mdl_is_exhaustive(m) == ((int64_t)l.distinct == l.span), m);
-    REQUIRE(mdl_is_strided(m) == fit_strides(&s, MDL_ROW_MAJOR, l.offsets, strides), m);
+    REQUIRE(mdl_is_strided(m) ==
+                fit_strides(&s, MDL_ROW_MAJOR, offsets_in_order(m, MDL_ROW_MAJOR), strides),
+            m);
     for (mdl_order order = MDL_ROW_MAJOR; order <= MDL_COLUMN_MAJOR; order++)
-        REQUIRE(mdl_is_contiguous(m, order) == counts_up(offsets_in_order(m, order), l.count), m);
+        REQUIRE(mdl_is_contiguous(m, order) ==
+                    counts_up(offsets_in_order(m, order), (size_t)mdl_size(m)),
+                m);
     REQUIRE(mdl_verify(m, 0, NULL) == MDL_OK, m);
     if (unique)
         audit_gaps(m, &l);
-    else if (mdl_kind(m) != MDL_LAYOUT_BLAS_PACKED)
+    else if (!is_symmetric(m))
         REQUIRE(mdl_index(m, l.offsets[0], index) == MDL_ERROR_NOT_UNIQUE, m);
     audit_conversions(m, &l, strides);
+}
+
+/* Its parameters make the same mapping again, and so does the simplest kind that fits. */
+static void audit_round_trips(const mdl_mapping *m)
+{
+    int64_t parameters[MDL_MAX_PARAMETERS];
+    size_t count;
+    mdl_mapping *again = NULL;
+    mdl_status status = mdl_simplify(m, &again);
+    REQUIRE(status == MDL_OK ? mdl_equal(hold(again), m) || mdl_size(m) > LISTABLE
+                             : mdl_size(m) == 0,
+            m);
+    if (mdl_parameters(m, &count, parameters) != MDL_OK)
+        return;
+    status = mdl_layout_from_parameters(mdl_kind(m), mdl_rank(m), mdl_extents(m), count, parameters,
+                                        &again);
+    /* Nothing bounds the strides of an empty view. */
+    if (status != MDL_OK && mdl_size(m) == 0)
+        return;
+    REQUIRE(status == MDL_OK && mdl_kind(hold(again)) == mdl_kind(m) && mdl_equal(m, again), m);
 }
 
 void audit(const mdl_mapping *m)
@@ -167,6 +204,7 @@ void audit(const mdl_mapping *m)
     size_t mark = held_count();
     audit_kind(m);
     audit_points(m);
+    audit_round_trips(m);
     if (mdl_size(m) <= LISTABLE) {
         audit_by_listing(m);
     } else {

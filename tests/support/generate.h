@@ -13,6 +13,8 @@ void random_index(dice *d, const shape *s, int64_t *index);
 
 /* What permuting, padding, stepping and flipping an array give, so it is unique. */
 mdl_mapping *random_array_view(dice *d, const shape *s);
+/* A window, which may start inside a block, of a blocked layout that is mostly unique. */
+mdl_mapping *random_blocked(dice *d, const shape *s);
 /* Any kind, unique or not. */
 mdl_mapping *random_mapping(dice *d, const shape *s);
 /* Calls a constructor at extreme values and checks its verdict. NULL if that is a refusal. */

@@ -71,6 +71,9 @@ mdl_mapping *listed_like(const mdl_mapping *m, unsigned claims)
     shape s = shape_of(m);
     listing l = list_offsets(m);
     int64_t strides[MDL_MAX_RANK];
+    /* A user-defined layout has an offset for every index. */
+    if ((int64_t)l.count < mdl_size(m))
+        return listed_like(left(s.rank, s.extents), claims);
     unsigned truths = (l.distinct == l.count ? SAYS_UNIQUE | HAS_INVERSE : 0) |
                       ((int64_t)l.distinct == l.span ? SAYS_EXHAUSTIVE : 0) |
                       (fit_strides(&s, MDL_ROW_MAJOR, l.offsets, strides) ? SAYS_STRIDED : 0);

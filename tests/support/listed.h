@@ -10,7 +10,8 @@ enum { SAYS_UNIQUE = 1, SAYS_EXHAUSTIVE = 2, SAYS_STRIDED = 4, HAS_INVERSE = 8, 
 mdl_mapping *listed(size_t rank, const int64_t *extents, const int64_t *offsets, int64_t span,
                     unsigned claims);
 
-/* The same function as `m`, making those of the `claims` that are true. */
+/* The same function as `m`, making those of the `claims` that are true. A band gives a
+ * column-major function. */
 mdl_mapping *listed_like(const mdl_mapping *m, unsigned claims);
 
 #endif

@@ -121,3 +121,33 @@ mdl_mapping *packed(int64_t n, mdl_triangle triangle, mdl_order order)
     REQUIRE(mdl_layout_blas_packed(n, triangle, order, &m) == MDL_OK, NULL);
     return hold(m);
 }
+
+mdl_mapping *rfp(int64_t n, mdl_triangle triangle, bool transposed)
+{
+    mdl_mapping *m = NULL;
+    REQUIRE(mdl_layout_rfp(n, triangle, transposed, &m) == MDL_OK, NULL);
+    return hold(m);
+}
+
+mdl_mapping *band(int64_t rows, int64_t columns, int64_t lower, int64_t upper, mdl_band_order order,
+                  int64_t leading_dimension)
+{
+    mdl_mapping *m = NULL;
+    REQUIRE(mdl_layout_band(rows, columns, lower, upper, order, leading_dimension, &m) == MDL_OK,
+            NULL);
+    return hold(m);
+}
+
+mdl_mapping *tagged(size_t rank, const int64_t *extents, const char *tag)
+{
+    mdl_mapping *m = NULL;
+    REQUIRE(mdl_layout_tagged(rank, extents, tag, &m) == MDL_OK, NULL);
+    return hold(m);
+}
+
+mdl_mapping *whole_blocks(const mdl_mapping *m)
+{
+    mdl_mapping *whole = NULL;
+    REQUIRE(mdl_whole_blocks(m, &whole, &(int64_t){0}) == MDL_OK, m);
+    return hold(whole);
+}

@@ -39,5 +39,10 @@ mdl_mapping *right_padded(size_t rank, const int64_t *extents, int64_t padding);
 mdl_mapping *strided(size_t rank, const int64_t *extents, const int64_t *strides);
 mdl_mapping *relaxed(size_t rank, const int64_t *extents, const int64_t *strides);
 mdl_mapping *packed(int64_t n, mdl_triangle triangle, mdl_order order);
+mdl_mapping *rfp(int64_t n, mdl_triangle triangle, bool transposed);
+mdl_mapping *band(int64_t rows, int64_t columns, int64_t lower, int64_t upper, mdl_band_order order,
+                  int64_t leading_dimension);
+mdl_mapping *tagged(size_t rank, const int64_t *extents, const char *tag);
+mdl_mapping *whole_blocks(const mdl_mapping *m);
 
 #endif

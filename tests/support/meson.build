@@ -6,11 +6,12 @@ support_lib = static_library(
   'convert_oracle.c',
   'copy_check.c',
   'generate.c',
+  'halves.c',
   'listed.c',
   'make.c',
   'oracle.c',
   'view_chain.c',
-  include_directories: [public_include, tests_include],
+  include_directories: [internal_include, tests_include],
   dependencies: system_deps,
 )
 support_dep = declare_dependency(link_with: support_lib, include_directories: tests_include)

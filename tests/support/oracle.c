@@ -56,7 +56,10 @@ int64_t *offsets_in_order(const mdl_mapping *m, mdl_order order)
 
 listing list_offsets(const mdl_mapping *m)
 {
-    listing l = {.count = (size_t)mdl_size(m), .offsets = offsets_in_order(m, MDL_ROW_MAJOR)};
+    listing l = {.offsets = offsets_in_order(m, MDL_ROW_MAJOR)};
+    for (int64_t k = 0; k < mdl_size(m); k++)
+        if (l.offsets[k] >= 0)
+            l.offsets[l.count++] = l.offsets[k];
     l.sorted = memcpy(scratch(l.count, sizeof *l.sorted), l.offsets, l.count * sizeof *l.sorted);
     qsort(l.sorted, l.count, sizeof *l.sorted, compare_int64);
     for (size_t k = 0; k < l.count; k++) {
@@ -88,6 +91,8 @@ bool fit_strides(const shape *s, mdl_order order, const int64_t *offsets, int64_
     memset(strides, 0, s->rank * sizeof *strides);
     int64_t index[MDL_MAX_RANK];
     for (int64_t k = 0, count = size_of(s); k < count; k++) {
+        if (offsets[k] < 0)
+            return false;
         index_at(s, order, k, index);
         for (size_t r = 0; r < s->rank; r++) {
             if (index[r] == 0)
@@ -113,10 +118,17 @@ int64_t broadcast_offset(const mdl_mapping *m, size_t rank, const int64_t *index
     return mdl_offset(m, own);
 }
 
+bool is_symmetric(const mdl_mapping *m)
+{
+    return mdl_kind(m) == MDL_LAYOUT_BLAS_PACKED || mdl_kind(m) == MDL_LAYOUT_RFP;
+}
+
 bool is_stored(const mdl_mapping *m, const int64_t *index)
 {
-    mdl_triangle triangle;
-    mdl_order order;
-    return mdl_packed_variant(m, &triangle, &order) != MDL_OK ||
-           (triangle == MDL_UPPER ? index[0] <= index[1] : index[0] >= index[1]);
+    int64_t parameters[MDL_MAX_PARAMETERS];
+    size_t count;
+    if (!is_symmetric(m) || mdl_parameters(m, &count, parameters) != MDL_OK)
+        return mdl_kind(m) != MDL_LAYOUT_BAND || mdl_offset(m, index) >= 0;
+    const bool upper = (parameters[0] == MDL_UPPER) != (count == 3 && parameters[2]);
+    return upper ? index[0] <= index[1] : index[0] >= index[1];
 }

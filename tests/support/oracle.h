@@ -6,7 +6,7 @@
 
 /* The arrays are held. */
 typedef struct listing {
-    size_t count;
+    size_t count;     /* Of the indices that have an offset. */
     int64_t *offsets; /* With the indices in row-major order. */
     int64_t *sorted;
     size_t distinct;
@@ -28,7 +28,9 @@ void index_at(const shape *s, mdl_order order, int64_t position, int64_t *index)
 int64_t position_of(const shape *s, mdl_order order, const int64_t *index);
 /* The offset that `index` of a shape of this rank reads in `m`, broadcast to that shape. */
 int64_t broadcast_offset(const mdl_mapping *m, size_t rank, const int64_t *index);
-/* False only in the triangle that a packed mapping mirrors. */
+/* Packed or RFP. */
+bool is_symmetric(const mdl_mapping *m);
+/* False outside a band, and in the triangle that a symmetric mapping mirrors. */
 bool is_stored(const mdl_mapping *m, const int64_t *index);
 
 int compare_int64(const void *a, const void *b);

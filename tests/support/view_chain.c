@@ -14,6 +14,7 @@ typedef struct step {
     int64_t offset;
 
     shape to;
+    bool needs_strides; /* Or else a blocked layout has it too. */
     /* A reshape keeps each element's position in `order`. */
     bool is_reshape;
     mdl_order order;
@@ -70,6 +71,7 @@ static void take_slice(dice *d, step *s)
         if (slices[r].kind != MDL_SLICE_AT) {
             add_axis(s, slices[r].count);
             follow(s, r, slices[r].step);
+            s->needs_strides |= slices[r].count > 1 && slices[r].step != 1 && slices[r].step != -1;
         }
     }
     s->status = mdl_submapping(s->parent, s->from.rank, slices, &s->view, &s->offset);
@@ -118,7 +120,7 @@ static void take_new_axis(dice *d, step *s)
 /* Regroups the small prime factors of the size. */
 static void take_reshape(dice *d, step *s)
 {
-    s->is_reshape = true;
+    s->is_reshape = s->needs_strides = true;
     s->order = (mdl_order)pick(d, 2);
     int64_t rest = size_of(&s->from);
     for (size_t count = pick(d, 5); count > 0; count--) {
@@ -138,11 +140,11 @@ static void take_reshape(dice *d, step *s)
 
 static void take_coalesced(dice *d, step *s)
 {
-    s->is_reshape = true;
+    s->is_reshape = s->needs_strides = true;
     s->order = (mdl_order)pick(d, 2);
     s->status = mdl_coalesce(s->parent, s->order, &s->view);
     s->to = shape_of(s->view);
-    if (!s->view)
+    if (!s->view || !mdl_is_strided(s->parent))
         return;
     int64_t strides[MDL_MAX_RANK];
     REQUIRE(mdl_strides(s->view, strides) == MDL_OK, s->parent);
@@ -175,6 +177,7 @@ static void take_window(dice *d, step *s)
     s->to.extents[axis] = extent - width + 1;
     add_axis(s, width);
     follow(s, axis, 1);
+    s->needs_strides = true;
     s->status = mdl_sliding_window(s->parent, axis, width, &s->view);
 }
 
@@ -207,6 +210,7 @@ static void take_diagonal(dice *d, step *s)
     add_axis(s, length > 0 ? length : 0);
     follow(s, row, 1);
     follow(s, column, 1);
+    s->needs_strides = true;
     s->status = mdl_diagonal(s->parent, row, column, shift, &s->view, &s->offset);
 }
 
@@ -229,6 +233,9 @@ static void check_elements(const step *s)
             index_at(&s->from, s->order, position_of(&s->to, s->order, index), in_parent);
         REQUIRE(s->offset + mdl_offset(s->view, index) == mdl_offset(s->parent, in_parent),
                 s->parent);
+        REQUIRE(!is_symmetric(s->view) ||
+                    is_stored(s->view, index) == is_stored(s->parent, in_parent),
+                s->parent);
     }
 }
 
@@ -245,11 +252,18 @@ static void check_refusal(const step *s)
     REQUIRE(!s->view && s->offset == 0, s->parent);
     if (!can_be_viewed(s->parent)) {
         REQUIRE(s->status == MDL_ERROR_NOT_STRIDED, s->parent);
+    } else if (mdl_kind(s->parent) > MDL_LAYOUT_BLOCKED) {
+        REQUIRE(s->status == MDL_ERROR_NEEDS_COPY, s->parent);
+    } else if (mdl_kind(s->parent) == MDL_LAYOUT_BLOCKED && s->status == MDL_ERROR_NEEDS_COPY) {
+        /* A step may fall between the levels that an axis was given, strided or not. */
+        REQUIRE(s->needs_strides, s->parent);
     } else if (s->to.rank > MDL_MAX_RANK) {
         REQUIRE(s->status == MDL_ERROR_RANK_TOO_LARGE, s->parent);
     } else if (s->status == MDL_ERROR_OVERFLOW) {
-        /* Nothing bounds the strides of an empty mapping. */
-        REQUIRE(size_of(&s->to) <= 0, s->parent);
+        /* Nothing bounds the strides of an empty mapping, and whole blocks must fit too. */
+        REQUIRE(size_of(&s->to) <= 0 || (mdl_kind(s->parent) == MDL_LAYOUT_BLOCKED &&
+                                         size_of(&s->to) > mdl_size(s->parent)),
+                s->parent);
     } else {
         REQUIRE(s->status == MDL_ERROR_NEEDS_COPY && s->is_reshape, s->parent);
         REQUIRE(mdl_size(s->parent) > LISTABLE ||

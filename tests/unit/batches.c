@@ -80,6 +80,8 @@ static void check_batch(dice *d, const mdl_mapping *m, size_t count, size_t step
     for (size_t k = 0; k < count; k++) {
         int64_t index[MDL_MAX_RANK];
         random_index(d, &s, index);
+        if (mdl_offset(m, index) < 0)
+            index[0] = index[1] = index[0] < index[1] ? index[0] : index[1];
         expected[k] = mdl_offset(m, index);
         bool mirrored = !is_stored(m, index);
         for (size_t r = 0; r < s.rank; r++)
@@ -91,12 +93,12 @@ static void check_batch(dice *d, const mdl_mapping *m, size_t count, size_t step
 
     points back = make_points(s.rank, count, step, misalignment);
     mdl_status status = mdl_indices(m, count, offsets, back.axes, step, NULL);
-    if (mdl_kind(m) == MDL_LAYOUT_BLAS_PACKED) {
+    if (is_symmetric(m)) {
         const points mirror = {.step = step, .axes = {p.axes[1], p.axes[0]}};
         assert_ok(offsets_of(m, count, &mirror, offsets, NULL));
         cr_assert(same_items(count, offsets, expected), "mirrored offsets of %s", text_of(m));
     }
-    if (mdl_is_unique(m) || mdl_kind(m) == MDL_LAYOUT_BLAS_PACKED)
+    if (mdl_is_unique(m) || is_symmetric(m))
         cr_assert(status == MDL_OK && memcmp(back.block, p.block, p.bytes) == 0,
                   "%zu indices of %s, step %zu: %s", count, text_of(m), step,
                   mdl_status_message(status));

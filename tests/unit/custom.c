@@ -270,7 +270,7 @@ Test(custom, a_layout_that_lies_cannot_reach_outside_its_buffer)
         shape s = random_shape(&d, 3, 6, 50);
         if (size_of(&s) < 2)
             continue;
-        listing l = list_offsets(random_mapping(&d, &s));
+        listing l = list_offsets(listed_like(random_mapping(&d, &s), 0));
         int64_t wild = one_in(&d, 2) ? roll(&d, -9, l.span + 9) : roll_extreme(&d);
         l.offsets[roll(&d, 1, size_of(&s) - 1)] = wild;
         unsigned claims = (unsigned)roll(&d, 0, SAYS_ALL);

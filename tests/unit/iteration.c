@@ -55,14 +55,21 @@ static void check_walk(dice *d, const shape *s, size_t count, const mdl_mapping 
     visit *expected = scratch(size, sizeof *expected);
     visit *actual = scratch(size, sizeof *actual);
     bool strided = true;
+    bool *absent = scratch(size, sizeof *absent);
     for (size_t k = 0; k < count; k++) {
         strided &= mdl_is_always_strided(operands[k]);
         for (size_t position = 0; position < size; position++) {
             int64_t index[MDL_MAX_RANK];
             index_at(s, MDL_ROW_MAJOR, (int64_t)position, index);
             expected[position].offsets[k] = broadcast_offset(operands[k], s->rank, index);
+            absent[position] |= expected[position].offsets[k] < 0;
         }
     }
+    const size_t positions = size;
+    size = 0;
+    for (size_t position = 0; position < positions; position++)
+        if (!absent[position])
+            expected[size++] = expected[position];
     mdl_visit order = (mdl_visit)pick(d, 2);
     size_t parts = one_in(d, 2) ? 1 : 1 + pick(d, 9);
     size_t done = 0;
@@ -75,7 +82,9 @@ static void check_walk(dice *d, const shape *s, size_t count, const mdl_mapping 
         size_t share = drain(d, iterator, count, strided, actual + done, size - done);
         mdl_iterator_free(iterator);
         size_t slack = 1 + size / 100;
-        cr_assert(share + slack >= size / parts && share <= size / parts + slack, "near-equal");
+        cr_assert(size < positions ||
+                      (share + slack >= size / parts && share <= size / parts + slack),
+                  "near-equal");
         done += share;
     }
     cr_assert_eq(done, size);
@@ -167,7 +176,10 @@ Test(iteration, extreme_mappings_start_their_shares_at_the_right_index)
         int64_t index[MDL_MAX_RANK];
         index_at(&s, MDL_ROW_MAJOR, position, index);
         mdl_run run = first_run(m, MDL_VISIT_INDEX_ORDER, (size_t)position, (size_t)mdl_size(m));
-        cr_assert(run.length == 1 && run.offsets[0] == mdl_offset(m, index), "%s", text_of(m));
+        cr_assert(mdl_offset(m, index) < 0
+                      ? run.length == 0
+                      : run.length == 1 && run.offsets[0] == mdl_offset(m, index),
+                  "%s", text_of(m));
         run = first_run(m, MDL_VISIT_MEMORY_ORDER, (size_t)position, (size_t)mdl_size(m));
         cr_assert(run.length <= 2 && run.offsets[0] < mdl_required_span_size(m), "%s", text_of(m));
     }

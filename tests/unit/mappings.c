@@ -57,7 +57,7 @@ Test(mappings, constructors_name_the_cause)
                    MDL_ERROR_NOT_CONVERTIBLE);
     expect_refused(mdl_convert(right(SHAPE(2, 3)), MDL_LAYOUT_CUSTOM, out),
                    MDL_ERROR_NOT_CONVERTIBLE);
-    expect_refused(mdl_convert(right(SHAPE(2, 3)), (mdl_layout_kind)8, out), MDL_ERROR_BAD_ENUM);
+    expect_refused(mdl_convert(right(SHAPE(2, 3)), (mdl_layout_kind)99, out), MDL_ERROR_BAD_ENUM);
     expect_refused(mdl_convert(right(SHAPE(2, 3)), MDL_LAYOUT_NONE, out), MDL_ERROR_BAD_ENUM);
 }
 

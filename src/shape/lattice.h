@@ -1,6 +1,6 @@
 /* The arithmetic of strided index sets. */
-#ifndef MDL_SHAPE_STRIDES_H
-#define MDL_SHAPE_STRIDES_H
+#ifndef MDL_SHAPE_LATTICE_H
+#define MDL_SHAPE_LATTICE_H
 
 #include "shape/shape.h"
 #include "shape/solver.h"
@@ -32,15 +32,29 @@ struct lattice {
     uint8_t axes[SOLVER_MAX_TERMS];
 };
 
-void mdli_lattice_add(struct lattice *lattice, size_t rank, const int64_t *extents,
-                      const int64_t *strides);
+/* `axis` is the caller's name for the term. */
+static inline void lattice_add(struct lattice *lattice, int64_t extent, int64_t stride, size_t axis)
+{
+    const struct term term = {.coefficient = magnitude(stride), .bound = (uint64_t)extent - 1};
+    lattice->repeats |= term.bound > 0 && term.coefficient == 0;
+    if (term.bound == 0 || term.coefficient == 0)
+        return;
+    size_t k = lattice->count++;
+    for (; k > 0 && lattice->terms[k - 1].coefficient < term.coefficient; k--) {
+        lattice->terms[k] = lattice->terms[k - 1];
+        lattice->axes[k] = lattice->axes[k - 1];
+    }
+    lattice->terms[k] = term;
+    lattice->axes[k] = (uint8_t)axis;
+}
 
 static inline void lattice_init(struct lattice *lattice, size_t rank, const int64_t *extents,
                                 const int64_t *strides)
 {
     lattice->count = 0;
     lattice->repeats = false;
-    mdli_lattice_add(lattice, rank, extents, strides);
+    for (size_t r = 0; r < rank; r++)
+        lattice_add(lattice, extents[r], strides[r], r);
 }
 
 /* Whether each stride exceeds the reach of all smaller ones. The mapping is then unique, and plain
@@ -48,6 +62,19 @@ static inline void lattice_init(struct lattice *lattice, size_t rank, const int6
 bool mdli_lattice_is_nested(const struct lattice *lattice);
 
 bool mdli_lattice_is_gap_free(const struct lattice *lattice);
+
+/* Joins the terms of one mapping that continue each other, wherever they stand, and returns how
+ * many that leaves. Term k becomes part of joined[joined_of[k]]. */
+size_t mdli_join_terms(const struct lattice *lattice, struct term *joined, uint8_t *joined_of);
+
+/* Whether an offset of the lattice is `target`. Its terms are merged on the way. */
+mdl_answer mdli_lattice_holds(struct lattice *lattice, uint64_t target, struct budget *budget);
+
+static inline mdl_status uniqueness_status(mdl_answer collides)
+{
+    REQUIRE(collides != MDL_UNKNOWN, MDL_ERROR_UNDECIDED);
+    return collides == MDL_NO ? MDL_OK : MDL_ERROR_NOT_UNIQUE;
+}
 
 /* Whether two indices share an offset. `max_work` 0 means the default budget. */
 mdl_answer mdli_lattice_collides(const struct lattice *lattice, uint64_t max_work);

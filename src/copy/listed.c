@@ -1,0 +1,301 @@
+/* A window is cut into batches: all of its fastest few axes, and part of the next. Within a piece
+ * each axis adds its own term to an offset, so batches that differ only in the other axes share one
+ * list, and just their base moves. A side with no piece is asked for every offset, and the long
+ * contiguous runs among those are moved whole. */
+#include "copy/listed.h"
+
+#include <string.h>
+
+#include "base/compiler.h"
+#include "copy/border.h"
+#include "move/listed.h"
+
+enum { BATCH = 128 };
+
+struct listing {
+    const struct job *job;
+    const struct step *step;
+    const struct window *window;
+    uint8_t order[MDL_MAX_RANK]; /* The axes, fastest first. */
+    size_t inner;                /* How many of them a batch spans. */
+    int64_t chunk;               /* How much of the last of those. */
+    int64_t index[MDL_MAX_RANK]; /* Of the batch's first element. */
+    size_t count;
+    ptrdiff_t dst_at[BATCH], src_at[BATCH], scale_at[BATCH];
+};
+
+enum operand { DST, SRC, SCALE };
+
+static int64_t extent_of(const struct listing *l, size_t axis)
+{
+    return l->window->end[axis] - l->window->begin[axis];
+}
+
+/* How far the batch reaches along its k-th axis. */
+static int64_t length_of(const struct listing *l, size_t k)
+{
+    const size_t axis = l->order[k];
+    const int64_t left = l->window->end[axis] - l->index[axis];
+    return k + 1 == l->inner ? MIN(l->chunk, left) : left;
+}
+
+static const struct piece *piece_of(const struct listing *l, enum operand operand)
+{
+    return operand == DST ? l->step->listed->dst : l->step->listed->src;
+}
+
+/* What one coordinate of the destination adds to the offset of an operand that has a piece. */
+static uint64_t term_of(const struct listing *l, enum operand operand, size_t axis, int64_t at)
+{
+    const struct job *job = l->job;
+    const struct piece *piece = piece_of(l, operand);
+    if (operand == SCALE)
+        return axis == job->scale_axis ? (uint64_t)at : 0;
+    if (operand == DST)
+        return piece_term(piece, axis, at) * job->dst.unit;
+    const size_t own = source_axis(job, axis);
+    return piece && own < job->src.rank
+               ? piece_term(piece, own, segment_at(job, axis, at).from) * job->src.unit
+               : 0;
+}
+
+static ptrdiff_t base_of(const struct listing *l, enum operand operand)
+{
+    const struct piece *piece = piece_of(l, operand);
+    uint64_t base =
+        piece ? (uint64_t)piece->base * (operand == DST ? &l->job->dst : &l->job->src)->unit : 0;
+    for (size_t r = 0; piece && r < l->job->dst.rank; r++)
+        base += term_of(l, operand, r, l->index[r]);
+    return (ptrdiff_t)base;
+}
+
+/* Offsets count from the batch's first element, and positions of scales from 0. */
+static void list_terms(struct listing *l, enum operand operand, ptrdiff_t *list)
+{
+    const size_t scaled = l->job->scale_axis;
+    list[0] = operand == SCALE ? (ptrdiff_t)l->index[scaled] : 0;
+    l->count = 1;
+    for (size_t k = 0; k < l->inner; k++) {
+        const size_t axis = l->order[k];
+        const size_t length = (size_t)length_of(l, k);
+        const uint64_t first = term_of(l, operand, axis, l->index[axis]);
+        for (size_t i = 1; i < length; i++) {
+            const ptrdiff_t term =
+                (ptrdiff_t)(term_of(l, operand, axis, l->index[axis] + (int64_t)i) - first);
+            for (size_t j = 0; j < l->count; j++)
+                list[i * l->count + j] = list[j] + term;
+        }
+        l->count *= length;
+    }
+}
+
+static void ask_along(const mdl_mapping *m, int64_t *index, size_t axis, int64_t step, size_t count,
+                      int64_t *offsets)
+{
+    if (m->layout->offsets_along) {
+        m->layout->offsets_along(m, index, axis, step, count, offsets);
+        return;
+    }
+    for (size_t k = 0; k < count; k++, index[axis] += step)
+        offsets[k] = m->layout->offset(m, index);
+}
+
+/* Asks a layout for the offsets of the batch. An index that has none gets -1. */
+OUT_OF_LINE static mdl_status ask_offsets(struct listing *l, enum operand operand, ptrdiff_t *list)
+{
+    const struct job *job = l->job;
+    const struct side *side = operand == DST ? &job->dst : &job->src;
+    const size_t missing = job->dst.rank - side->rank;
+    int64_t offsets[BATCH], at[MDL_MAX_RANK], own[MDL_MAX_RANK + 1];
+    for (size_t r = 0; r < job->dst.rank; r++)
+        at[r] = l->index[r];
+    const size_t line = l->inner ? l->order[0] : 0;
+    own[side->rank] = 0; /* Stands in for an axis that the side lacks. */
+    for (size_t done = 0; done < l->count;) {
+        struct segment segment = {.length = 1};
+        for (size_t r = missing; r < job->dst.rank; r++)
+            own[r - missing] = operand == DST ? at[r] : segment_at(job, r, at[r]).from;
+        if (l->inner) {
+            segment = operand == DST ? (struct segment){.direction = 1, .length = BATCH}
+                                     : segment_at(job, line, at[line]);
+            segment.length = MIN(segment.length, l->index[line] + length_of(l, 0) - at[line]);
+            at[line] += segment.length - 1;
+        }
+        ask_along(side->map, own, line < missing || !l->inner ? side->rank : line - missing,
+                  segment.direction, (size_t)segment.length, offsets + done);
+        done += (size_t)segment.length;
+        for (size_t k = 0;
+             k < l->inner && ++at[l->order[k]] == l->index[l->order[k]] + length_of(l, k); k++)
+            at[l->order[k]] = l->index[l->order[k]];
+    }
+    const uint64_t span = (uint64_t)side->map->span;
+    const size_t unit = side->unit;
+    for (size_t k = 0, count = l->count; k < count; k++) {
+        list[k] = (ptrdiff_t)((size_t)offsets[k] * unit);
+        if (__builtin_expect((uint64_t)offsets[k] >= span, false)) {
+            REQUIRE(is_absent(side->map, offsets[k]), MDL_ERROR_BROKEN_LAYOUT);
+            list[k] = -1;
+        }
+    }
+    return MDL_OK;
+}
+
+/* How many elements from k on are contiguous on both sides, if that is many; else 0. */
+static size_t run_at(const struct listing *l, size_t k, const struct conversion *element)
+{
+    enum { LONG_RUN = 32 };
+    const ptrdiff_t dst_step = (ptrdiff_t)element->dst_bytes,
+                    src_step = (ptrdiff_t)element->src_bytes;
+    if (k + LONG_RUN > l->count ||
+        (size_t)(l->dst_at[k + LONG_RUN - 1] - l->dst_at[k]) !=
+            (LONG_RUN - 1) * element->dst_bytes ||
+        (size_t)(l->src_at[k + LONG_RUN - 1] - l->src_at[k]) != (LONG_RUN - 1) * element->src_bytes)
+        return 0;
+    size_t end = k + 1;
+    while (end < l->count && l->dst_at[end] - l->dst_at[end - 1] == dst_step &&
+           l->src_at[end] - l->src_at[end - 1] == src_step)
+        end++;
+    return end - k >= LONG_RUN ? end - k : 0;
+}
+
+static void move_batch(const struct listing *l, const struct buffers *arrays, ptrdiff_t dst_base,
+                       ptrdiff_t src_base)
+{
+    enum { RUN_SPACING = 16 };
+    const struct job *job = l->job;
+    const enum source source = l->step->source;
+    const struct move_setting setting = setting_for(job, source);
+    struct buffers buffers = buffers_for(job, source, arrays);
+    buffers.dst += dst_base;
+    buffers.src += src_base;
+    const ptrdiff_t *scale_at =
+        job->scale_axis != NO_AXIS && source != FROM_FILL ? l->scale_at : NULL;
+    const bool may_lack =
+        source == FROM_ARRAY && !l->step->listed->src && is_known(job->src.map, PARTIAL);
+    const bool finds_runs = !setting.element.converts && job->sharing == APART && !may_lack;
+    size_t done = 0;
+    /* Elements that have no source, lie in their place already or form a run leave the list. */
+    for (size_t k = 0; k < l->count && (finds_runs || may_lack || job->sharing == IN_ITS_PLACE);) {
+        const size_t run = finds_runs ? run_at(l, k, &setting.element) : 0;
+        const bool absent = may_lack && l->src_at[k] == -1;
+        if (!run && !absent &&
+            (finds_runs || job->sharing != IN_ITS_PLACE ||
+             buffers.dst + l->dst_at[k] != buffers.src + l->src_at[k])) {
+            k += finds_runs ? RUN_SPACING : 1;
+            continue;
+        }
+        if (k > done)
+            mdli_move_listed(&setting, &buffers, k - done, l->dst_at + done, l->src_at + done,
+                             scale_at ? scale_at + done : NULL);
+        if (run)
+            memcpy(buffers.dst + l->dst_at[k], buffers.src + l->src_at[k],
+                   run * setting.element.dst_bytes);
+        if (absent) {
+            const struct buffers zero = buffers_for(job, FROM_ZERO, &buffers);
+            mdli_move_listed(&setting, &zero, 1, l->dst_at + k, &(ptrdiff_t){0},
+                             scale_at ? scale_at + k : NULL);
+        }
+        done = k += MAX(run, 1);
+    }
+    if (done < l->count)
+        mdli_move_listed(&setting, &buffers, l->count - done, l->dst_at + done, l->src_at + done,
+                         scale_at ? scale_at + done : NULL);
+}
+
+/* Orders the axes as they lie in the destination, or else in the source, or else by rows. */
+static void order_axes(struct listing *l)
+{
+    const struct job *job = l->job;
+    const struct patch *patch = l->step->listed;
+    uint64_t strides[MDL_MAX_RANK];
+    for (size_t k = 0; k < job->dst.rank; k++) {
+        const size_t axis = job->dst.rank - 1 - k;
+        const size_t own = source_axis(job, axis);
+        uint64_t stride = patch->dst ? magnitude(piece_axis(patch->dst, axis).stride)
+                          : patch->src && own < job->src.rank
+                              ? magnitude(piece_axis(patch->src, own).stride)
+                              : 0;
+        stride = extent_of(l, axis) > 1 ? stride - 1 : UINT64_MAX;
+        size_t place = k;
+        for (; place > 0 && strides[place - 1] > stride; place--) {
+            strides[place] = strides[place - 1];
+            l->order[place] = l->order[place - 1];
+        }
+        strides[place] = stride;
+        l->order[place] = (uint8_t)axis;
+    }
+    int64_t room = BATCH;
+    for (l->inner = 0, l->chunk = 1; l->inner < job->dst.rank && room > 1;) {
+        const int64_t extent = extent_of(l, l->order[l->inner++]);
+        l->chunk = MIN(extent, room);
+        room /= extent;
+    }
+}
+
+/* Batches are numbered along the outer axes first, and last along the axis that they share. */
+static mdl_status copy_window_share(struct listing *l, const struct buffers *arrays, size_t part,
+                                    size_t parts)
+{
+    const struct job *job = l->job;
+    const struct patch *patch = l->step->listed;
+    const size_t rank = job->dst.rank;
+    order_axes(l);
+    const size_t shared = l->inner ? l->order[l->inner - 1] : 0;
+    uint64_t batches = divide_up((uint64_t)extent_of(l, shared), (uint64_t)l->chunk);
+    for (size_t k = l->inner; k < rank; k++)
+        batches *= (uint64_t)extent_of(l, l->order[k]);
+    uint64_t number = share_start(batches, part, parts);
+    uint64_t left = share_start(batches, (uint64_t)part + 1, parts) - number;
+    for (size_t k = 0; k < rank; k++) {
+        const size_t axis = l->order[k];
+        l->index[axis] = l->window->begin[axis] +
+                         (k < l->inner ? 0 : (int64_t)(number % (uint64_t)extent_of(l, axis)));
+        number /= k < l->inner ? 1 : (uint64_t)extent_of(l, axis);
+    }
+    l->index[shared] = l->window->begin[shared] + (int64_t)number * l->chunk;
+
+    const bool asks_source = !patch->src && l->step->source == FROM_ARRAY;
+    for (bool new_lists = true; left > 0; left--) {
+        if (new_lists) {
+            list_terms(l, SRC, l->src_at);
+            if (patch->dst)
+                list_terms(l, DST, l->dst_at);
+        }
+        if (job->scale_axis != NO_AXIS)
+            list_terms(l, SCALE, l->scale_at);
+        if (!patch->dst)
+            TRY(ask_offsets(l, DST, l->dst_at));
+        if (asks_source)
+            TRY(ask_offsets(l, SRC, l->src_at));
+        if (arrays)
+            move_batch(l, arrays, base_of(l, DST), base_of(l, SRC));
+        size_t k = l->inner;
+        for (; k < rank && ++l->index[l->order[k]] == l->window->end[l->order[k]]; k++)
+            l->index[l->order[k]] = l->window->begin[l->order[k]];
+        new_lists = k == rank;
+        l->index[shared] += new_lists && left > 1 ? l->chunk : 0;
+    }
+    return MDL_OK;
+}
+
+mdl_status mdli_copy_listed(const struct job *job, const struct step *step,
+                            const struct buffers *arrays, size_t part, size_t parts)
+{
+    struct listing l;
+    l.job = job;
+    l.step = step;
+    l.window = step->listed->window;
+    const struct region *region = &step->listed->region;
+    if (!is_cut(region))
+        return copy_window_share(&l, arrays, part, parts);
+    struct window row;
+    l.window = &row;
+    const uint64_t rows = (uint64_t)(region->end[0] - region->begin[0]);
+    for (uint64_t k = part; k < rows; k += MIN(parts, rows)) {
+        const int64_t i = region->begin[0] + (int64_t)k;
+        const struct region line = rectangle(i, i + 1, row_begin(region, i), row_end(region, i));
+        narrow_window(&row, &line);
+        TRY(copy_window_share(&l, arrays, 0, 1));
+    }
+    return MDL_OK;
+}

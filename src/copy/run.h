@@ -1,0 +1,27 @@
+/* Runs the steps of a job, as they come or as a plan has kept them. */
+#ifndef MDL_COPY_RUN_H
+#define MDL_COPY_RUN_H
+
+#include "copy/steps.h"
+
+/* Steps whose strategies are chosen. */
+struct program;
+
+/* Sets `*out` to NULL for a job whose steps are too many to keep. Release it with free(). */
+mdl_status mdli_compile(const struct job *job, struct program **out);
+
+/* Copies one share. `program` may be NULL. All three fail only if a user-defined layout leaves its
+ * span. */
+mdl_status mdli_run_share(const struct job *job, const struct program *program,
+                          const struct buffers *arrays, size_t part, size_t parts);
+
+/* All shares, on as many of `threads` as pay. */
+mdl_status mdli_run(const struct job *job, const struct program *program,
+                    const struct buffers *arrays, size_t threads);
+
+/* Asks for every offset that a run would, and moves nothing. */
+mdl_status mdli_rehearse(const struct job *job);
+
+void mdli_describe_steps(const struct job *job, const struct program *program, struct text *text);
+
+#endif
