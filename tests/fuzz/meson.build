@@ -2,7 +2,7 @@
 # -Dfuzz=true, which links libFuzzer instead.
 fuzz_targets = {
   'views': declare_dependency(sources: 'views.c'),
-  'copy': declare_dependency(sources: 'copy.c'),
+  'copy': declare_dependency(sources: 'copy.c', include_directories: internal_include),
 }
 if get_option('tool')
   fuzz_targets += {

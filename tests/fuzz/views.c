@@ -89,8 +89,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_view_chain(&d, m, (int)roll(&d, 0, 4));
         check_any_view(&d, m);
         check_element_sizes(&d, m);
-        /* A run of a packed mapping takes as long to find as to use. */
-        if (mdl_kind(m) != MDL_LAYOUT_BLAS_PACKED || mdl_size(m) < POW2(24))
+        /* The first run of a share of a band may lie many empty rows on. */
+        if (mdl_kind(m) != MDL_LAYOUT_BAND || mdl_size(m) < POW2(20))
             check_first_runs(&d, m);
     }
     release_to(0);

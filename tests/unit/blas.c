@@ -74,6 +74,11 @@ Test(blas, dgemm_multiplies_views)
     }
 }
 
+static const mdl_mapping *random_vector(dice *d, int64_t length)
+{
+    return strided(1, &length, I64(roll(d, 1, 4)));
+}
+
 Test(blas, dgemv_multiplies_views)
 {
     dice d = {0};
@@ -82,9 +87,9 @@ Test(blas, dgemv_multiplies_views)
         int64_t rows = roll(&d, 1, 5);
         int64_t columns = roll(&d, 1, 5);
         matrix a = random_blas_matrix(&d, rows, columns, order);
-        const mdl_mapping *x_map = columns == 1 ? relaxed(SHAPE(1), I64(0))
-                                                : random_array_view(&d, &(shape){1, {columns}});
-        const mdl_mapping *y_map = random_array_view(&d, &(shape){1, {rows}});
+        const mdl_mapping *x_map =
+            columns == 1 ? relaxed(SHAPE(1), I64(0)) : random_vector(&d, columns);
+        const mdl_mapping *y_map = random_vector(&d, rows);
         const double *x = random_data(&d, x_map);
         double *y = random_data(&d, y_map);
         int64_t x_step = 0;
@@ -151,6 +156,8 @@ Test(blas, known_traps)
     expect_status(mdl_blas_matrix(row, (mdl_order)2, &transposed, &number), MDL_ERROR_BAD_ENUM);
     expect_status(mdl_blas_vector(row, &number), MDL_ERROR_RANK_MISMATCH);
     expect_status(mdl_blas_vector(relaxed(SHAPE(3), I64(0)), &number), MDL_ERROR_NEEDS_COPY);
+    /* With a negative increment, dscal does nothing and dasum gives 0. */
+    expect_status(mdl_blas_vector(relaxed(SHAPE(3), I64(-1)), &number), MDL_ERROR_NEEDS_COPY);
     cr_expect(!transposed && number == 5);
 }
 

@@ -195,3 +195,26 @@ Test(plans, each_byte_is_written_by_exactly_one_part)
         check_parts_are_disjoint(to, from, 1 + (size_t)trial % 8, 2 + pick(&d, 6));
     }
 }
+
+Test(copies, interleaved_axes_stay_unique_when_they_are_split)
+{
+    shape twos = {.rank = 20};
+    for (size_t r = 0; r < twos.rank; r++)
+        twos.extents[r] = 2;
+    const mdl_mapping *whole = strided(SHAPE(1024, 1024), I64(1025, 1024));
+    mdl_mapping *split = NULL, *unproven = NULL;
+    assert_ok(mdl_reshape(whole, twos.rank, twos.extents, MDL_ROW_MAJOR, &split));
+    assert_ok(mdl_convert(hold(split), MDL_LAYOUT_STRIDE_RELAXED, &unproven));
+    const size_t bytes = bytes_for(whole, 1);
+    const unsigned char *src = noise(bytes, 1);
+    unsigned char *expected = scratch(bytes, 1);
+    plain_copy(expected, whole, src, right(SHAPE(1024, 1024)), 1);
+    for (const mdl_mapping *m = hold(unproven); m; m = m == split ? NULL : split) {
+        unsigned char *dst = scratch(bytes, 1);
+        int64_t index[MDL_MAX_RANK];
+        assert_ok(mdl_copy(dst, bytes, m, src, bytes, right(twos.rank, twos.extents), 1));
+        cr_expect_arr_eq(dst, expected, bytes);
+        assert_ok(mdl_index(m, 700 * 1025 + 333 * 1024, index));
+        cr_expect_eq(mdl_offset(m, index), 700 * 1025 + 333 * 1024);
+    }
+}

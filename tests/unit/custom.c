@@ -312,3 +312,77 @@ Test(custom, a_layout_that_changes_after_planning_cannot_reach_outside_its_buffe
     cr_expect_str_eq(buffer + 4, "....");
     mdl_plan_free(plan);
 }
+
+/* Rows that run in alternate directions. It counts the offsets that it is asked for. */
+typedef struct snake {
+    int64_t side, calls;
+} snake;
+
+static int64_t snake_offset(void *context, const int64_t *index)
+{
+    snake *s = context;
+    s->calls++;
+    return index[0] * s->side + (index[0] % 2 ? s->side - 1 - index[1] : index[1]);
+}
+
+static int64_t snake_span(void *context)
+{
+    return ((snake *)context)->side * ((snake *)context)->side;
+}
+
+static bool snake_index(void *context, int64_t offset, int64_t *index)
+{
+    const int64_t side = ((snake *)context)->side;
+    index[0] = offset / side;
+    index[1] = index[0] % 2 ? side - 1 - offset % side : offset % side;
+    return true;
+}
+
+static mdl_mapping *new_snake(snake *s)
+{
+    const mdl_layout_table table = {.struct_size = sizeof table,
+                                    .offset = snake_offset,
+                                    .required_span_size = snake_span,
+                                    .index = snake_index};
+    mdl_mapping *m = NULL;
+    assert_ok(mdl_layout_custom(SHAPE(s->side, s->side), &table, s, &m));
+    return hold(m);
+}
+
+Test(custom, what_a_walk_has_shown_is_remembered)
+{
+    snake s = {.side = 50};
+    const mdl_mapping *m = new_snake(&s);
+    int64_t index[2];
+    char dst[50 * 50], src[sizeof dst] = "";
+    for (int64_t offset = 0; offset < mdl_size(m); offset++)
+        assert_ok(mdl_index(m, offset, index));
+    cr_expect_lt(s.calls, mdl_size(m) + 10);
+    assert_ok(mdl_copy(dst, sizeof dst, m, src, sizeof src, right(SHAPE(50, 50)), 1));
+    s.calls = 0;
+    assert_ok(mdl_copy(dst, sizeof dst, m, src, sizeof src, right(SHAPE(50, 50)), 1));
+    cr_expect_eq(s.calls, mdl_size(m));
+}
+
+Test(custom, a_vast_layout_costs_only_what_is_copied)
+{
+    snake s = {.side = sizeof(size_t) < 8 ? 40000 : 3000000000};
+    const mdl_mapping *m = new_snake(&s);
+    const mdl_mapping *rows = right(SHAPE(s.side, s.side));
+    mdl_plan *plan = NULL;
+    char text[] = "....";
+    for (int way = 0; way < 2; way++) {
+        assert_ok(mdl_plan_copy(way ? m : rows, way ? rows : m, 1, &plan));
+        expect_status(mdl_plan_run(plan, text, 4, "abcd", 4), MDL_ERROR_BUFFER_TOO_SMALL);
+        mdl_plan_free(plan);
+    }
+    cr_expect_lt(s.calls, 100);
+
+    s = (snake){.side = 300};
+    m = new_snake(&s);
+    const unsigned char *src = noise(bytes_for(m, 1), 1);
+    const mdl_copy_options corner = {.struct_size = sizeof corner, .before = I64(-1, -2)};
+    assert_ok(mdl_copy_with(text, 4, right(SHAPE(2, 2)), src, bytes_for(m, 1), m, 1, &corner));
+    cr_expect_lt(s.calls, 100);
+    cr_expect_eq((unsigned char)text[3], src[mdl_offset(m, I64(2, 3))]);
+}

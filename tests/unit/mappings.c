@@ -176,7 +176,7 @@ Test(text, descriptions_are_cut_as_snprintf_cuts)
 
 Test(text, each_status_has_its_own_message)
 {
-    for (mdl_status status = MDL_OK; status <= MDL_ERROR_MPI; status++) {
+    for (mdl_status status = MDL_OK; status <= MDL_ERROR_BAD_PARAMETERS; status++) {
         cr_expect_str_neq(mdl_status_message(status), mdl_status_message(MDL_STATUS_32_BITS));
         for (mdl_status earlier = MDL_OK; earlier < status; earlier++)
             cr_expect_str_neq(mdl_status_message(status), mdl_status_message(earlier));

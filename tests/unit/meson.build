@@ -12,8 +12,10 @@ unit = executable(
   'custom.c',
   'exhaustive.c',
   'iteration.c',
+  'layouts.c',
   'mappings.c',
   'null_pointers.c',
+  'options.c',
   'overlap.c',
   'shapes.c',
   'views.c',
@@ -22,8 +24,17 @@ unit = executable(
 )
 test('unit', unit, suite: 'unit', timeout: 300, priority: 1)
 
-# Sanitisers pad every frame.
-stack_kib = get_option('b_sanitize') == 'none' ? '128' : '512'
+drawn = executable(
+  'drawn_copies',
+  'drawn_copies.c',
+  include_directories: internal_include,
+  dependencies: [criterion_dep, support_dep, mdlayout_static_dep],
+)
+test('copies with drawn caches', drawn, suite: 'unit', timeout: 300)
+
+# Sanitisers and unoptimised builds pad every frame.
+padded_frames = get_option('b_sanitize') != 'none' or get_option('optimization') in ['0', 'plain']
+stack_kib = padded_frames ? '256' : '32'
 has_posix = host_machine.system() != 'windows'
 kernels = executable(
   'kernels',
@@ -38,7 +49,7 @@ endforeach
 
 if not meson.is_cross_build()
   blas_deps = [dependency('openblas'), dependency('lapacke')]
-  blas = executable('blas', 'blas.c', dependencies: unit_deps + blas_deps)
+  blas = executable('blas', 'blas.c', 'lapack.c', dependencies: unit_deps + blas_deps)
   test('blas', blas, env: {'OPENBLAS_NUM_THREADS': '1'}, suite: 'unit')
 endif
 

@@ -195,3 +195,19 @@ Test(overlap, packed_needs_no_enumeration)
     cr_expect_eq(overlap(m, 0, m, span - 1, 0), MDL_YES);
     cr_expect_eq(overlap(m, 0, m, span, 0), MDL_NO);
 }
+
+static bool count_down(void *turns)
+{
+    return --*(int *)turns > 0;
+}
+
+Test(overlap, a_search_with_no_limit_can_be_cancelled)
+{
+    int64_t strides[MDL_MAX_RANK];
+    const mdl_mapping *m = knapsack(MDL_MAX_RANK, 62, strides);
+    int turns = 2;
+    mdl_answer answer = MDL_NO;
+    assert_ok(mdl_overlap_while(m, 0, right(0, NULL), mdl_required_span_size(m) / 2, UINT64_MAX,
+                                count_down, &turns, &answer));
+    cr_expect(answer == MDL_UNKNOWN && turns == 0);
+}

@@ -12,9 +12,12 @@ static atomic_int requests; /* Allocations and thread starts. */
 static atomic_int doomed_request = -1;
 static atomic_int live_blocks;
 static atomic_int threads_asked;
+static atomic_size_t largest_request; /* In bytes. */
 
-static bool granted(void)
+static bool granted(size_t bytes)
 {
+    if (bytes > largest_request)
+        largest_request = bytes;
     return requests++ != doomed_request;
 }
 
@@ -26,14 +29,14 @@ int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
 
 void *__wrap_malloc(size_t bytes)
 {
-    void *block = granted() ? __real_malloc(bytes) : NULL;
+    void *block = granted(bytes) ? __real_malloc(bytes) : NULL;
     live_blocks += block != NULL;
     return block;
 }
 
 void *__wrap_calloc(size_t count, size_t bytes)
 {
-    void *block = granted() ? __real_calloc(count, bytes) : NULL;
+    void *block = granted(count * bytes) ? __real_calloc(count, bytes) : NULL;
     live_blocks += block != NULL;
     return block;
 }
@@ -48,7 +51,7 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
                           void *argument)
 {
     threads_asked++;
-    return granted() ? __real_pthread_create(thread, attributes, run, argument) : EAGAIN;
+    return granted(0) ? __real_pthread_create(thread, attributes, run, argument) : EAGAIN;
 }
 
 #define expect_allocations(count, call)                                                            \
@@ -68,6 +71,8 @@ Test(resources, a_mapping_is_one_allocation)
     expect_allocations(1, mdl_clone(hold(m), &m));
     hold(m);
     expect_allocations(1, mdl_layout_blas_packed(3, MDL_UPPER, MDL_ROW_MAJOR, &m));
+    hold(m);
+    expect_allocations(1, mdl_layout_tagged(SHAPE(2, 35), "aB16b", &m));
     hold(m);
 }
 
@@ -111,6 +116,54 @@ Test(resources, disjoint_operands_need_no_temporary)
     const mdl_mapping *turned_half = left_padded(SHAPE(500, 500), 1000);
     expect_allocations(0, mdl_copy(a, bytes, even, a + 8, bytes - 8, even, 8));
     expect_allocations(0, mdl_copy(a, bytes, half, a + 4000, bytes - 4000, turned_half, 8));
+}
+
+Test(resources, a_set_of_offsets_grows_with_their_number_and_not_their_span)
+{
+    enum { ITEMS = 1 << 14 };
+    int64_t *offsets = scratch(ITEMS, sizeof *offsets);
+    for (int scattered = 0; scattered < 2; scattered++) {
+        for (int64_t k = 0; k < ITEMS; k++)
+            offsets[k ^ 1] = 64 * k * (scattered ? k + 1 : 1) + (scattered ? k % 7 : 0);
+        const mdl_mapping *m = listed(SHAPE(ITEMS), offsets, offsets[ITEMS - 2] + 1, 0);
+        largest_request = 0;
+        expect_status(mdl_verify(m, ITEMS - 1, NULL), MDL_ERROR_UNDECIDED);
+        cr_expect_eq(largest_request, 0);
+        cr_expect(mdl_is_unique(m));
+        cr_expect_leq(largest_request, scattered ? 13 * ITEMS : ITEMS / 4);
+    }
+}
+
+static mdl_status copy_onto_itself(const mdl_mapping *to, const mdl_mapping *from, size_t offset,
+                                   mdl_copy_options options)
+{
+    static float items[300 * 300];
+    options.struct_size = sizeof options;
+    return mdl_copy_with(items, sizeof items, to, items + offset,
+                         sizeof items - offset * sizeof *items, from, sizeof *items, &options);
+}
+
+Test(resources, elements_that_stay_in_their_places_need_no_temporary)
+{
+    const mdl_mapping *square = right(SHAPE(100, 100));
+    const mdl_mapping *turned = left(SHAPE(100, 100));
+    const mdl_mapping *interior = strided(SHAPE(96, 94), I64(100, 1));
+    for (mdl_border border = MDL_BORDER_NONE; border <= MDL_BORDER_SYMMETRIC; border++)
+        expect_allocations(
+            0, copy_onto_itself(square, interior, 203,
+                                (mdl_copy_options){.border = border, .before = I64(2, 3)}));
+    expect_allocations(
+        0, copy_onto_itself(square, turned, 0, (mdl_copy_options){.region = MDL_REGION_UPPER}));
+    const mdl_mapping *mappings[] = {square,
+                                     tagged(SHAPE(99, 99), "AB8a16b"),
+                                     packed(99, MDL_UPPER, MDL_ROW_MAJOR),
+                                     rfp(99, MDL_LOWER, false),
+                                     band(99, 99, 3, 4, MDL_BAND_BY_ROWS, 0),
+                                     listed_like(rfp(1, MDL_LOWER, false), SAYS_UNIQUE)};
+    const mdl_copy_options to_floats = {
+        .dst_type = MDL_TYPE_FLOAT32, .src_type = MDL_TYPE_INT32, .src_byte_order = MDL_BIG_ENDIAN};
+    for (size_t k = 0; k < COUNT(mappings); k++)
+        expect_allocations(0, copy_onto_itself(mappings[k], mappings[k], 0, to_floats));
 }
 
 /* Where the calls below write. */
@@ -195,6 +248,9 @@ Test(resources, constructors_survive_a_failed_allocation)
     for (mdl_layout_kind kind = MDL_LAYOUT_LEFT; kind < MDL_LAYOUT_CUSTOM; kind++)
         fail_each_request(construct(kind, SHAPE(2, 3), 4, I64(3, 2), &out.mapping));
     fail_each_request(mdl_layout_blas_packed(3, MDL_UPPER, MDL_ROW_MAJOR, &out.mapping));
+    fail_each_request(mdl_layout_tagged(SHAPE(2, 35), "aB16b", &out.mapping));
+    fail_each_request(mdl_layout_band(3, 3, 1, 1, MDL_BAND_BY_ROWS, 0, &out.mapping));
+    fail_each_request(mdl_layout_rfp(3, MDL_UPPER, true, &out.mapping));
     fail_each_request(mdl_layout_bytes(SHAPE(2), I64(8), 4, &out.mapping));
     fail_each_request(mdl_layout_custom(SHAPE(2), &table, NULL, &out.mapping));
 }
@@ -205,8 +261,10 @@ static void fail_views_of(const mdl_mapping *m)
     const int64_t size = mdl_size(m);
     int64_t offset = 0;
     fail_each_request(mdl_clone(m, &out.mapping));
-    for (mdl_layout_kind kind = MDL_LAYOUT_LEFT; kind <= MDL_LAYOUT_CUSTOM; kind++)
+    for (mdl_layout_kind kind = MDL_LAYOUT_LEFT; kind <= MDL_LAYOUT_RFP; kind++)
         fail_each_request(mdl_convert(m, kind, &out.mapping));
+    fail_each_request(mdl_simplify(m, &out.mapping));
+    fail_each_request(mdl_whole_blocks(m, &out.mapping, &offset));
     fail_each_request(mdl_submapping(m, 2, slices, &out.mapping, &offset));
     fail_each_request(mdl_permute(m, 2, (const size_t[]){1, 0}, &out.mapping));
     fail_each_request(mdl_transpose(m, &out.mapping));
@@ -250,6 +308,20 @@ Test(resources, every_call_on_every_kind_survives_a_failed_allocation)
         data = noise(data_bytes, 1);
         fail_views_of(trial % 5 ? m : listed_like(m, 0));
         fail_work_on(m, other);
+    }
+}
+
+Test(resources, a_copy_with_options_survives_a_failed_allocation)
+{
+    dice d = {0};
+    for (int trial = 0; trial < 1000; trial++, release_to(0)) {
+        const copy_case c = random_copy_case(&d, 2000);
+        const size_t size = c.options.dst_type ? 16 : c.element_size;
+        data_bytes = bytes_for(c.dst.map, size) + bytes_for(c.src.map, size);
+        data = noise(data_bytes, 1);
+        fail_each_request(mdl_plan_copy_with(c.dst.map, c.src.map, size, &c.options, &out.plan));
+        fail_each_request(mdl_copy_with(data, data_bytes, c.dst.map, data, data_bytes, c.src.map,
+                                        size, &c.options));
     }
 }
 

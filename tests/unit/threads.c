@@ -4,6 +4,8 @@
 #include "support/require.h"
 
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,17 +48,29 @@ static void on_each_thread(void *(*run)(void *), job j)
         REQUIRE(pthread_join(threads[k], NULL) == 0, NULL);
 }
 
-/* Clones count references, and the first batch chooses the kernels. */
+static atomic_int arrived;
+
+/* The threads race to choose the kernels, which only a batch of some length does, and to find out
+ * that a user-defined layout is unique. Its clones count references. */
 static void *share_mapping(void *argument)
 {
+    enum { POINTS = 64 };
     const mdl_mapping *m = ((const job *)argument)->to;
-    for (int64_t k = 0; k < 1000; k++) {
+    int64_t rows[POINTS], columns[POINTS], offsets[POINTS];
+    for (int k = 0; k < POINTS; k++) {
+        rows[k] = k % 2;
+        columns[k] = k % 3;
+    }
+    for (arrived++; arrived % THREADS != 0;)
+        sched_yield();
+    for (int k = 0; k < 200; k++) {
         mdl_mapping *clone = NULL;
-        int64_t offset = -1;
-        const int64_t *axes[] = {I64(k % 2), I64(k % 3)};
         REQUIRE(mdl_clone(m, &clone) == MDL_OK && mdl_is_unique(clone), m);
-        REQUIRE(mdl_offsets(clone, 1, axes, 1, &offset, NULL) == MDL_OK, m);
-        REQUIRE(offset == mdl_offset(m, I64(k % 2, k % 3)), m);
+        REQUIRE(mdl_offsets(clone, POINTS, (const int64_t *[]){rows, columns}, 1, offsets, NULL) ==
+                    MDL_OK,
+                m);
+        REQUIRE(offsets[k % POINTS] == mdl_offset(m, I64(rows[k % POINTS], columns[k % POINTS])),
+                m);
         mdl_free(clone);
     }
     return NULL;
@@ -140,6 +154,8 @@ int main(void)
     check_threads(triangle, rows, 24);
     check_threads(rows, triangle, 16);
     check_threads(listed_like(rows, 0), columns, 16);
+    check_threads(tagged(SHAPE(SIDE, SIDE), "AB7a16b"), rfp(SIDE, MDL_LOWER, true), 16);
+    check_threads(rows, tagged(SHAPE(SIDE, SIDE), "BA64a64b"), 16);
     check_threads(right(SHAPE(1000003, 3)), left(SHAPE(1000003, 3)), 4);
     check_gaps_belong_to_others(rows);
     check_gaps_belong_to_others(columns);
