@@ -1,6 +1,7 @@
 /* Random boxes and rolls against a plain loop that reads a snapshot. The tier, the caches and the
  * floor on scratch are drawn too, so that small arrays take the paths of large ones. */
 #include "copy/in_place.h"
+#include "copy/in_place/permute.h"
 #include "heap.h"
 #include "move/move.h"
 #include "support/convert_oracle.h"
@@ -14,7 +15,7 @@
 #define ROUNDS 1
 #endif
 
-enum { MOST_AXES = 17, MOST_ELEMENTS = 1 << 17 };
+enum { MOST_AXES = 17, MOST_BYTES = 1 << 17 };
 
 struct trial {
     dice dice;
@@ -51,8 +52,8 @@ static void draw_setting(struct trial *t, uint64_t seed)
 
 static void draw_conversion(struct trial *t, bool same_size)
 {
-    static double factors[MOST_ELEMENTS];
-    for (size_t k = 0; k < MOST_ELEMENTS && factors[k] == 0; k++)
+    static double factors[MOST_BYTES];
+    for (size_t k = 0; k < MOST_BYTES && factors[k] == 0; k++)
         factors[k] = (double)(k % 7) + 0.5;
     dice *d = &t->dice;
     const bool scaled = one_in(d, 2);
@@ -77,11 +78,11 @@ static void draw_conversion(struct trial *t, bool same_size)
                                              .scale = t->options.scale};
 }
 
-/* Long, skinny and equal extents, with up to MOST_ELEMENTS bytes in all. */
-static size_t draw_extents(struct trial *t)
+/* Long, skinny and equal extents. Returns the bytes of all elements. */
+static size_t draw_extents(struct trial *t, size_t most_bytes)
 {
     dice *d = &t->dice;
-    const size_t bytes = (size_t)MOST_ELEMENTS >> (one_in(d, 4) ? pick(d, 16) : pick(d, 3));
+    const size_t bytes = most_bytes >> (one_in(d, 4) ? pick(d, 16) : pick(d, 3));
     size_t room = MAX(bytes / t->setting.element.dst_bytes, 2);
     size_t elements = 1;
     const size_t rank = (size_t)roll(d, 1, one_in(d, 6) ? MOST_AXES : 4);
@@ -249,7 +250,7 @@ static void check(struct trial *t)
 
 static void check_permutation(struct trial *t)
 {
-    const size_t bytes = draw_extents(t);
+    const size_t bytes = draw_extents(t, MOST_BYTES);
     lay_out(t, one_in(&t->dice, 3));
     shuffle_source(t);
     flip_source(t);
@@ -266,6 +267,34 @@ Test(boxes, permutations_keep_to_the_bound)
     for (uint64_t seed = 0; seed < 2500 * ROUNDS; seed++) {
         draw_setting(&t, seed);
         check_permutation(&t);
+    }
+}
+
+/* Only plans, so the arrays can be far too large to try. */
+Test(boxes, vast_permutations_keep_to_the_real_bound)
+{
+    struct trial t;
+    for (uint64_t seed = 0; seed < 10000 * ROUNDS; seed++) {
+        draw_setting(&t, seed);
+        const int64_t most_doublings = sizeof(size_t) == 8 && one_in(&t.dice, 3) ? 44 : 26;
+        const size_t bytes = draw_extents(&t, (size_t)1 << roll(&t.dice, 21, most_doublings));
+        lay_out(&t, most_doublings == 44 && one_in(&t.dice, 2));
+        shuffle_source(&t);
+        flip_source(&t);
+        struct box box = {.src_start = t.src_start};
+        t.axes[t.rank++] = (struct axis){.extent = t.setting.element.dst_bytes, .dst = 1, .src = 1};
+        for (size_t r = 0; r < t.rank; r++)
+            box_add_axis(&box, t.axes[r]);
+        box_merge_axes(&box);
+        const struct move_setting setting = {.tuning = mdli_tuning(),
+                                             .element = no_conversion(1),
+                                             .threads = (size_t)1 << pick(&t.dice, 8)};
+        char first;
+        const size_t for_tiles = mdli_permute_tiles(&box, &setting, &first, NULL);
+        const size_t for_panels = mdli_permute_panels(&box, &setting, &first, NULL);
+        if (MAX(for_tiles, for_panels) > MAX(bytes / 16, 1 << 20))
+            cr_assert_fail("seed %u: %zu and %zu bytes for %zu", (unsigned)seed, for_tiles,
+                           for_panels, bytes);
     }
 }
 
@@ -287,7 +316,7 @@ Test(boxes, shifts_and_conversions_take_no_heap)
         const bool converts = one_in(&t.dice, 6);
         if (converts)
             draw_conversion(&t, true);
-        const int64_t bytes = (int64_t)draw_extents(&t);
+        const int64_t bytes = (int64_t)draw_extents(&t, MOST_BYTES);
         lay_out(&t, one_in(&t.dice, 2));
         if (!converts || one_in(&t.dice, 2))
             t.dst_start = (ptrdiff_t)(roll(&t.dice, -bytes, bytes) / (1 << pick(&t.dice, 14)));
@@ -304,7 +333,7 @@ Test(boxes, other_overlaps_take_no_more_than_their_source)
         dice *d = &t.dice;
         if (one_in(d, 12))
             draw_conversion(&t, false);
-        const size_t bytes = draw_extents(&t);
+        const size_t bytes = draw_extents(&t, MOST_BYTES);
         const struct conversion *element = &t.setting.element;
         lay_out(&t, one_in(d, 2));
         if (one_in(d, 3))
@@ -338,7 +367,7 @@ Test(boxes, rolls_keep_to_the_bound)
     for (uint64_t seed = 0; seed < 500 * ROUNDS; seed++) {
         draw_setting(&t, seed);
         dice *d = &t.dice;
-        const size_t bytes = draw_extents(&t);
+        const size_t bytes = draw_extents(&t, MOST_BYTES);
         lay_out(&t, one_in(d, 3));
         flip_source(&t);
         t.dst_start = t.src_start;
