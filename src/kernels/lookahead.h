@@ -33,6 +33,11 @@ SPECIALISED void prefetch(const char *base, ptrdiff_t distance)
     prefetch_at((uintptr_t)base + (uintptr_t)distance);
 }
 
+SPECIALISED void fetch_to_l2(uintptr_t address)
+{
+    __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
+}
+
 SPECIALISED void look_ahead(struct lookahead *ahead, size_t lines_written)
 {
     const size_t credit = ahead->credit + lines_written * ahead->pace;

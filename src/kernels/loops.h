@@ -14,6 +14,8 @@ extern tile_kernel *const FOR_TIER(mdli_joiners)[CELL_WIDTHS];
 extern tile_kernel *const FOR_TIER(mdli_shufflers)[MAX_WINDOWS + 1];
 tile_kernel FOR_TIER(mdli_move_cells), FOR_TIER(mdli_move_whole_rows);
 copy_loop FOR_TIER(mdli_copy_runs);
+swap_loop FOR_TIER(mdli_swap);
+mirror_loop FOR_TIER(mdli_mirror);
 stream_loop FOR_TIER(mdli_stream);
 stream_ending FOR_TIER(mdli_end_stream);
 

@@ -12,6 +12,7 @@ tier_sources = files(
   'point_loops.c',
   'shuffle_loops.c',
   'stream_loops.c',
+  'swap_loops.c',
   'tier.c',
   'transpose_loops.c',
 )

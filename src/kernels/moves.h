@@ -51,6 +51,23 @@ struct diagonals {
     ptrdiff_t lowest, highest;
 };
 
+/* Cell j of row i of a matrix in memory changes places with cell i of row j of one in the cache.
+ * Both may be the same square. */
+struct swap {
+    char *cold, *hot;
+    size_t cold_pitch, hot_pitch;
+    size_t rows, columns; /* Of the cold one. */
+    size_t width;         /* A power of 2, up to SEGMENT. */
+};
+
+/* The cells in `bytes` from `left` on change places with those before `right_end`, in reverse. */
+struct mirror {
+    char *left, *right_end;
+    size_t bytes;
+    size_t width;                      /* Up to SEGMENT. */
+    ptrdiff_t left_ahead, right_ahead; /* How far off to prefetch. */
+};
+
 /* Bytes that are contiguous on both sides. */
 struct run {
     char *dst;

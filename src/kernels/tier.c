@@ -16,11 +16,13 @@ const struct tier FOR_TIER(mdli_tier) = {
 #if WINDOW_BYTES
     .splitters = FOR_TIER(mdli_splitters),
     .joiners = FOR_TIER(mdli_joiners),
+    .mirror = FOR_TIER(mdli_mirror),
     .shufflers = FOR_TIER(mdli_shufflers),
 #endif
     .moves = FOR_TIER(mdli_move_cells),
     .runs = FOR_TIER(mdli_move_whole_rows),
     .copy = FOR_TIER(mdli_copy_runs),
+    .swap = FOR_TIER(mdli_swap),
     .stream = FOR_TIER(mdli_stream),
     .end_stream = FOR_TIER(mdli_end_stream),
 };

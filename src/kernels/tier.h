@@ -14,6 +14,9 @@ typedef size_t point_loop(const struct points *points, const struct formula *for
 typedef void move_loop(char *dst, const char *src, const struct rows *rows, size_t element_bytes);
 typedef void tile_kernel(const struct tile *tile);
 typedef void clipped_kernel(const struct tile *tile, struct diagonals kept);
+typedef void swap_loop(const struct swap *swap);
+typedef size_t
+mirror_loop(const struct mirror *mirror); /* Returns the bytes done: all but a few. */
 typedef void copy_loop(const struct run *runs, size_t count);
 typedef void stream_loop(struct stream *stream, const struct run *runs, size_t count);
 
@@ -50,6 +53,8 @@ struct tier {
     tile_kernel *const *shufflers;                  /* By the number of windows. */
     tile_kernel *moves, *runs; /* Cell by cell, and for rows that are contiguous on both sides. */
     copy_loop *copy;
+    swap_loop *swap;
+    mirror_loop *mirror; /* NULL if the tier cannot shuffle bytes. */
     stream_loop *stream;
     stream_ending *end_stream;
 };

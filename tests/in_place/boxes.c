@@ -94,6 +94,8 @@ static size_t draw_extents(struct trial *t, size_t most_bytes)
             extent = (size_t)roll(d, 2, 5);
         if (equal && t->rank > 0 && !one_in(d, 4))
             extent = t->axes[0].extent;
+        if (one_in(d, 3) && extent > 32)
+            extent -= extent % 32;
         extent = MIN(MAX(extent, 2), room);
         t->axes[t->rank].extent = extent;
         room /= extent;
@@ -252,8 +254,10 @@ static void check_permutation(struct trial *t)
 {
     const size_t bytes = draw_extents(t, MOST_BYTES);
     lay_out(t, one_in(&t->dice, 3));
-    shuffle_source(t);
-    flip_source(t);
+    if (!one_in(&t->dice, 8))
+        shuffle_source(t);
+    if (!one_in(&t->dice, 3))
+        flip_source(t);
     if (one_in(&t->dice, 4))
         t->dst_start = (ptrdiff_t)roll(&t->dice, -(int64_t)bytes, (int64_t)bytes) /
                        (one_in(&t->dice, 2) ? 1 : 500);
@@ -290,11 +294,9 @@ Test(boxes, vast_permutations_keep_to_the_real_bound)
                                              .element = no_conversion(1),
                                              .threads = (size_t)1 << pick(&t.dice, 8)};
         char first;
-        const size_t for_tiles = mdli_permute_tiles(&box, &setting, &first, NULL);
-        const size_t for_panels = mdli_permute_panels(&box, &setting, &first, NULL);
-        if (MAX(for_tiles, for_panels) > MAX(bytes / 16, 1 << 20))
-            cr_assert_fail("seed %u: %zu and %zu bytes for %zu", (unsigned)seed, for_tiles,
-                           for_panels, bytes);
+        const size_t scratch = mdli_permute(&box, &setting, &first, NULL);
+        if (scratch > MAX(bytes / 16, 1 << 20))
+            cr_assert_fail("seed %u: %zu bytes for %zu", (unsigned)seed, scratch, bytes);
     }
 }
 

@@ -29,7 +29,7 @@ SPECIALISED void move_words(char *dst, const char *src, struct axis axis, size_t
     size_t left = axis.extent;
     for (; left > GROUP; left -= GROUP, dst += GROUP * axis.dst, src += GROUP * axis.src) {
         if (word >= 4)
-            fetch_line((uintptr_t)src + ahead);
+            fetch_to_l2((uintptr_t)src + ahead);
         move_group(dst, src, axis, GROUP, word, last);
     }
     for (ptrdiff_t k = 0; k < (ptrdiff_t)left; k++)
@@ -61,7 +61,12 @@ void mdli_transfer(const struct array *array, size_t at, size_t bytes, char *buf
 {
     if (array->rank == 0) {
         char *place = array->first + at;
-        memcpy(way == STORE ? place : buffer, way == STORE ? buffer : place, bytes);
+        char *dst = way == STORE ? place : buffer;
+        const char *src = way == STORE ? buffer : place;
+        if (array->ahead)
+            copy_and_prefetch(dst, src, bytes, (uintptr_t)place + (uintptr_t)array->ahead);
+        else
+            memcpy(dst, src, bytes);
         return;
     }
     struct array item = *array;
@@ -71,7 +76,7 @@ void mdli_transfer(const struct array *array, size_t at, size_t bytes, char *buf
     for (at %= item.bytes; bytes > 0; at = 0) {
         item.first = array->first + (ptrdiff_t)index * outer->dst;
         size_t done = MIN(bytes, item.bytes - at);
-        if (item.rank == 0 && done == item.bytes) {
+        if (item.rank == 0 && done == item.bytes && done < SHORTEST_FAST_RUN) {
             const struct axis runs = {.extent = bytes / done,
                                       .dst = way == STORE ? outer->dst : (ptrdiff_t)done,
                                       .src = way == STORE ? (ptrdiff_t)done : outer->dst};

@@ -7,6 +7,8 @@
 #include "move/box.h"
 #include "move/setting.h"
 
+enum { SHORTEST_FAST_RUN = 4 * LINE_BYTES }; /* Shorter ones are slow to fetch from memory. */
+
 /* The bytes from `low` up to `high`, counted from the destination's buffer. */
 struct span {
     int64_t low, high;
@@ -94,6 +96,7 @@ struct array {
     size_t run; /* The bytes between two gaps. */
     size_t rank;
     const struct axis *axes; /* Those that step over gaps; borrowed from the box. */
+    ptrdiff_t ahead;         /* Unless 0, long runs prefetch what lies so far from them. */
 };
 
 static inline struct array array_of(const struct box *box, size_t element_bytes, char *dst)
@@ -108,11 +111,6 @@ static inline struct array array_of(const struct box *box, size_t element_bytes,
     return array;
 }
 
-static inline void fetch_line(uintptr_t address)
-{
-    __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
-}
-
 /* memcpy() that prefetches as many bytes from `ahead` on, which need not be valid. A line at a time
  * keeps the memory busy, where a burst would stall. */
 static inline void copy_and_prefetch(char *dst, const char *src, size_t bytes, uintptr_t ahead)
@@ -121,13 +119,13 @@ static inline void copy_and_prefetch(char *dst, const char *src, size_t bytes, u
         memcpy(dst, src, bytes);
     } else {
         for (size_t at = 0; at + LINE_BYTES < bytes; at += LINE_BYTES) {
-            fetch_line(ahead + at);
+            fetch_to_l2(ahead + at);
             memcpy(dst + at, src + at, LINE_BYTES);
         }
-        fetch_line(ahead + bytes - LINE_BYTES);
+        fetch_to_l2(ahead + bytes - LINE_BYTES);
         memcpy(dst + bytes - LINE_BYTES, src + bytes - LINE_BYTES, LINE_BYTES);
     }
-    fetch_line(ahead + bytes - 1);
+    fetch_to_l2(ahead + bytes - 1);
 }
 
 enum transfer { LOAD, STORE };

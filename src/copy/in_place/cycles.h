@@ -20,7 +20,7 @@ static inline size_t place_of(const struct rows_with_holes *rows, size_t at)
 /* Each thread takes its slice of every run, which must not be too short. */
 static inline size_t threads_for_runs(size_t run, size_t most)
 {
-    return MAX(MIN(most, run / (4 * (size_t)LINE_BYTES)), 1);
+    return MAX(MIN(most, run / SHORTEST_FAST_RUN), 1);
 }
 
 /* `box` permutes the bytes of `rows` by their numbers. It and what the holes held are lost. Returns

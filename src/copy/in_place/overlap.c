@@ -2,7 +2,7 @@
  *
  * 1. A direction of travel is safe, at least for units that fit a near cache (travel.c).
  * 2. The elements can travel to the destination's places while they keep the source's order. What
- *    is left is a permutation of the destination (tiles.c, panels.c).
+ *    is left is a permutation of the destination (permute.c).
  * 3. The part of the source that may be overwritten waits in a temporary. */
 #include "copy/in_place.h"
 
@@ -98,9 +98,7 @@ OUT_OF_LINE static bool permute(const struct overlap *o, mdl_status *status)
     bytewise.threads = mdli_useful_threads(bytewise.tuning, bytewise.traffic, bytewise.threads);
     bytewise.cached = true;
     char *first = o->buffers->dst + o->box->dst_start;
-    const size_t for_tiles = mdli_permute_tiles(&leg, &bytewise, first, NULL);
-    char *scratch =
-        malloc(for_tiles ? for_tiles : mdli_permute_panels(&leg, &bytewise, first, NULL));
+    char *scratch = malloc(mdli_permute(&leg, &bytewise, first, NULL));
     *status = scratch ? MDL_OK : MDL_ERROR_OUT_OF_MEMORY;
     if (!scratch)
         return true;
@@ -109,7 +107,7 @@ OUT_OF_LINE static bool permute(const struct overlap *o, mdl_status *status)
     if (!changes_nothing(&(struct overlap){&leg, o->setting, o->buffers}))
         *status = mdli_travel(&leg, o->setting, o->buffers, course);
     make_leg(&leg, o, stopover, true);
-    (for_tiles ? mdli_permute_tiles : mdli_permute_panels)(&leg, &bytewise, first, scratch);
+    mdli_permute(&leg, &bytewise, first, scratch);
     free(scratch);
     return true;
 }
@@ -160,6 +158,10 @@ mdl_status mdli_move_overlapping(const struct box *box, const struct move_settin
     if (changes_nothing(&o))
         return MDL_OK;
     if (!element->converts && moved_at_once(box, element->dst_bytes, buffers))
+        return MDL_OK;
+    char *first = buffers->dst + box->dst_start;
+    if (!element->converts && first == buffers->src + (box->src_start - source_origin(box)) &&
+        mdli_permute_by_swaps(box, setting, first, true))
         return MDL_OK;
     const struct course course = mdli_find_course(box, element, buffers);
     if (course.unit_bytes <= STACK_BUFFER_BYTES)

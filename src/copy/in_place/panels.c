@@ -43,6 +43,7 @@ struct permutation {
     struct panel panel;
     struct rows_with_holes rows[2];
     size_t panels;
+    bool loads_first; /* Panels are copied to a buffer, and permuted on their way back. */
     struct move *move;
     char *scratch;
 };
@@ -62,7 +63,7 @@ static double on_threads(double cost, size_t threads)
  * over the array. A panel that needs too much scratch loses to all that need less. */
 static void consider(struct permutation *p, struct panel panel)
 {
-    enum { COST_OF_A_RUN = 192, COST_OF_A_PANEL = 4096 }; /* As the bytes moved in that time. */
+    enum { COST_OF_A_RUN = 256, COST_OF_A_PANEL = 4096 }; /* As the bytes moved in that time. */
     const struct tuning *tuning = p->setting->tuning;
     const size_t budget = scratch_budget(tuning, p->array.bytes);
     const size_t extent = p->box->axes[panel.cut].extent;
@@ -88,7 +89,7 @@ static void consider(struct permutation *p, struct panel panel)
         if (!moves)
             continue;
         const size_t threads = threads_for_runs(run, p->setting->threads);
-        panel.cost += on_threads(1 + (double)(COST_OF_A_RUN * threads) / (double)run, threads);
+        panel.cost += on_threads(1.3 + (double)(COST_OF_A_RUN * threads) / (double)run, threads);
         scratch =
             MAX(scratch, p->array.bytes / run / 8 * threads + MIN(2 * run * threads, budget / 3));
     }
@@ -102,8 +103,10 @@ static void consider(struct permutation *p, struct panel panel)
     if (!stays) {
         const unsigned doublings_past_l2 =
             log2_up(divide_up(2 * (uint64_t)panel.bytes, tuning->l2_bytes));
-        panel.cost += on_threads(
-            1.5 + 0.15 * doublings_past_l2 + COST_OF_A_PANEL / (double)panel.bytes, panel.threads);
+        panel.cost +=
+            on_threads((leftover && !panel.in_one_piece[DESTINATION] ? 2.4 : 2.0) +
+                           0.1 * doublings_past_l2 + COST_OF_A_PANEL / (double)panel.bytes,
+                       panel.threads);
         scratch = MAX(scratch, panel.buffers * panel.bytes);
     }
     if (leftover + scratch > budget)
@@ -223,7 +226,7 @@ static char *address_of(const struct permutation *p, size_t panel, enum side sid
 static void permute_panel(const struct permutation *p, size_t panel, const char *loaded,
                           char *buffers)
 {
-    const char *in_array = loaded ? NULL : address_of(p, panel, SOURCE);
+    const char *in_array = loaded || p->loads_first ? NULL : address_of(p, panel, SOURCE);
     char *dst = in_array ? NULL : address_of(p, panel, DESTINATION);
     if (!in_array && !loaded) {
         transfer_panel(p, panel, buffers, LOAD);
@@ -259,6 +262,17 @@ static void permute_share(void *context, size_t part, size_t parts)
     }
 }
 
+/* Memory is read fastest as a few streams. */
+static bool reads_many_rows(const struct box *box)
+{
+    enum { FEW_ROWS = 8 };
+    size_t rows = 1;
+    const struct axis *axis = box->axes + (box->axes[0].src == 1);
+    for (; axis < box->axes + box->rank && magnitude(axis->src) > LINE_BYTES; axis++)
+        rows *= axis->extent;
+    return rows > FEW_ROWS;
+}
+
 static size_t permute_all_panels(struct permutation *p, const struct box *box)
 {
     const bool shifts = p->rows->hole > 0;
@@ -272,7 +286,9 @@ static size_t permute_all_panels(struct permutation *p, const struct box *box)
     if (p->scratch) {
         struct move_setting setting = *p->setting;
         setting.reused = p->panels > 1;
-        setting.traffic = address_of(p, 0, SOURCE) ? setting.traffic : 2 * (uint64_t)bytes;
+        p->loads_first =
+            !address_of(p, 0, SOURCE) || (address_of(p, 0, DESTINATION) && reads_many_rows(box));
+        setting.traffic = p->loads_first ? 2 * (uint64_t)bytes : setting.traffic;
         mdli_plan_move(p->move, box, &setting);
         for (size_t k = 0; k < held; k++)
             transfer_panel(p, (size_t)share_start(p->panels, k + 1, parts),

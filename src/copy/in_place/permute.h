@@ -8,6 +8,15 @@
 
 #include "copy/in_place/array.h"
 
+/* Picks among the ways below. */
+size_t mdli_permute(const struct box *box, const struct move_setting *setting, char *first,
+                    char *scratch);
+
+/* One pass without scratch, if rows are mirrored or small squares transposed; else false. This one
+ * takes elements of any size, and does nothing but answer unless `runs`. */
+bool mdli_permute_by_swaps(const struct box *box, const struct move_setting *setting, char *first,
+                           bool runs);
+
 /* One pass, for boxes in which only axes of equal extent change places. 0 for other boxes. */
 size_t mdli_permute_tiles(const struct box *box, const struct move_setting *setting, char *first,
                           char *scratch);

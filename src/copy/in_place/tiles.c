@@ -11,9 +11,7 @@
 #include "copy/threads.h"
 #include "move/move.h"
 
-enum leg { TO_BUFFER, TO_TILE, FROM_BUFFER, LEGS };
-
-struct tile_grid {
+struct mosaic {
     const struct box *box;
     struct move_setting setting;
     struct buffers array;
@@ -22,11 +20,13 @@ struct tile_grid {
     size_t count[MDL_MAX_RANK];  /* Of tiles. */
     size_t weight[MDL_MAX_RANK]; /* In a tile's number. */
     size_t tiles, largest_tile;
-    struct move *moves; /* For tiles that are a piece long on every axis. */
+    size_t swapped_axis; /* For tiles that are plain matrices to transpose, along their rows. */
+    struct move *moves;  /* For full tiles: to their places, and to a buffer. */
     char *buffers;
+    size_t buffer_bytes;
 };
 
-static bool find_partners(struct tile_grid *t)
+static bool find_partners(struct mosaic *t)
 {
     const struct box *box = t->box;
     for (size_t r = 0; r < box->rank; r++) {
@@ -41,7 +41,7 @@ static bool find_partners(struct tile_grid *t)
 }
 
 /* Sets the piece of an axis, and of all with which it changes places. */
-static void set_piece(struct tile_grid *t, size_t axis, size_t piece)
+static void set_piece(struct mosaic *t, size_t axis, size_t piece)
 {
     const size_t extent = t->box->axes[axis].extent;
     size_t r = axis;
@@ -59,7 +59,7 @@ static void set_piece(struct tile_grid *t, size_t axis, size_t piece)
 }
 
 /* Grows the tile from the innermost axis on. False if its rows stay too short to be fast. */
-static bool choose_pieces(struct tile_grid *t, size_t budget)
+static bool choose_pieces(struct mosaic *t, size_t budget)
 {
     const struct box *box = t->box;
     const struct tuning *tuning = t->setting.tuning;
@@ -84,7 +84,7 @@ static bool choose_pieces(struct tile_grid *t, size_t budget)
     return true;
 }
 
-static size_t source_of(const struct tile_grid *t, size_t tile)
+static size_t source_of(const struct mosaic *t, size_t tile)
 {
     size_t source = 0;
     for (size_t r = 0; r < t->box->rank; tile /= t->count[r++]) {
@@ -94,93 +94,165 @@ static size_t source_of(const struct tile_grid *t, size_t tile)
     return source;
 }
 
-/* The box for one leg of a tile's way; a tile numbered SIZE_MAX is a full one. Its starts go into
- * `ends`. Returns whether the tile is full. */
-static bool cut_tile(const struct tile_grid *t, size_t tile, enum leg leg, char *buffer,
-                     struct box *box, struct buffers *ends)
+/* Where a tile starts along an axis. Its extent goes to `*extent`. */
+static ptrdiff_t cut_axis(const struct mosaic *t, size_t tile, size_t axis, size_t *extent)
+{
+    const size_t before = tile / t->weight[axis] % t->count[axis];
+    const size_t after = t->count[axis] - 1 - before;
+    const size_t whole = t->box->axes[axis].extent;
+    const size_t piece = t->piece[axis];
+    *extent = before == after ? whole - 2 * before * piece : piece;
+    return (ptrdiff_t)(before <= after ? before * piece : whole - (after + 1) * piece);
+}
+
+/* The box that fills a tile, or else a buffer in its stead. Returns whether the tile is full, as
+ * tile 0 is. */
+static bool cut_tile(const struct mosaic *t, size_t tile, char *buffer, struct box *box,
+                     struct buffers *ends)
 {
     *ends = t->array;
     ends->src += t->box->src_start;
     clear_box(box);
     bool full = true;
     size_t dense = 1;
-    for (size_t r = 0, rest = tile; r < t->box->rank; rest /= t->count[r++]) {
+    for (size_t r = 0; r < t->box->rank; r++) {
         struct axis axis = t->box->axes[r];
-        const size_t at = tile == SIZE_MAX ? 0 : rest % t->count[r];
-        const size_t after = t->count[r] - 1 - at;
-        const size_t piece = t->piece[r];
-        const size_t first = at <= after ? at * piece : axis.extent - (after + 1) * piece;
-        ends->dst += (ptrdiff_t)first * axis.dst;
-        ends->src += (ptrdiff_t)first * axis.src;
-        axis.extent = at == after ? axis.extent - 2 * first : piece;
-        axis.dst = leg == TO_BUFFER ? (ptrdiff_t)dense : axis.dst;
-        axis.src = leg == FROM_BUFFER ? (ptrdiff_t)dense : axis.src;
+        const ptrdiff_t first = cut_axis(t, tile, r, &axis.extent);
+        ends->dst += first * axis.dst;
+        ends->src += first * axis.src;
+        axis.dst = buffer ? (ptrdiff_t)dense : axis.dst;
         box_add_axis(box, axis);
         dense *= axis.extent;
-        full &= axis.extent == piece;
+        full &= axis.extent == t->piece[r];
     }
     box_merge_axes(box);
     box->src_start = source_origin(box);
     ends->src -= box->src_start;
-    if (leg == TO_BUFFER)
-        ends->dst = buffer;
-    if (leg == FROM_BUFFER)
-        *ends = (struct buffers){.dst = ends->dst, .src = buffer, .src_end = buffer + dense};
+    ends->dst = buffer ? buffer : ends->dst;
     return full;
 }
 
-static void move_tile(const struct tile_grid *t, size_t tile, enum leg leg, char *buffer)
+static void fill_tile(const struct mosaic *t, size_t tile, char *buffer)
 {
     struct box box;
     struct buffers ends;
-    if (cut_tile(t, tile, leg, buffer, &box, &ends))
-        mdli_run_move(&t->moves[leg], &ends, 0, 1);
+    if (cut_tile(t, tile, buffer, &box, &ends))
+        mdli_run_move(&t->moves[buffer != NULL], &ends, 0, 1);
     else
         mdli_move_box(&box, &t->setting, &ends);
+}
+
+OUT_OF_LINE static void store_tile(const struct mosaic *t, size_t tile, char *buffer)
+{
+    struct box box;
+    struct buffers ends;
+    cut_tile(t, tile, NULL, &box, &ends);
+    struct array array = array_of(&box, 1, ends.dst);
+    array.ahead = (ptrdiff_t)array.run; /* The next tile. */
+    mdli_transfer(&array, 0, array.bytes, buffer, STORE);
+}
+
+/* Transposes a pair of tiles with one copy less, and reads each by whole rows. */
+OUT_OF_LINE static void swap_tiles(const struct mosaic *t, size_t tile, char *buffer)
+{
+    enum { ROWS_AHEAD = 4 };
+    const size_t along = t->swapped_axis;
+    struct swap swap = {.cold = t->array.dst,
+                        .hot = buffer,
+                        .cold_pitch = (size_t)t->box->axes[along].src,
+                        .width = (size_t)t->box->axes[along].dst};
+    char *source = t->array.dst + t->box->src_start;
+    for (size_t r = 0, extent; r < t->box->rank; r++) {
+        const ptrdiff_t first = cut_axis(t, tile, r, &extent);
+        swap.cold += first * t->box->axes[r].dst;
+        source += first * t->box->axes[r].src;
+        swap.columns = r == along ? extent : swap.columns;
+        swap.rows = r == t->partner[along] ? extent : swap.rows;
+    }
+    const size_t bytes = swap.rows * swap.width;
+    const size_t ahead = ROWS_AHEAD * swap.cold_pitch;
+    swap.hot_pitch = (size_t)(divide_up(bytes, LINE_BYTES) | 1) * LINE_BYTES;
+    for (size_t k = 0; k < swap.columns; k++) {
+        const char *row = source + k * swap.cold_pitch;
+        copy_and_prefetch(buffer + k * swap.hot_pitch, row, bytes, (uintptr_t)row + ahead);
+    }
+    t->setting.tuning->tier->swap(&swap);
+    for (size_t k = 0; source != swap.cold && k < swap.columns; k++) {
+        char *row = source + k * swap.cold_pitch;
+        copy_and_prefetch(row, buffer + k * swap.hot_pitch, bytes, (uintptr_t)row + ahead);
+    }
 }
 
 /* A cycle belongs to its lowest tile. Threads take turns, since low tiles own the most. */
 static void turn_cycles(void *context, size_t part, size_t parts)
 {
     enum { TILES_IN_A_TURN = 8 };
-    const struct tile_grid *t = context;
-    char *buffer = t->buffers + part * t->largest_tile;
+    const struct mosaic *t = context;
+    char *buffer = t->buffers + part * t->buffer_bytes;
+    buffer += -(uintptr_t)buffer % LINE_BYTES;
     for (size_t lowest = 0; lowest < t->tiles; lowest++) {
         if (lowest / TILES_IN_A_TURN % parts != part)
             continue;
         size_t tile = source_of(t, lowest);
-        while (tile > lowest)
+        size_t length = 1;
+        for (; tile > lowest; length++)
             tile = source_of(t, tile);
         if (tile < lowest)
             continue;
-        move_tile(t, lowest, TO_BUFFER, buffer);
+        if (t->swapped_axis != SIZE_MAX && length <= 2) {
+            swap_tiles(t, lowest, buffer);
+            continue;
+        }
+        fill_tile(t, lowest, buffer);
         while ((tile = source_of(t, tile)) != lowest)
-            move_tile(t, tile, TO_TILE, buffer);
-        move_tile(t, lowest, FROM_BUFFER, buffer);
+            fill_tile(t, tile, NULL);
+        store_tile(t, lowest, buffer);
     }
 }
 
-OUT_OF_LINE static void plan_full_tiles(struct tile_grid *t)
+/* The axis along which a tile's rows run, if it is a matrix that the swap kernel can transpose. */
+static size_t find_swapped_axis(const struct mosaic *t)
+{
+    const struct axis *axes = t->box->axes;
+    const size_t along = axes[0].src == 1;
+    const size_t width = along ? axes[0].extent : 1;
+    if (along == t->box->rank || width > SEGMENT || !is_power_of_2(width))
+        return SIZE_MAX;
+    const size_t across = t->partner[along];
+    bool plain = across != along && axes[along].src > 0 && axes[across].src == axes[along].dst &&
+                 (size_t)axes[along].dst == width && (!along || t->piece[0] == width);
+    for (size_t r = along + 1; r < t->box->rank; r++)
+        plain &= r == across || t->piece[r] == 1;
+    return plain ? along : SIZE_MAX;
+}
+
+OUT_OF_LINE static void plan_full_tiles(struct mosaic *t)
 {
     struct move_setting setting = t->setting;
     setting.reused = true;
-    for (enum leg leg = TO_BUFFER; leg < LEGS; leg++) {
+    for (size_t k = 0; k < 2; k++) {
         struct box box;
         struct buffers ends;
-        cut_tile(t, SIZE_MAX, leg, t->buffers, &box, &ends);
-        mdli_plan_move(&t->moves[leg], &box, &setting);
+        cut_tile(t, 0, k ? t->buffers : NULL, &box, &ends);
+        mdli_plan_move(&t->moves[k], &box, &setting);
     }
 }
 
 size_t mdli_permute_tiles(const struct box *box, const struct move_setting *setting, char *first,
                           char *scratch)
 {
-    struct tile_grid t = {.box = box, .setting = *setting, .array = {.dst = first, .src = first}};
+    struct mosaic t = {.box = box, .setting = *setting, .array = {.dst = first, .src = first}};
     const size_t budget = scratch_budget(setting->tuning, box_elements(box));
-    if (!find_partners(&t) || !choose_pieces(&t, budget))
+    if (!find_partners(&t) || !choose_pieces(&t, budget / 2))
         return 0;
-    const size_t parts = MIN(setting->threads, budget / t.largest_tile);
-    const size_t plan_bytes = LEGS * sizeof *t.moves;
+    t.swapped_axis = find_swapped_axis(&t);
+    /* The buffer's rows are padded to an odd number of lines, so as to use all of the cache. */
+    const size_t most_rows = t.swapped_axis == SIZE_MAX ? 0 : 2 * t.piece[t.swapped_axis];
+    t.buffer_bytes = t.largest_tile + (2 * most_rows + 1) * LINE_BYTES;
+    if (t.buffer_bytes > budget)
+        return 0;
+    const size_t parts = MIN(setting->threads, budget / t.buffer_bytes);
+    const size_t plan_bytes = 2 * sizeof *t.moves;
     if (scratch) {
         t.array.src_end = first + spans_of(box, &setting->element, &t.array).dst.high;
         t.moves = (struct move *)(void *)scratch;
@@ -188,5 +260,5 @@ size_t mdli_permute_tiles(const struct box *box, const struct move_setting *sett
         plan_full_tiles(&t);
         mdli_run_parts(turn_cycles, &t, parts);
     }
-    return plan_bytes + parts * t.largest_tile;
+    return plan_bytes + parts * t.buffer_bytes;
 }
