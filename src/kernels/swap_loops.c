@@ -126,8 +126,8 @@ size_t FOR_TIER(mdli_mirror)(const struct mirror *mirror)
             a = load_cells(left + stride, (ptrdiff_t)step);
             b = load_cells(right - stride, -(ptrdiff_t)step);
         }
-        prefetch(left, m.left_ahead);
-        prefetch(right, m.right_ahead);
+        fetch_to_l2((uintptr_t)left + (uintptr_t)m.left_ahead);
+        fetch_to_l2((uintptr_t)right + (uintptr_t)m.right_ahead);
         EACH (s, SEGMENTS)
             vec_store_segment(left + s * step, new_left, s);
         EACH (s, SEGMENTS)

@@ -85,7 +85,7 @@ static bool is_small_square(const struct swaps *s)
 bool mdli_permute_by_swaps(const struct box *box, const struct move_setting *setting, char *first,
                            bool runs)
 {
-    enum { LONG_ROW = 2048 };
+    enum { LONG_ROW = 1024 };
     struct swaps s = {.box = box,
                       .tuning = setting->tuning,
                       .first = first,
