@@ -95,16 +95,18 @@ SPECIALISED vec bfloats_from_floats(vec v)
 }
 
 /* CPUs disagree on which NaN arithmetic gives, so any that could be stored is replaced. */
-SPECIALISED vec scale(vec v, size_t width, bool keeps_nan, const struct step_options *options,
+SPECIALISED vec scale(vec v, mdl_type to, mdl_type from, const struct step_options *options,
                       size_t at)
 {
-    const bool listed = options->scales;
-    v = vec_multiply_real(
-        v, listed ? vec_load(options->scales + at) : vec_repeat_real(options->scale, width), width);
-    v = vec_add_real(
-        v, listed ? vec_load(options->biases + at) : vec_repeat_real(options->bias, width), width);
+    const size_t width = type_bytes(scaling_type(to, from));
+    const bool listed = options->factors == LISTED_PAIRS;
+    v = vec_multiply_real(v, listed ? vec_load(options->scales + at) : vec_of(options->scale),
+                          width);
+    v = vec_add_real(v, listed ? vec_load(options->biases + at) : vec_of(options->bias), width);
+    if (!is_float(to) || (is_integer(from) && options->factors == ONE_FINITE_PAIR))
+        return v;
     const vec quiet = vec_repeat(width == 4 ? 0x7fc00000 : 0x7ff8000000000000, width);
-    return keeps_nan ? vec_select(vec_is_nan(v, width), quiet, v) : v;
+    return vec_select(vec_is_nan(v, width), quiet, v);
 }
 
 SPECIALISED vec integer_lanes(const char *src, size_t width, mdl_type to, mdl_type from,
@@ -210,7 +212,7 @@ SPECIALISED vec convert_vector(const char *src, mdl_type to, mdl_type from, bool
                : working == F64 ? load_doubles(part, from, !scaled && to != F64)
                                 : integer_lanes(part, width, to, from, options);
         if (scaled)
-            v[k] = scale(v[k], width, is_float(to), options, at + k * VEC_BYTES);
+            v[k] = scale(v[k], to, from, options, at + k * VEC_BYTES);
     }
     if (working && is_integer(to))
         return pack_as_integers(v, count, to, options->truncates);
@@ -220,12 +222,20 @@ SPECIALISED vec convert_vector(const char *src, mdl_type to, mdl_type from, bool
 
 enum action { CONVERT, SCALE, SWAP, PAIR };
 
+SPECIALISED void prefetch_block(const char *block, size_t bytes, ptrdiff_t ahead)
+{
+    EACH (line, (bytes + LINE_BYTES - 1) / LINE_BYTES)
+        prefetch(block + line * LINE_BYTES, ahead);
+}
+
 SPECIALISED void convert_block(char *dst, const char *src, size_t first,
                                const struct step_options *options, mdl_type to, mdl_type from,
                                enum action action)
 {
     const size_t block = step_block(VEC_BYTES, type_bytes(to));
     const size_t lanes = MAX(VEC_BYTES / type_bytes(to), 1);
+    prefetch_block(dst + first * type_bytes(to), block * type_bytes(to), options->dst_ahead);
+    prefetch_block(src + first * type_bytes(from), block * type_bytes(from), options->src_ahead);
     EACH (k, block / lanes) {
         const size_t at = first + k * lanes;
         const char *part = src + at * type_bytes(from);
@@ -262,20 +272,29 @@ SPECIALISED void convert_blocks(char *dst, const char *src, size_t count,
     }
 }
 
+SPECIALISED void choose_rounding(char *dst, const char *src, size_t count,
+                                 struct step_options options, mdl_type to, mdl_type from,
+                                 enum action action, enum factors factors)
+{
+    options.factors = factors;
+    if (is_integer(to) && is_float(from) && options.truncates) {
+        convert_blocks(dst, src, count, options, to, from, action);
+    } else {
+        options.truncates = false;
+        convert_blocks(dst, src, count, options, to, from, action);
+    }
+}
+
 /* Each choice gets a loop of its own, whether or not the compiler would think of that. */
 SPECIALISED void run_step(char *dst, const char *src, size_t count, struct step_options options,
                           mdl_type to, mdl_type from, enum action action)
 {
-    const bool rounds = is_integer(to) && (is_float(from) || action == SCALE);
-    EACH (choice, 4) {
-        const bool truncates = choice & 1, listed = choice & 2;
-        if (truncates == (rounds && options.truncates) &&
-            listed == (action == SCALE && options.scales)) {
-            options.truncates = truncates;
-            convert_blocks(dst, src, count, options, to, from, action);
-            return;
-        }
-    }
+    if (action == SCALE && options.factors == LISTED_PAIRS)
+        choose_rounding(dst, src, count, options, to, from, action, LISTED_PAIRS);
+    else if (action == SCALE && is_integer(from) && options.factors == ONE_FINITE_PAIR)
+        choose_rounding(dst, src, count, options, to, from, action, ONE_FINITE_PAIR);
+    else
+        choose_rounding(dst, src, count, options, to, from, action, ONE_PAIR);
 }
 
 // clang-format off
@@ -296,6 +315,7 @@ SPECIALISED void run_step(char *dst, const char *src, size_t count, struct step_
     INTEGERS(BOTH_WAYS, FLOAT64, X) BOTH_WAYS(FLOAT32, FLOAT64, X) HALVES(TO, FLOAT64, CONVERT, X) \
     SMALL_INTEGERS(FROM, FLOAT32, SCALE, X) HALVES(FROM, FLOAT32, SCALE, X)                        \
     SMALL_INTEGERS(TO, FLOAT32, SCALE, X) X(FLOAT32, FLOAT32, SCALE) X(FLOAT64, FLOAT64, SCALE)    \
+    HALVES(TO, UINT8, SCALE, X)                                                                    \
     /* A double on the way would round these twice. */                                             \
     X(INT64, FLOAT32, CONVERT) X(INT64, BFLOAT16, CONVERT)                                         \
     X(UINT64, FLOAT32, CONVERT) X(UINT64, BFLOAT16, CONVERT)                                       \

@@ -4,11 +4,21 @@
 
 #include "kernels/conversion_types.h"
 
+/* Where the scale and bias come from. */
+enum factors {
+    ONE_PAIR,
+    ONE_FINITE_PAIR, /* Which makes no NaN of an integer. */
+    LISTED_PAIRS,
+};
+
 struct step_options {
-    const char *scales, *biases; /* One of each for each number, in the scaling type; or NULL, */
-    double scale, bias;          /* and then these serve for all. */
+    enum factors factors;
     bool truncates;
-    uint64_t lowest, highest; /* For a clamp, as bits of its type. */
+    /* In the scaling type: one pair, as the bits of 8 bytes of lanes, or one for each number. */
+    uint64_t scale, bias;
+    const char *scales, *biases;
+    uint64_t lowest, highest;       /* For a clamp, as bits of its type. */
+    ptrdiff_t dst_ahead, src_ahead; /* How far off the lines are that are prefetched. */
 };
 
 /* Takes at least step_block() numbers, at any alignment. The arrays must not overlap. */

@@ -98,6 +98,8 @@ bool mdli_plan_converter(struct converter *converter, const struct conversion *c
     converter->numbers_per_element = 1 + (size_t)halved;
     converter->dst_bytes = conversion->dst_bytes >> halved;
     converter->src_bytes = conversion->src_bytes >> halved;
+    converter->dst_log = log2_up(conversion->dst_bytes);
+    converter->src_log = log2_up(conversion->src_bytes);
     converter->options = (struct step_options){.truncates = conversion->truncates};
     struct route route = {.converter = converter,
                           .steps = tier->conversion_steps,
@@ -128,15 +130,14 @@ static inline const char *padded(char *block, size_t block_bytes, const char *it
     return memcpy(block, items, bytes);
 }
 
-/* Fewer numbers than a block are padded to one. */
-OUT_OF_LINE static void convert_few(const struct converter *converter, char *dst, const char *src,
-                                    size_t count, const struct step_options *given)
+void mdli_convert_few(const struct converter *converter, char *dst, const char *src, size_t count,
+                      const struct step_options *given)
 {
     enum { BLOCK_BYTES = MAX_VECTOR_BYTES * sizeof(double) };
     _Alignas(LINE_BYTES) char buffers[2][2 * BLOCK_BYTES], factors[2][BLOCK_BYTES];
     const size_t block = converter->block, width = converter->factor_bytes;
     struct step_options options = *given;
-    if (given->scales) {
+    if (given->factors == LISTED_PAIRS) {
         options.scales = padded(factors[0], block * width, given->scales, count * width);
         options.biases = padded(factors[1], block * width, given->biases, count * width);
     }
@@ -150,9 +151,8 @@ OUT_OF_LINE static void convert_few(const struct converter *converter, char *dst
     memcpy(dst, numbers, count * converter->dst_bytes);
 }
 
-OUT_OF_LINE static void convert_in_chunks(const struct converter *converter, char *dst,
-                                          const char *src, size_t count,
-                                          const struct step_options *given)
+void mdli_convert_in_chunks(const struct converter *converter, char *dst, const char *src,
+                            size_t count, const struct step_options *given)
 {
     _Alignas(LINE_BYTES) char between[2][BETWEEN_BYTES];
     const size_t last = converter->length - 1;
@@ -162,25 +162,18 @@ OUT_OF_LINE static void convert_in_chunks(const struct converter *converter, cha
         first = MIN(first, count - converter->block);
         const size_t misalignment = ((uintptr_t)dst + first * converter->dst_bytes) % LINE_BYTES;
         length = MIN(count - first, converter->chunk - (misalignment >> dst_log));
-        if (given->scales) {
+        if (given->factors == LISTED_PAIRS) {
             options.scales = given->scales + first * converter->factor_bytes;
             options.biases = given->biases + first * converter->factor_bytes;
         }
+        options.dst_ahead = 0;
+        options.src_ahead = given->src_ahead;
         converter->steps[0](between[0], src + first * converter->src_bytes, length, &options);
+        options.src_ahead = 0;
         for (size_t k = 1; k < last; k++)
             converter->steps[k](between[k & 1], between[~k & 1], length, &options);
+        options.dst_ahead = given->dst_ahead;
         converter->steps[last](dst + first * converter->dst_bytes, between[~last & 1], length,
                                &options);
     }
-}
-
-void mdli_convert_numbers(const struct converter *converter, char *dst, const char *src,
-                          size_t count, const struct step_options *options)
-{
-    if (count < converter->block)
-        convert_few(converter, dst, src, count, options);
-    else if (converter->length == 1)
-        converter->steps[0](dst, src, count, options);
-    else
-        convert_in_chunks(converter, dst, src, count, options);
 }

@@ -15,6 +15,7 @@ struct converter {
     size_t length;
     size_t numbers_per_element;
     size_t dst_bytes, src_bytes; /* For each number. */
+    unsigned dst_log, src_log;   /* Of the bytes in an element. */
     size_t factor_bytes;         /* Of the scaling type, or 0 if there is no scaling. */
     size_t block;                /* The fewest numbers that every step takes. */
     size_t chunk;                /* The most that fit between two steps. */
@@ -26,9 +27,24 @@ struct converter {
 bool mdli_plan_converter(struct converter *converter, const struct conversion *conversion,
                          const struct tier *tier);
 
-/* Converts any number of numbers. `options` are the converter's with any scale and bias filled in.
- */
-void mdli_convert_numbers(const struct converter *converter, char *dst, const char *src,
-                          size_t count, const struct step_options *options);
+/* Pads the numbers to a block. */
+void mdli_convert_few(const struct converter *converter, char *dst, const char *src, size_t count,
+                      const struct step_options *options);
+
+/* Runs several steps on at least a block. */
+void mdli_convert_in_chunks(const struct converter *converter, char *dst, const char *src,
+                            size_t count, const struct step_options *options);
+
+/* Takes any count. `options` are the converter's, with any scale and bias filled in. */
+static inline void convert_numbers(const struct converter *converter, char *dst, const char *src,
+                                   size_t count, const struct step_options *options)
+{
+    if (count < converter->block)
+        mdli_convert_few(converter, dst, src, count, options);
+    else if (converter->length == 1)
+        converter->steps[0](dst, src, count, options);
+    else
+        mdli_convert_in_chunks(converter, dst, src, count, options);
+}
 
 #endif

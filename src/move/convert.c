@@ -1,51 +1,95 @@
 #include "move/convert.h"
 
-/* Little enough that reading the next piece overlaps with writing this one to memory. */
-enum { STREAMED_BYTES = 1024 };
+/* How many bytes ahead the steps prefetch. Hardware alone would pause whenever they do. */
+enum { DST_LEAD = 1024, SRC_LEAD = 2048 };
 
-OUT_OF_LINE static void convert_and_stream(struct scaler *scaler, char *dst, const char *src,
-                                           size_t numbers, struct stream *stream)
+/* Little enough that reading the next piece overlaps with writing this one to memory. */
+enum { STREAMED_BYTES = 2048, MOST_PIECES = 8 };
+
+/* Converted pieces that wait to be streamed. */
+struct outbox {
+    struct stream *stream;
+    size_t count, filled;
+    struct run pieces[MOST_PIECES];
+    _Alignas(LINE_BYTES) char bytes[STREAMED_BYTES];
+};
+
+static inline void send(struct outbox *outbox, const struct tier *tier)
 {
-    const struct converter *c = scaler->converter;
-    _Alignas(LINE_BYTES) char converted[STREAMED_BYTES];
-    mdli_convert_numbers(c, converted, src, numbers, &scaler->options);
-    c->tier->stream(
-        stream, &(struct run){.dst = dst, .src = converted, .bytes = numbers * c->dst_bytes}, 1);
+    tier->stream(outbox->stream, outbox->pieces, outbox->count);
+    outbox->count = outbox->filled = 0;
 }
 
-/* `stream` may be NULL. */
-static inline void convert_run(struct scaler *scaler, char *dst, const char *src, size_t count,
-                               struct stream *stream)
+/* Where to write what is meant for `dst`. */
+static inline char *reserve(struct outbox *outbox, const struct tier *tier, char *dst, size_t bytes)
+{
+    if (outbox->filled + bytes > STREAMED_BYTES || outbox->count == MOST_PIECES)
+        send(outbox, tier);
+    char *place = outbox->bytes + outbox->filled;
+    outbox->pieces[outbox->count++] = (struct run){.dst = dst, .src = place, .bytes = bytes};
+    outbox->filled += (bytes + LINE_BYTES - 1) & -(size_t)LINE_BYTES;
+    return place;
+}
+
+/* `outbox` may be NULL. */
+SPECIALISED void convert_run(struct scaler *scaler, char *dst, const char *src, size_t count,
+                             struct outbox *outbox)
 {
     const struct converter *c = scaler->converter;
-    const unsigned log = log2_up(c->dst_bytes * c->numbers_per_element);
+    const unsigned log = c->dst_log;
     while (count > 0) {
-        size_t piece = stream ? (size_t)STREAMED_BYTES >> log : SIZE_MAX;
+        size_t piece = outbox ? (size_t)STREAMED_BYTES >> log : SIZE_MAX;
         size_t left = scaler->axis ? mdli_scale_run(scaler, dst, count, &piece) : count;
         for (count -= left; left > 0;) {
-            const size_t past_line =
-                scaler->options.scales ? 0 : (uintptr_t)dst % LINE_BYTES >> log;
-            const size_t length = left <= piece ? left : piece - past_line;
+            const size_t length = left <= piece
+                                      ? left
+                                      : piece - (scaler->options.factors == LISTED_PAIRS
+                                                     ? 0
+                                                     : (uintptr_t)dst % LINE_BYTES >> log);
             const size_t numbers = length * c->numbers_per_element;
-            if (stream)
-                convert_and_stream(scaler, dst, src, numbers, stream);
-            else
-                mdli_convert_numbers(c, dst, src, numbers, &scaler->options);
-            dst += numbers * c->dst_bytes;
-            src += numbers * c->src_bytes;
+            convert_numbers(c, outbox ? reserve(outbox, c->tier, dst, length << log) : dst, src,
+                            numbers, &scaler->options);
+            dst += length << log;
+            src += length << c->src_log;
             left -= length;
         }
     }
+}
+
+OUT_OF_LINE static void stream_runs(struct scaler *scaler, const struct run *runs, size_t count,
+                                    struct stream *stream)
+{
+    struct outbox outbox;
+    outbox.stream = stream;
+    outbox.count = outbox.filled = 0;
+    for (size_t k = 0; k < count; k++)
+        convert_run(scaler, runs[k].dst, runs[k].src, runs[k].bytes >> scaler->converter->src_log,
+                    &outbox);
+    send(&outbox, scaler->converter->tier);
+}
+
+/* What will be touched about `lead` bytes from now, among runs that lie `stride` apart. */
+static inline ptrdiff_t distance_ahead(size_t run_bytes, ptrdiff_t stride, size_t lead)
+{
+    if (run_bytes > 2 * lead || stride == 0)
+        return (ptrdiff_t)lead;
+    return (ptrdiff_t)((size_t)stride * (size_t)divide_up(lead, run_bytes));
 }
 
 static void convert_staged(void *context, const struct run *runs, size_t count,
                            struct stream *stream)
 {
     struct scaler *scaler = context;
-    const unsigned log =
-        log2_up(scaler->converter->src_bytes * scaler->converter->numbers_per_element);
+    const struct converter *c = scaler->converter;
+    if (stream) {
+        stream_runs(scaler, runs, count, stream);
+        return;
+    }
+    if (count > 1)
+        scaler->options.dst_ahead = distance_ahead(runs[0].bytes >> c->src_log << c->dst_log,
+                                                   runs[1].dst - runs[0].dst, DST_LEAD);
     for (size_t k = 0; k < count; k++)
-        convert_run(scaler, runs[k].dst, runs[k].src, runs[k].bytes >> log, stream);
+        convert_run(scaler, runs[k].dst, runs[k].src, runs[k].bytes >> c->src_log, NULL);
 }
 
 void mdli_convert_tiles(const struct converter *converter, const struct box *box,
@@ -54,6 +98,8 @@ void mdli_convert_tiles(const struct converter *converter, const struct box *box
 {
     struct scaler scaler;
     mdli_start_runs(&scaler, converter, box, buffers->dst);
+    scaler.options.dst_ahead = tiling->streams ? 0 : DST_LEAD;
+    scaler.options.src_ahead = tiling->contiguous ? SRC_LEAD : 0;
     mdli_run_tiles(tiling, buffers, part, parts,
                    &(struct sink){.write = convert_staged, .context = &scaler});
 }
@@ -81,10 +127,7 @@ bool mdli_plan_converting_tiles(struct tiling *tiling, const struct converter *c
 {
     /* Planning takes as long as gathering the first many. Runs of the second are worth a call. */
     enum { FEWEST_ELEMENTS = 512, LONG_RUN = 64 };
-    size_t elements = 1;
-    for (size_t r = 0; r < box->rank; r++)
-        elements *= box->axes[r].extent;
-    if (elements < FEWEST_ELEMENTS ||
+    if (elements_of(box) < FEWEST_ELEMENTS || mdli_suits_slabs(converter, box, setting) ||
         dense_part(converter, box, false).elements < converter->block ||
         (dense_part(converter, box, true).elements >= LONG_RUN && !should_stream(setting)) ||
         !mdli_can_scale_runs(converter, box))
@@ -98,6 +141,11 @@ OUT_OF_LINE static void convert_by_runs(const struct converter *converter, const
 {
     struct scaler scaler;
     mdli_start_runs(&scaler, converter, box, buffers->dst);
+    const struct axis outer = run.rank < box->rank ? box->axes[run.rank] : (struct axis){0};
+    scaler.options.dst_ahead =
+        distance_ahead(run.elements << converter->dst_log, outer.dst, DST_LEAD);
+    scaler.options.src_ahead =
+        distance_ahead(run.elements << converter->src_log, outer.src, SRC_LEAD);
     struct odometer at;
     start_odometer(&at, box->rank - run.rank);
     do
@@ -106,8 +154,8 @@ OUT_OF_LINE static void convert_by_runs(const struct converter *converter, const
     while (turn_odometer(&at, box->rank - run.rank, box->axes + run.rank));
 }
 
-void mdli_convert_box(const struct converter *converter, const struct box *box,
-                      const struct buffers *buffers)
+void mdli_convert_in_order(const struct converter *converter, const struct box *box,
+                           const struct buffers *buffers)
 {
     const struct dense_part run = dense_part(converter, box, true);
     if ((run.elements >= converter->block || run.rank == box->rank) &&
@@ -115,4 +163,12 @@ void mdli_convert_box(const struct converter *converter, const struct box *box,
         convert_by_runs(converter, box, buffers, run);
     else
         mdli_convert_box_by_rows(converter, box, buffers);
+}
+
+void mdli_convert_box(const struct converter *converter, const struct box *box,
+                      const struct move_setting *setting, const struct buffers *buffers)
+{
+    if (!mdli_suits_slabs(converter, box, setting) ||
+        !mdli_convert_slabs(converter, box, setting, buffers))
+        mdli_convert_in_order(converter, box, buffers);
 }

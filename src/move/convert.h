@@ -1,6 +1,10 @@
-/* Moves that convert. Tiles rearrange elements in the source's type and hand over dense runs, which
- * are converted while they are in the first-level cache. Boxes that are small, or already in order,
- * or whose destination has gaps, do without tiles. */
+/* Moves that convert. The steps of a converter take dense runs, and there are four ways to get
+ * those:
+ *
+ *     tiles  rearrange in the source's type, and hand over runs from the stage   convert.c
+ *     runs   are there already, if both sides have one order                     convert.c
+ *     slabs  convert first, and rearrange in the destination's type              convert_slabs.c
+ *     rows   are gathered and scattered; for small boxes, gaps and lists         convert_rows.c */
 #ifndef MDL_MOVE_CONVERT_H
 #define MDL_MOVE_CONVERT_H
 
@@ -15,29 +19,43 @@ static inline bool plan_conversion(struct converter *converter, const struct mov
            mdli_plan_converter(converter, &setting->element, setting->tuning->tier);
 }
 
+static inline size_t elements_of(const struct box *box)
+{
+    size_t elements = 1;
+    for (size_t r = 0; r < box->rank; r++)
+        elements *= box->axes[r].extent;
+    return elements;
+}
+
+/* False if the box is better left to mdli_convert_box(). */
+bool mdli_plan_converting_tiles(struct tiling *tiling, const struct converter *converter,
+                                const struct box *box, const struct move_setting *setting);
+void mdli_convert_tiles(const struct converter *converter, const struct box *box,
+                        const struct tiling *tiling, const struct buffers *buffers, size_t part,
+                        size_t parts);
+
+/* These take any box: by slabs, runs or rows; by runs or rows; and by rows. */
+void mdli_convert_box(const struct converter *converter, const struct box *box,
+                      const struct move_setting *setting, const struct buffers *buffers);
+void mdli_convert_in_order(const struct converter *converter, const struct box *box,
+                           const struct buffers *buffers);
+void mdli_convert_box_by_rows(const struct converter *converter, const struct box *box,
+                              const struct buffers *buffers);
+
+/* The second fails, with nothing written, if there is no memory for scratch. */
+bool mdli_suits_slabs(const struct converter *converter, const struct box *box,
+                      const struct move_setting *setting);
+bool mdli_convert_slabs(const struct converter *converter, const struct box *box,
+                        const struct move_setting *setting, const struct buffers *buffers);
+
 /* Where rows start in the scale: at `start` plus an item of `at`, unless that is NULL. */
 struct row_scales {
     ptrdiff_t start, step;
     const ptrdiff_t *at;
 };
 
-void mdli_convert_box_by_rows(const struct converter *converter, const struct box *box,
-                              const struct buffers *buffers);
-
 /* A row of one element may be its own source. */
 void mdli_convert_rows(const struct converter *converter, char *dst, const char *src,
                        const struct rows *rows, struct row_scales scales);
-
-/* False if the box does better without tiles. */
-bool mdli_plan_converting_tiles(struct tiling *tiling, const struct converter *converter,
-                                const struct box *box, const struct move_setting *setting);
-
-void mdli_convert_tiles(const struct converter *converter, const struct box *box,
-                        const struct tiling *tiling, const struct buffers *buffers, size_t part,
-                        size_t parts);
-
-/* Takes any box, and uses no tiles. */
-void mdli_convert_box(const struct converter *converter, const struct box *box,
-                      const struct buffers *buffers);
 
 #endif

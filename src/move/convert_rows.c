@@ -48,9 +48,9 @@ static void convert_batch(struct batch *batch, char *dst, const char *src, const
     if (gathers)
         move_rows(c->tier, batch->gathered, src, gather, src_bytes);
     const bool scatters = needs_packing(batch, rows, rows->dst_at, rows->dst_step, dst_bytes);
-    mdli_convert_numbers(c, scatters ? batch->converted : dst + rows->dst_at[0],
-                         gathers ? batch->gathered : src + rows->src_at[0],
-                         rows->rows * rows->count * c->numbers_per_element, &batch->scaler.options);
+    convert_numbers(c, scatters ? batch->converted : dst + rows->dst_at[0],
+                    gathers ? batch->gathered : src + rows->src_at[0],
+                    rows->rows * rows->count * c->numbers_per_element, &batch->scaler.options);
     if (scatters)
         move_rows(c->tier, dst, batch->converted, scatter, dst_bytes);
 }
@@ -85,7 +85,7 @@ void mdli_convert_rows(const struct converter *converter, char *dst, const char 
                 const ptrdiff_t position = scales.start + (ptrdiff_t)done * scales.step +
                                            (scales.at ? scales.at[first + r] : 0);
                 if (even)
-                    scale_evenly(&batch.scaler, position);
+                    mdli_scale_evenly(&batch.scaler, position);
                 else
                     mdli_list_scales(&batch.scaler, r * part.count, part.count, position,
                                      scales.step);

@@ -5,7 +5,31 @@
  * is listed, r g b r g b ..., and serves every run that falls within it. */
 #include "move/convert_scale.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
+
+/* What stands in for a missing scale or bias, and changes no number. */
+static const double no_scale = 1, no_bias = -0.0;
+
+static inline uint64_t as_lanes(double factor, size_t width)
+{
+    uint64_t bits;
+    memcpy(&bits, width == 4 ? (const void *)(float[]){(float)factor, (float)factor} : &factor,
+           sizeof bits);
+    return bits;
+}
+
+void mdli_scale_evenly(struct scaler *scaler, ptrdiff_t position)
+{
+    const struct converter *c = scaler->converter;
+    const double scale = c->scale ? c->scale[position] : no_scale;
+    const double bias = c->bias ? c->bias[position] : no_bias;
+    scaler->options.factors =
+        fabs(scale) <= FLT_MAX && fabs(bias) <= FLT_MAX ? ONE_FINITE_PAIR : ONE_PAIR;
+    scaler->options.scale = as_lanes(scale, c->factor_bytes);
+    scaler->options.bias = as_lanes(bias, c->factor_bytes);
+}
 
 SPECIALISED void list_factors(char *list, size_t width, size_t count, size_t pitch,
                               const double *factors, ptrdiff_t step)
@@ -34,16 +58,16 @@ static void list_one_kind(const struct converter *converter, char *list, size_t 
 void mdli_list_scales(struct scaler *scaler, size_t first, size_t count, ptrdiff_t position,
                       ptrdiff_t step)
 {
-    static const double one = 1, nothing = -0.0;
     const struct converter *c = scaler->converter;
     for (size_t half = 0; half < c->numbers_per_element; half++) {
         const size_t at = (first * c->numbers_per_element + half) * c->factor_bytes;
         const bool biased = c->bias && half == 0;
-        list_one_kind(c, scaler->scales + at, count, c->scale ? c->scale + position : &one,
+        list_one_kind(c, scaler->scales + at, count, c->scale ? c->scale + position : &no_scale,
                       c->scale ? step : 0);
-        list_one_kind(c, scaler->biases + at, count, biased ? c->bias + position : &nothing,
+        list_one_kind(c, scaler->biases + at, count, biased ? c->bias + position : &no_bias,
                       biased ? step : 0);
     }
+    scaler->options.factors = LISTED_PAIRS;
     scaler->options.scales = scaler->scales;
     scaler->options.biases = scaler->biases;
 }
@@ -74,7 +98,8 @@ void mdli_start_runs(struct scaler *scaler, const struct converter *converter,
     scaler->axis = first_scaled_axis(converter, box);
     scaler->first = scaler->count = 0;
     scaler->position = 0;
-    scale_evenly(scaler, box->scale_start);
+    if (converter->factor_bytes)
+        mdli_scale_evenly(scaler, box->scale_start);
 }
 
 /* Lists `count` elements of the cycle from number `first` on. It holds each position for `hold`. */
@@ -116,7 +141,7 @@ size_t mdli_scale_run(struct scaler *scaler, const char *dst, size_t count, size
     const size_t stride = (size_t)axis->dst;
     const size_t hold = stride >> log;
     if (hold >= 2 * c->block || hold << log != stride) {
-        scale_evenly(scaler, position + (ptrdiff_t)(offset / stride) * axis->scale);
+        mdli_scale_evenly(scaler, position + (ptrdiff_t)(offset / stride) * axis->scale);
         return MIN(count, (stride - offset % stride) >> log);
     }
     const size_t phase = offset >> log, period = hold * axis->extent, room = most_listed(c);
@@ -134,6 +159,7 @@ size_t mdli_scale_run(struct scaler *scaler, const char *dst, size_t count, size
         phase + needed > scaler->first + scaler->count)
         list_cycle(scaler, position, hold, first, first ? needed : room);
     const size_t skipped = (phase - scaler->first) * c->numbers_per_element * c->factor_bytes;
+    scaler->options.factors = LISTED_PAIRS;
     scaler->options.scales = scaler->scales + skipped;
     scaler->options.biases = scaler->biases + skipped;
     return count;

@@ -30,13 +30,7 @@ static inline size_t most_listed(const struct converter *converter)
 }
 
 /* Gives all elements the scale and bias at one position. */
-static inline void scale_evenly(struct scaler *scaler, ptrdiff_t position)
-{
-    const struct converter *converter = scaler->converter;
-    scaler->options.scales = NULL;
-    scaler->options.scale = converter->scale ? converter->scale[position] : 1;
-    scaler->options.bias = converter->bias ? converter->bias[position] : -0.0;
-}
+void mdli_scale_evenly(struct scaler *scaler, ptrdiff_t position);
 
 /* An imaginary part gets no bias, so then not even one element has a single pair. */
 static inline bool can_scale_evenly(const struct converter *converter)

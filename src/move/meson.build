@@ -3,6 +3,7 @@ sources += files(
   'convert.c',
   'convert_rows.c',
   'convert_scale.c',
+  'convert_slabs.c',
   'groups.c',
   'listed.c',
   'move.c',

@@ -27,7 +27,7 @@ OUT_OF_LINE static void convert(const struct converter *converter, const struct 
     if (mdli_plan_converting_tiles(&tiling, converter, box, setting))
         mdli_convert_tiles(converter, box, &tiling, buffers, 0, 1);
     else
-        mdli_convert_box(converter, box, buffers);
+        mdli_convert_box(converter, box, setting, buffers);
 }
 
 /* Its tables must not lie on the stack under those of a tiling. */
@@ -68,7 +68,7 @@ OUT_OF_LINE static void convert_share(const struct move *move, const struct buff
 {
     struct box share = move->box;
     if (mdli_share_box(&share, part, parts))
-        mdli_convert_box(&move->converter, &share, buffers);
+        mdli_convert_box(&move->converter, &share, &move->setting, buffers);
 }
 
 void mdli_run_move(const struct move *move, const struct buffers *buffers, size_t part,
@@ -80,7 +80,7 @@ void mdli_run_move(const struct move *move, const struct buffers *buffers, size_
     else if (move->is_tiled)
         mdli_run_tiles(&move->tiling, buffers, part, parts, NULL);
     else if (converts && parts == 1)
-        mdli_convert_box(&move->converter, &move->box, buffers);
+        mdli_convert_box(&move->converter, &move->box, &move->setting, buffers);
     else if (converts)
         convert_share(move, buffers, part, parts);
     else if (part == 0)
@@ -97,15 +97,18 @@ static void describe_tiles(const struct tiling *t, struct text *text)
 void mdli_describe_move(const struct move *move, struct text *text)
 {
     const struct conversion *element = &move->setting.element;
-    TEXT_APPEND(text, "%s on %s",
-                move->is_tiled           ? move->tiling.name
-                : move->converter.length ? "rows"
-                : move->small.transposer ? "small transpose"
-                                         : "small moves",
-                move->setting.tuning->tier->name);
+    const bool converts = move->converter.length > 0;
+    TEXT_APPEND(
+        text, "%s on %s",
+        move->is_tiled ? move->tiling.name
+        : converts
+            ? (mdli_suits_slabs(&move->converter, &move->box, &move->setting) ? "slabs" : "rows")
+        : move->small.transposer ? "small transpose"
+                                 : "small moves",
+        move->setting.tuning->tier->name);
     if (move->is_tiled)
         describe_tiles(&move->tiling, text);
-    if (move->converter.length)
+    if (converts)
         TEXT_APPEND(text, ", %s to %s", mdl_type_name(element->src_type),
                     mdl_type_name(element->dst_type));
     else
