@@ -5,9 +5,12 @@ python.extension_module(
   '_core',
   'src/arguments.c',
   'src/arrays.c',
+  'src/assign.c',
   'src/batch.c',
+  'src/borders.c',
   'src/buffer.c',
   'src/copy.c',
+  'src/copyto.c',
   'src/dlpack.c',
   'src/dtypes.c',
   'src/mapping.c',
@@ -15,6 +18,7 @@ python.extension_module(
   'src/mapping_views.c',
   'src/module.c',
   'src/overlap.c',
+  'src/request.c',
   'src/torch.c',
   # Not -isystem, which would lose to the NumPy among Debian's Python headers. NumPy's API casts
   # data pointers to function pointers.

@@ -1,13 +1,15 @@
 """Times the installed Python package beside NumPy, and beside the C calls that it wraps.
 
-Usage: python_calls.py LIBMDLAYOUT_SO [small] [large] [c] [overlap]
+Usage: python_calls.py LIBMDLAYOUT_SO [small] [large] [torch] [jobs] [c] [overlap]
 Each figure is the best of several rounds, in which the two sides take turns.
 """
 
 import ctypes
 import math
+import runpy
 import sys
 import timeit
+from pathlib import Path
 
 import mdlayout
 import numpy as np
@@ -57,6 +59,8 @@ def functions(side):
         "wild": tuple(axis * 3 - extent for axis, extent in zip(axes, dims)),
         "turned": square.T,
         "row": square[0],
+        "shorts": square.astype(">i2").T,
+        "mask": square < 0.5,
         "memory": memoryview(square.T),
     }
     for name, call in {
@@ -68,6 +72,12 @@ def functions(side):
         "ascontiguousarray, transposed": "ascontiguousarray(turned)",
         "ascontiguousarray, nothing to do": "ascontiguousarray(square)",
         "asfortranarray": "asfortranarray(square)",
+        "copyto, converting": "copyto(out, shorts)",
+        "copyto, masked": "copyto(out, square, where=mask)",
+        "ascontiguousarray, converting": "ascontiguousarray(shorts, np.float32)",
+        "pad, constant": "pad(square, 2)",
+        "pad, reflect": "pad(square, 2, 'reflect')",
+        "roll": "roll(square, (1, 2), (0, 1))",
         "ravel_multi_index": "ravel_multi_index(axes, dims)",
         "ravel_multi_index, int32": "ravel_multi_index(axes32, dims)",
         "ravel_multi_index, rows of coordinates": "ravel_multi_index(rows, dims)",
@@ -78,6 +88,24 @@ def functions(side):
         "unravel_index, int32": "unravel_index(flat32, dims)",
     }.items():
         race_numpy(name, call, variables)
+    race(
+        "copyto, scaled",
+        "mdlayout.copyto(out, shorts, scale=0.5, bias=2.0)",
+        "np.add(np.multiply(shorts, np.float32(0.5), out), 2, out)",
+        variables,
+    )
+    race(
+        "reorder_in_place",
+        "mdlayout.reorder_in_place(turned)",
+        "np.copyto(square, turned)",
+        variables,
+    )
+    rows, columns = Mapping.from_array(square), Mapping.from_array(square.T)
+    variables |= {"m": rows, "t": columns, "plan": mdlayout.plan_copy("f4", rows, "f4", columns)}
+    race(
+        "copy, transposed", "mdlayout.copy(out, m, square, t)", "np.copyto(out, turned)", variables
+    )
+    race("Plan.run, transposed", "plan.run(out, square)", "np.copyto(out, turned)", variables)
 
 
 def small():
@@ -111,6 +139,72 @@ def large():
     variables = {"a": a, "m": Mapping.from_array(a), "upper": upper}
     variables |= {"packed": np.empty(upper.required_span_size), "mask": np.tri(1000, dtype=bool).T}
     race("copy, into packed", "mdlayout.copy(packed, upper, a, m)", "a[mask]", variables)
+
+
+def beside_torch():
+    import torch
+
+    torch.set_num_threads(1)
+    heading("copyto between tensors", "copy_")
+    for side in 4, 1000:
+        square = torch.rand(side, side)
+        for name, dst, src in [
+            ("same layout", square.clone(), square),
+            ("transposed", square.clone(), square.T),
+            ("transposed, to bfloat16", square.bfloat16(), square.T),
+        ]:
+            operands = {"dst": dst, "src": src}
+            race(
+                f"{side} x {side}, {name}", "mdlayout.copyto(dst, src)", "dst.copy_(src)", operands
+            )
+
+
+def jobs():
+    """The recipes of the manual, beside the steps that NumPy needs for them."""
+    heading("whole jobs", "NumPy")
+    examples = Path(__file__).parents[2] / "examples"
+    variables = runpy.run_path(examples / "frames.py") | runpy.run_path(examples / "volumes.py")
+    frame = rng.bytes(360 * 1920)
+    cube = rng.integers(1000, size=(4, 4, 4, 64, 64, 64)).astype(">i2")
+    variables |= {
+        "frame": frame,
+        "pixels": np.ndarray((360, 638, 3), "u1", frame, strides=(1920, 3, 1)),
+        "batch": np.zeros((4, 3, 640, 640), "f2"),
+        "slot": Mapping.right((4, 3, 640, 640))[2],
+        "cube": cube,
+        "key": np.s_[20:230, 30:240, 40:250],
+        "volume": np.ones((200, 300, 250), "f4", "F"),
+        "grid": np.ones((132,) * 3),
+        "spectrum": np.ones((1000, 1000), "c8"),
+    }
+    for name, ours, theirs in [
+        (
+            "a frame into a batch",
+            "letterbox(batch, slot, frame, 360, 638, 1920)",
+            (
+                "rgb = pixels[::-1, :, ::-1].transpose(2, 0, 1).astype('f4', 'C'); "
+                "rgb *= np.float32(1 / 255 / STD); rgb -= np.float32(MEAN / STD); "
+                "batch[2] = 0; batch[2, :, 140:500, 1:639] = rgb"
+            ),
+        ),
+        (
+            "a window of a chunked cube",
+            "read_window(cube, (250,) * 3, (64,) * 3, key, 0.25, 100)",
+            (
+                "out = cube.transpose(0, 3, 1, 4, 2, 5).reshape(256, 256, 256)[key].astype('f4'); "
+                "out *= 0.25; out += 100"
+            ),
+        ),
+        ("Fortran to C order", "to_c_order(volume)", "np.ascontiguousarray(volume)"),
+        (
+            "a periodic halo",
+            "refresh_halo(grid, 2)",
+            "for g in grid, grid.swapaxes(0, 1), grid.T: g[:2], g[-2:] = g[-4:-2], g[2:4]",
+        ),
+        ("fftshift", "fftshift(spectrum)", "np.fft.fftshift(spectrum)"),
+        ("the byte shuffle", "shuffle(grid)", "grid.view('u1').reshape(-1, 8).T.copy()"),
+    ]:
+        race(name, ours, theirs, variables, 3)
 
 
 def beside_c():
@@ -218,7 +312,8 @@ def overlap():
 
 
 if __name__ == "__main__":
-    sections = {"small": small, "large": large, "c": beside_c, "overlap": overlap}
+    sections = {"small": small, "large": large, "torch": beside_torch, "jobs": jobs}
+    sections |= {"c": beside_c, "overlap": overlap}
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(sections):
         sys.exit(__doc__)
     print(f"mdlayout {mdlayout.__version__} ({mdlayout.isa}), NumPy {np.__version__}")

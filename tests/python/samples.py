@@ -34,3 +34,20 @@ def random_slice(rng, extent):
         return None if rng.random() < 0.5 else int(rng.integers(-extent - 2, extent + 3))
 
     return slice(bound(), bound(), [None, 1, -1, 2, -2, 3][rng.integers(6)])
+
+
+MODES = "constant", "edge", "wrap", "reflect", "symmetric"
+
+
+def border_indices(places, n, mode):
+    """Which of `n` items shows at each of `places`, which count from the first item."""
+    if mode == "wrap":
+        return places % n
+    if mode in ("reflect", "symmetric") and n > 1:
+        period = 2 * n - 2 * (mode == "reflect")
+        return np.minimum(places % period, (-places - (mode == "symmetric")) % period)
+    return np.clip(places, 0, n - 1)
+
+
+def all_offsets(m):
+    return np.array([m[index] for index in np.ndindex(m.shape)], int).reshape(m.shape)

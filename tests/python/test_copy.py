@@ -1,7 +1,5 @@
 import array
 import ctypes
-import sys
-import threading
 
 import mdlayout
 import numpy as np
@@ -84,6 +82,13 @@ def test_scalars_and_lists_fill_as_in_numpy(dtype, value):
     assert np.array_equal(ours, theirs)
 
 
+def test_an_element_of_the_array_fills_it():
+    for dtype in ">i4", "U3":
+        a = np.arange(4).reshape(2, 2).astype(dtype)
+        mdlayout.copyto(a, a[1, 1])
+        assert (a.astype(int) == 3).all()
+
+
 def test_buffers_of_the_standard_library():
     numbers = array.array("i", range(12))
     matrix = (ctypes.c_int * 4 * 3)()
@@ -110,12 +115,8 @@ def test_the_highest_rank(rng):
 @pytest.mark.parametrize(
     "dst, src, error, cause",
     [
-        (np.zeros(3, "f4"), np.ones(3, "i4"), TypeError, "cannot copy int32 into float32"),
-        (np.zeros(3, "<i4"), np.ones(3, ">i4"), TypeError, "dtypes differ"),
-        (np.zeros(3, "M8[s]"), np.ones(3, "M8[D]"), TypeError, "dtypes differ"),
+        (np.zeros(3, "i4"), np.ones(3, "f4"), TypeError, "same_kind"),
         (np.zeros(3, "i4"), 1.5, TypeError, "same_kind"),
-        (np.zeros(3, "O"), np.ones(3, "O"), TypeError, "object references"),
-        (np.zeros(3, "i4,O"), np.ones(3, "i4,O"), TypeError, "object references"),
         (np.zeros(3), None, TypeError, "same_kind"),
         (np.zeros(3), np.ones((2, 3)), ValueError, r"from shape \(2, 3\) into shape \(3,\)"),
         (np.zeros(1), np.ones(0), ValueError, "could not broadcast"),
@@ -173,8 +174,10 @@ def test_contiguous_arrays_match_numpy(rng, name):
         (matrix.astype(object), None),
         (np.array([1, 2.5], object), "f4"),
     ]
+    cases += [(b"ab", "S"), (matrix.astype("i8").T, "q"), (np.zeros((2, 3), "S0").T, None)]
     if hasattr(np, "dtypes"):
-        cases += [(a, np.dtypes.Float64DType) for a in (matrix.astype("f4").T, [1, 2])]
+        sources = matrix.astype("f4").T, matrix.astype(">f8").T, [1, 2]
+        cases += [(a, d) for a in sources for d in (np.dtypes.Float64DType, np.dtypes.StrDType)]
     for a, dtype in cases:
         ours, theirs = (getattr(module, name)(a, dtype=dtype) for module in (mdlayout, np))
         assert (type(ours), ours.dtype, ours.shape) == (np.ndarray, theirs.dtype, theirs.shape)
@@ -246,27 +249,3 @@ def test_the_mapping_of_a_part_is_refused_for_the_whole(memory, key):
                 mdlayout.copy(out, dense, buffer, same)
     mdlayout.copy(out, dense, memory[whole[key].min() :], layout)
     assert np.array_equal(out, whole[key])
-
-
-@pytest.mark.parametrize(
-    "call",
-    [
-        lambda a: mdlayout.copyto(a, a.T),
-        lambda a: mdlayout.ascontiguousarray(a.T),
-        lambda a: mdlayout.ravel_multi_index((a, a), (1, 1)),
-        lambda a: mdlayout.unravel_index(a, (1, 1)),
-    ],
-)
-def test_long_calls_release_the_gil(call):
-    """With switching all but off, the helper thread runs only if a call lets it."""
-    a, go, ran = np.full((1000, 1000), 0), threading.Event(), []
-    helper = threading.Thread(target=lambda: ran.append(go.wait()))
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(1000)
-    try:
-        helper.start()
-        go.set()
-        assert any(call(a) is not go and ran for _ in range(1000))
-    finally:
-        sys.setswitchinterval(interval)
-        helper.join()

@@ -101,7 +101,7 @@ def test_unravel_takes_what_numpy_takes(arguments):
         ("unravel_index", (-1, (3, 4)), ValueError, "-1 is out of bounds"),
         ("unravel_index", (0, (0, 4)), ValueError, "out of bounds"),
         ("unravel_index", ([0], ()), ValueError, "single index"),
-        ("unravel_index", ([], (3,)), TypeError, "integers"),
+        ("unravel_index", ([], (3,)), TypeError, "empty sequence"),
         ("unravel_index", (1, (3.0, 4)), TypeError, "integer"),
         ("unravel_index", (1, (1,) * 65), ValueError, "rank"),
     ],

@@ -8,11 +8,7 @@ import numpy as np
 import pytest
 from mdlayout import Mapping, NeedsCopyError
 from numpy.lib.stride_tricks import sliding_window_view
-from samples import random_shape, random_slice
-
-
-def all_offsets(m):
-    return np.array([m[index] for index in np.ndindex(m.shape)], int).reshape(m.shape)
+from samples import all_offsets, random_shape, random_slice
 
 
 @pytest.mark.parametrize(
@@ -111,7 +107,7 @@ def test_equality_is_that_of_functions():
 def test_other_queries():
     m, packed = Mapping.right((4, 6)), Mapping.blas_packed(4)
     assert (m[:, :3].blas_matrix(), m.blas_matrix("F")) == ((False, 6), (True, 6))
-    assert m[::-1, 0].blas_vector() == -6
+    assert m[:, 0].blas_vector() == 6
     assert m[1].overlaps(m[:, 2]) and not m[:, ::2].overlaps(m[:, 1::2])
     assert m[1:].reinterpret(4, 8) == Mapping.right((4, 3))[1:]
     assert (m.is_always_unique, m.is_always_exhaustive, m.is_always_strided) == (True,) * 3
@@ -155,6 +151,7 @@ def test_other_queries():
         ("m[:, :2].index(2)", ValueError, "gap"),
         ("m[1:, :2].indices([5, 7])", ValueError, "7 lies in a gap"),
         ("m[1:].indices([0])", ValueError, r"0 is out of bounds for \[5, 20\)"),
+        ("m[::-1, 0].blas_vector()", NeedsCopyError, "copy"),
         ("m[0, 1:].reinterpret(4, 8)", NeedsCopyError, "copy"),
     ],
 )
@@ -176,6 +173,9 @@ def test_pickles_and_copies_keep_the_kind_and_the_offsets(rng):
         Mapping.blas_packed(4, half, order) for half in ("upper", "lower") for order in "CF"
     ]
     mappings += [Mapping.right(()), Mapping.left_padded((3, 4), 8), Mapping.stride((2, 3), (3, 2))]
+    tiles = Mapping.tiled((5, 7), (2, 3))
+    mappings += [tiles, tiles[1:, 2:].T, Mapping.rfp(5, "lower", True), Mapping.rfp(4, "upper").T]
+    mappings += [Mapping.band((3, 3), 2, 2, order, 7) for order in ("F", "C", "diagonals")]
     for _ in range(300):
         whole = (Mapping.left if rng.integers(2) else Mapping.right)((*random_shape(rng), 3))
         mappings.append(whole[tuple(random_slice(rng, extent) for extent in whole.shape)])
@@ -183,4 +183,20 @@ def test_pickles_and_copies_keep_the_kind_and_the_offsets(rng):
         for twin in pickle.loads(pickle.dumps(m)), copy.deepcopy(m):
             assert (twin, twin.kind, twin.offset) == (m, m.kind, m.offset)
             assert np.array_equal(all_offsets(twin), all_offsets(m))
-            assert m.kind != "blas_packed" or twin.index(1) == m.index(1)
+            assert m.kind not in ("blas_packed", "rfp") or twin.index(1) == m.index(1)
+
+
+def test_pickles_of_version_1_0_load():
+    """That release pickled a dict from each expression to its mapping and the mapping's kind."""
+    stored = pickle.loads((Path(__file__).parent / "data/mappings-1.0.pickle").read_bytes())
+    assert {kind for _, kind in stored.values()} >= {"blas_packed", "left_padded", "stride_relaxed"}
+    for expression, (m, kind) in stored.items():
+        made = eval(expression)
+        assert (m, m.kind, m.offset) == (made, kind, made.offset)
+        assert kind != "blas_packed" or m.index(1) == made.index(1)
+
+
+def test_convert_knows_every_kind():
+    point = Mapping.right((1, 1))
+    for kind in "left", "stride", "blas_packed", "blocked", "band", "rfp":
+        assert (point.convert(kind).kind, point.convert(kind)) == (kind, point)

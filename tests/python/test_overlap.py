@@ -1,3 +1,5 @@
+import signal
+
 import mdlayout
 import numpy as np
 import pytest
@@ -38,16 +40,29 @@ def test_things_that_share_nothing():
     assert mdlayout.shares_memory(objects, objects[3:]) is True
 
 
-def test_max_work(rng):
-    def hard(rank):
-        strides = rng.integers(2**40, 2**41, rank)
-        start = np.zeros(1, "u1")
-        middle = as_strided(start, (2,), (int(strides.sum()) // 2,))[1:]
-        return as_strided(start, (2,) * rank, strides), middle
+def hard(rng, rank):
+    strides = rng.integers(2**54, 2**55, rank)
+    start = np.zeros(1, "u1")
+    middle = as_strided(start, (2,), (int(strides.sum()) // 2,))[1:]
+    return as_strided(start, (2 + rank // 30,) * rank, strides), middle
 
+
+def test_a_signal_ends_an_endless_search(rng):
+    pair = hard(rng, 32)
+    previous = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+            mdlayout.shares_memory(*pair)
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)
+
+
+def test_max_work(rng):
     with pytest.raises(TooHardError):
-        mdlayout.shares_memory(*hard(30), max_work=1000)
-    a, b = hard(16)
+        mdlayout.shares_memory(*hard(rng, 30), max_work=1000)
+    a, b = hard(rng, 16)
     assert mdlayout.shares_memory(a, b, max_work=-1) is np.shares_memory(a, b)
     with pytest.raises(ValueError, match="max_work"):
         mdlayout.shares_memory(a, b, max_work=-3)

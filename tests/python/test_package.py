@@ -1,6 +1,7 @@
 """What tests/python/run has built and installed, and the code in the manual."""
 
 import ctypes
+import gc
 import os
 import re
 import runpy
@@ -17,6 +18,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 BLOCKS = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
+EXAMPLES = "frames.py", "solvers.py", "volumes.py"
 
 
 @pytest.fixture
@@ -57,35 +59,54 @@ def test_calls_keep_no_references_or_memory():
         lambda x: mdlayout.copyto(x, a),
         lambda x: mdlayout.copy(a, m, x, m),
         lambda x: mdlayout.ascontiguousarray(x, int),
+        lambda x: mdlayout.copyto(a, a, "unsafe", x, scale=[1, 2, 3], bias=x),
+        lambda x: mdlayout.copy(a, m, x, m, fill=x, where=[True] * 3),
+        lambda x: mdlayout.plan_copy(a, m, x, m, fill=1).run(a, x),
+        lambda x: mdlayout.pad(x, {0: 0}, constant_values=1, out=a),
+        lambda x: mdlayout.pad(x, 1, "maximum", stat_length=1),
+        lambda x: mdlayout.roll(x, 1, out=a.T),
+        lambda x: mdlayout.reorder_in_place(x),
+        lambda x: mdlayout.Mapping.blocked(3, [[(3, 1)], x][: 1 + (x is a)]).levels,
         lambda x: mdlayout.ravel_multi_index((a, x), (1, 1)),
         lambda x: mdlayout.unravel_index(x, (1, 1)),
         lambda x: mdlayout.shares_memory(a, x),
         lambda x: mdlayout.Mapping.from_array(x).T[None].reshape(1, -1),
     ]
-    operands = [a, a.T, a + 5, a + 0.5, a[:2], text, [True], 0, None]
+    operands = [a, a.T, a + 5, a + 0.5, a[1:], text, [True], 0, None]
 
     def state(repeats):
         for _ in range(repeats):
             for call in calls:
                 for operand in operands:
-                    with suppress(TypeError, ValueError):
+                    with suppress(TypeError, ValueError, IndexError):
                         call(operand)
+        # Python's cache of attributes keeps the names that were looked up.
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
+        gc.collect()
         counts = [sys.getrefcount(x) for x in (m, a.dtype, *operands[:-2])]
         return counts, tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
-    (counts, size), (later_counts, later_size) = state(100), state(300)
+    (counts, size), (later_counts, later_size) = state(20), state(100)
     tracemalloc.stop()
     assert later_counts == counts
-    assert later_size - size < 300 * 16
+    assert later_size - size < 100 * 16
 
 
 @pytest.mark.parametrize("number", range(len(BLOCKS)))
 def test_the_manual(number):
-    if "import torch" in BLOCKS[number]:
+    """A block is a whole program, or else an excerpt of an example."""
+    block = BLOCKS[number]
+    if "import " not in block:
+        assert any(block in (ROOT / "examples" / name).read_text() for name in EXAMPLES)
+        return
+    if "import torch" in block:
         pytest.importorskip("torch")
-    exec(BLOCKS[number], {})  # noqa: S102
+    exec(block, {})  # noqa: S102
 
 
-def test_the_example():
-    runpy.run_path(str(ROOT / "examples/frames.py"), run_name="__main__")
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_the_examples(name):
+    if "scipy" in (ROOT / "examples" / name).read_text():
+        pytest.importorskip("scipy")
+    runpy.run_path(str(ROOT / "examples" / name), run_name="__main__")

@@ -1,3 +1,4 @@
+import itertools
 import subprocess
 import sys
 
@@ -21,6 +22,14 @@ def test_copies(torch, dress, name):
     mdlayout.copyto(dress(ours[:, :, 1:]), dress(src))
     theirs[:, :, 1:].copy_(src)
     assert torch.equal(ours, theirs)
+
+
+def test_conversions(torch):
+    src = torch.randn(50, 40, generator=torch.Generator().manual_seed(1)) * 30
+    dtypes = torch.bfloat16, torch.float16, torch.float32, torch.float64, torch.int16
+    for to, of in itertools.product(dtypes, repeat=2):
+        mdlayout.copyto(ours := torch.empty(40, 50, dtype=to), src.to(of).T, "unsafe")
+        assert torch.equal(ours, src.to(of).T.to(to))
 
 
 def test_mixing_with_numpy(torch):
@@ -52,6 +61,12 @@ WRITES = {
     "copyto": lambda x: mdlayout.copyto(x, 5.0),
     "copyto a view": lambda x: mdlayout.copyto(x[1:], 5.0),
     "copy": lambda x: mdlayout.copy(x, ROW, np.ones(3, "f4"), ROW),
+    "plan": lambda x: mdlayout.plan_copy(x, ROW, "f8", ROW).run(x, np.ones(3)),
+    "mask": lambda x: mdlayout.copyto(x, 5.0, where=x > 0),
+    "pad": lambda x: mdlayout.pad(x[1:2], 1, out=x),
+    "pad by NumPy": lambda x: mdlayout.pad(x[1:2], 1, "mean", out=x),
+    "roll": lambda x: mdlayout.roll(x, 1, out=x),
+    "reorder": mdlayout.reorder_in_place,
 }
 
 
@@ -133,7 +148,16 @@ halves = torch.arange(4.0).bfloat16().reshape(2, 2)
 small = torch.ones(2, dtype=torch.float8_e5m2)
 mdlayout.copyto(halves, halves.T)
 assert halves.tolist() == [[0, 2], [1, 3]]
+assert mdlayout.ascontiguousarray(halves.T, "f4").tolist() == [[0, 1], [2, 3]]
+mdlayout.copyto(halves, 1.5, where=[True, False], scale=halves[0, 1:])
+mdlayout.pad(halves[:1], [(0, 1), (0, 0)], constant_values=7, out=halves)
+assert halves.tolist() == [[3, 2], [7, 7]]
 for call in [
+    lambda: mdlayout.copyto(halves, np.ones(2, "f4"), "safe"),
+    lambda: mdlayout.pad(halves, 1),
+    lambda: mdlayout.pad(halves, 0, "mean", out=halves),
+    lambda: mdlayout.roll(halves, 1),
+    lambda: mdlayout.reorder_in_place(halves),
     lambda: mdlayout.ascontiguousarray(halves),
     lambda: mdlayout.copyto(halves, small),
     lambda: mdlayout.copyto(np.zeros((2, 2), "i2"), halves),

@@ -1,8 +1,8 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import EllipsisType
 from typing import Any, Literal, SupportsIndex, TypeAlias, final, overload
 
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 # Anything with the buffer protocol or DLPack. Before Python 3.12 no type says so.
 _Array: TypeAlias = object
@@ -11,8 +11,24 @@ _Order: TypeAlias = Literal["C", "F"]
 _OneMode: TypeAlias = Literal["raise", "wrap", "clip"]
 _Mode: TypeAlias = _OneMode | Sequence[_OneMode]
 _Selector: TypeAlias = slice | EllipsisType | None
+_Triangle: TypeAlias = Literal["upper", "lower"]
+_Casting: TypeAlias = Literal["no", "equiv", "safe", "same_kind", "unsafe"]
+_Border: TypeAlias = Literal["constant", "edge", "wrap", "reflect", "symmetric", "empty"]
+_PadMode: TypeAlias = (
+    _Border | Literal["linear_ramp", "maximum", "mean", "median", "minimum"] | Callable[..., object]
+)
+_Widths: TypeAlias = ArrayLike | dict[int, int | tuple[int, int]]
 _Kind: TypeAlias = Literal[
-    "left", "right", "stride", "left_padded", "right_padded", "blas_packed", "stride_relaxed"
+    "left",
+    "right",
+    "stride",
+    "left_padded",
+    "right_padded",
+    "blas_packed",
+    "stride_relaxed",
+    "blocked",
+    "band",
+    "rfp",
 ]
 
 __version__: str
@@ -36,8 +52,28 @@ class Mapping:
     def stride_relaxed(shape: _Integers, strides: _Integers) -> Mapping: ...
     @staticmethod
     def blas_packed(
-        n: SupportsIndex, triangle: Literal["upper", "lower"] = "upper", order: _Order = "C"
+        n: SupportsIndex, triangle: _Triangle = "upper", order: _Order = "C"
     ) -> Mapping: ...
+    @staticmethod
+    def rfp(n: SupportsIndex, triangle: _Triangle, transposed: bool = False) -> Mapping: ...
+    @staticmethod
+    def band(
+        shape: _Integers,
+        lower: SupportsIndex,
+        upper: SupportsIndex,
+        order: Literal["F", "C", "diagonals", "diagonals_t"] = "F",
+        leading_dimension: SupportsIndex | None = None,
+    ) -> Mapping: ...
+    @staticmethod
+    def blocked(
+        shape: _Integers, levels: Sequence[Sequence[Sequence[SupportsIndex]]]
+    ) -> Mapping: ...
+    @staticmethod
+    def tiled(
+        shape: _Integers, tile: _Integers, tile_order: _Order = "C", element_order: _Order = "C"
+    ) -> Mapping: ...
+    @staticmethod
+    def tagged(shape: _Integers, tag: str) -> Mapping: ...
     @staticmethod
     def from_array(a: _Array) -> Mapping: ...
     @property
@@ -50,6 +86,10 @@ class Mapping:
     def size(self) -> int: ...
     @property
     def strides(self) -> tuple[int, ...]: ...
+    @property
+    def levels(self) -> tuple[tuple[tuple[int, int], ...], ...]: ...
+    @property
+    def level_starts(self) -> tuple[int, ...]: ...
     @property
     def offset(self) -> int: ...
     @property
@@ -100,11 +140,85 @@ class Mapping:
     def reinterpret(
         self, itemsize: int, new_itemsize: int, axis: SupportsIndex = -1
     ) -> Mapping: ...
+    def whole_blocks(self) -> Mapping: ...
 
-def copyto(dst: _Array, src: _Array) -> None: ...
-def copy(dst: _Array, dst_mapping: Mapping, src: _Array, src_mapping: Mapping) -> None: ...
-def ascontiguousarray(a: _Array, dtype: DTypeLike | None = None) -> NDArray[Any]: ...
-def asfortranarray(a: _Array, dtype: DTypeLike | None = None) -> NDArray[Any]: ...
+@final
+class Plan:
+    def run(self, dst: _Array, src: _Array, *, part: int = 0, parts: int = 1) -> None: ...
+
+def copyto(
+    dst: _Array,
+    src: _Array,
+    casting: _Casting = "same_kind",
+    where: _Array = True,
+    *,
+    scale: _Array | None = None,
+    bias: _Array | None = None,
+    saturate: bool = False,
+    threads: int = 1,
+) -> None: ...
+def copy(
+    dst: _Array,
+    dst_mapping: Mapping,
+    src: _Array,
+    src_mapping: Mapping,
+    *,
+    before: _Integers | None = None,
+    mode: _Border = "constant",
+    fill: object = 0,
+    triangle: _Triangle | None = None,
+    casting: _Casting = "same_kind",
+    where: _Array = True,
+    scale: _Array | None = None,
+    bias: _Array | None = None,
+    saturate: bool = False,
+    threads: int = 1,
+) -> None: ...
+def plan_copy(
+    dst: _Array | DTypeLike,
+    dst_mapping: Mapping,
+    src: _Array | DTypeLike,
+    src_mapping: Mapping,
+    *,
+    before: _Integers | None = None,
+    mode: _Border = "constant",
+    fill: object = 0,
+    triangle: _Triangle | None = None,
+    casting: _Casting = "same_kind",
+    scale: _Array | None = None,
+    bias: _Array | None = None,
+    saturate: bool = False,
+    threads: int = 1,
+) -> Plan: ...
+def ascontiguousarray(
+    a: _Array, dtype: DTypeLike | None = None, *, like: object = None, threads: int = 1
+) -> NDArray[Any]: ...
+def asfortranarray(
+    a: _Array, dtype: DTypeLike | None = None, *, like: object = None, threads: int = 1
+) -> NDArray[Any]: ...
+def reorder_in_place(
+    a: _Array, axes: _Integers | None = None, order: _Order = "C", *, threads: int = 1
+) -> NDArray[Any]: ...
+
+# These two return `out` if it is given, and otherwise a NumPy array.
+def pad(
+    array: _Array,
+    pad_width: _Widths,
+    mode: _PadMode = "constant",
+    *,
+    constant_values: object = 0,
+    out: _Array | None = None,
+    threads: int = 1,
+    **kwargs: object,
+) -> Any: ...
+def roll(
+    a: _Array,
+    shift: _Integers,
+    axis: _Integers | None = None,
+    *,
+    out: _Array | None = None,
+    threads: int = 1,
+) -> Any: ...
 def shares_memory(a: _Array, b: _Array, /, max_work: int | None = None) -> bool: ...
 
 # Arrays of int64 for arrays, and int64 scalars for scalars.

@@ -33,9 +33,44 @@ typedef PyObject *keyword_function(PyObject *self, PyObject *args, PyObject *kwa
             name signature "\n--\n\n" summary                                                      \
     }
 
+/* The type of those that are called often on little data, and so take their arguments as they lie
+ * on Python's stack: `count` by position, then one for each name in the tuple `keywords`. */
+typedef PyObject *fast_function(PyObject *self, PyObject *const *args, Py_ssize_t count,
+                                PyObject *keywords);
+
+#define FAST_METHOD(name, function, signature, summary)                                            \
+    {                                                                                              \
+        name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL | METH_KEYWORDS,              \
+            name signature "\n--\n\n" summary                                                      \
+    }
+
+enum { MAX_PARAMETERS = 14 };
+
+/* Of the parameters, the first `required` must be given, and `positional` need no keyword. */
+typedef struct signature {
+    const char *function;
+    Py_ssize_t required, positional;
+    const char *names[MAX_PARAMETERS + 1];
+} signature;
+
+/* Sorts the arguments of a fast_function into `values`, which are NULL so far, and borrowed. If
+ * `others` is not NULL, unknown keywords are no error, and go into a new dict there. */
+bool unpack(const signature *takes, PyObject *const *args, Py_ssize_t count, PyObject *keywords,
+            PyObject **values, PyObject **others);
+
 #define KEYWORDS(...) ((char *[]){__VA_ARGS__, NULL})
 
+/* What the package takes from NumPy's Python interface, when it is imported. */
+extern struct numpy_parts {
+    PyObject *copyto, *ascontiguousarray, *asfortranarray, *pad, *roll;
+    PyObject *array_function, *too_hard_error, *same_kind;
+} numpy;
+
+bool find_numpy_parts(void);
 bool add_exceptions(PyObject *module);
+
+/* Calls `function`, and releases `args` and `kwargs`. Fails if either is NULL. */
+PyObject *call_with(PyObject *function, PyObject *args, PyObject *kwargs);
 
 /* `from module import name`. */
 PyObject *import_from(const char *module, const char *name);
@@ -54,10 +89,24 @@ PyObject *raise_status(mdl_status status);
 int to_int64(PyObject *object, void *int64_out);
 int to_int_list(PyObject *object, void *int_list_out); /* One integer, or a sequence of them. */
 int to_order(PyObject *object, void *order_out);       /* "C", "F" or None. */
+int to_triangle(PyObject *object, void *triangle_out);
+
+/* Reads one integer, or a sequence of them. Fails with `too_many` if they exceed `capacity`. */
+bool read_integers(PyObject *object, size_t capacity, mdl_status too_many, size_t *count,
+                   int64_t *items);
 
 /* Which of the NULL-terminated `names` the string `object` spells, or -1 with an exception that
  * says `expected`. */
 int choose(PyObject *object, const char *const *names, const char *expected);
+
+/* Stores `item` in a new tuple, or, if it is NULL, releases the tuple. */
+static inline void put_item(PyObject **tuple, size_t k, PyObject *item)
+{
+    if (item)
+        PyTuple_SET_ITEM(*tuple, (Py_ssize_t)k, item);
+    else
+        Py_CLEAR(*tuple);
+}
 
 PyObject *tuple_of(size_t count, const int64_t *items);
 

@@ -60,9 +60,9 @@ static PyArrayObject *convert(PyObject *object, array_use use)
     }
     if (!is_plain(object) && PyObject_HasAttrString(object, "__dlpack__")) {
         PyArrayObject *array = array_from_dlpack(object, use, false);
-        return array || use == WRITE ? array : array_after_refusal(object);
+        return array || use & WRITE ? array : array_after_refusal(object);
     }
-    if (use != WRITE)
+    if (!(use & WRITE))
         return (PyArrayObject *)PyArray_FROM_O(object);
     PyErr_Format(PyExc_TypeError,
                  "the destination must be an array with the buffer protocol or DLPack, not %s",
@@ -73,7 +73,7 @@ static PyArrayObject *convert(PyObject *object, array_use use)
 PyArrayObject *as_array(PyObject *object, array_use use)
 {
     PyArrayObject *array = convert(object, use);
-    if (array && use == WRITE && PyArray_FailUnlessWriteable(array, "the destination") < 0)
+    if (array && use & WRITE && PyArray_FailUnlessWriteable(array, "the destination") < 0)
         Py_CLEAR(array);
     return array;
 }
@@ -144,4 +144,31 @@ mdl_status layout_of_bytes(PyArrayObject *array, mdl_mapping **out)
         rank += extents[rank] != 1;
     }
     return mdl_layout_bytes(rank, extents, strides, (size_t)PyArray_ITEMSIZE(array), out);
+}
+
+mdl_status check_unique(PyArrayObject *array)
+{
+    mdl_mapping *bytes = NULL;
+    mdl_answer repeats = MDL_NO;
+    mdl_status status = layout_of_bytes(array, &bytes);
+    if (status == MDL_OK)
+        status = mdl_self_overlap(bytes, 0, &repeats);
+    mdl_free(bytes);
+    return repeats == MDL_NO    ? status
+           : repeats == MDL_YES ? MDL_ERROR_NOT_UNIQUE
+                                : MDL_ERROR_UNDECIDED;
+}
+
+bool raise_about_shapes(const char *subject, const char *format, PyArrayObject *array, size_t rank,
+                        const int64_t *extents)
+{
+    PyObject *own = PyArray_IntTupleFromIntp(PyArray_NDIM(array), PyArray_DIMS(array));
+    PyObject *other = own ? tuple_of(rank, extents) : NULL;
+    PyObject *rest = other ? PyUnicode_FromFormat(format, own, other) : NULL;
+    if (rest)
+        PyErr_Format(PyExc_ValueError, "%s%U", subject, rest);
+    Py_XDECREF(rest);
+    Py_XDECREF(other);
+    Py_XDECREF(own);
+    return false;
 }

@@ -4,11 +4,13 @@
 
 #include "arguments.h"
 
-typedef enum array_use {
-    READ,
-    KEEP, /* Read, and perhaps returned to the caller. */
-    WRITE /* Follow the write with note_write(). */
-} array_use;
+/* What will be done with an array besides reading it. The flags combine. */
+typedef unsigned array_use;
+enum {
+    READ = 0,
+    KEEP = 1, /* A result may share its memory. */
+    WRITE = 2 /* Follow the write with note_write(). */
+};
 
 /* A new reference. Unless it is to be written, `object` may be anything that NumPy converts. */
 PyArrayObject *as_array(PyObject *object, array_use use);
@@ -46,5 +48,18 @@ bool element_strides(PyArrayObject *array, int64_t *strides);
 
 /* As mdl_layout_bytes() describes the array, but without its axes of extent 1. */
 mdl_status layout_of_bytes(PyArrayObject *array, mdl_mapping **out);
+
+/* MDL_OK if no two elements share a byte, and otherwise a status that says why not. */
+mdl_status check_unique(PyArrayObject *array);
+
+static inline int contiguity_flag(NPY_ORDER order)
+{
+    return order == NPY_CORDER ? NPY_ARRAY_C_CONTIGUOUS : NPY_ARRAY_F_CONTIGUOUS;
+}
+
+/* Raises ValueError with `subject`, then `format`, which has a %R for the shape of `array` and
+ * one for the other shape. Returns false. */
+bool raise_about_shapes(const char *subject, const char *format, PyArrayObject *array, size_t rank,
+                        const int64_t *extents);
 
 #endif

@@ -8,12 +8,15 @@ enum { CHUNK = 1024 };
 
 static const npy_intp ITEM = sizeof(int64_t);
 
-static PyArrayObject *read_integers(PyObject *object)
+static PyArrayObject *read_index_array(PyObject *object)
 {
     PyArrayObject *array = as_array(object, READ);
     if (array && !PyArray_ISINTEGER(array) && !PyArray_ISBOOL(array)) {
-        raise_about_dtypes("indices must be integers of up to 64 bits, not %U",
-                           PyArray_DESCR(array), NULL);
+        raise_about_dtypes(
+            PyArray_SIZE(array) || shares_its_memory(object)
+                ? "indices must be integers of up to 64 bits, not %U"
+                : "indices must be integral: the provided empty sequence was taken for %U",
+            PyArray_DESCR(array), NULL);
         Py_CLEAR(array);
     }
     return array;
@@ -155,7 +158,7 @@ static PyObject *ravel_sequence(view target, PyObject *multi_index, PyObject *mo
     PyArrayObject *operands[MDL_MAX_RANK + 1];
     for (; count < rank; count++) {
         PyObject *item = PySequence_GetItem(multi_index, count);
-        operands[count] = item ? read_integers(item) : NULL;
+        operands[count] = item ? read_index_array(item) : NULL;
         Py_XDECREF(item);
         if (!operands[count])
             break;
@@ -223,7 +226,7 @@ static PyObject *unravel_array(view target, PyArrayObject *flat)
 
 PyObject *indices_of(view target, PyObject *offsets)
 {
-    PyArrayObject *given = read_integers(offsets);
+    PyArrayObject *given = read_index_array(offsets);
     if (!given)
         return NULL;
     int flags = NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST | (target.base ? NPY_ARRAY_ENSURECOPY : 0);
@@ -235,9 +238,10 @@ PyObject *indices_of(view target, PyObject *offsets)
     uint64_t *items = PyArray_DATA(flat);
     for (npy_intp k = target.base ? PyArray_SIZE(flat) : 0; k-- > 0;)
         items[k] -= (uint64_t)target.base;
-    PyObject *result = mdl_rank(target.mapping) == 0 && PyArray_NDIM(flat) > 0
-                           ? PyErr_Format(PyExc_ValueError, "a 0-d shape takes only a single index")
-                           : unravel_array(target, flat);
+    PyObject *result =
+        mdl_rank(target.mapping) == 0 && PyArray_NDIM(flat) > 0
+            ? PyErr_Format(PyExc_ValueError, "the shape of a 0d array takes only a single index")
+            : unravel_array(target, flat);
     Py_DECREF(flat);
     return result;
 }

@@ -1,249 +1,278 @@
-/* copyto, copy, ascontiguousarray and asfortranarray. */
+/* copy, plan_copy and the Plan class: copies between buffers that are read through mappings. */
+#include "assign.h"
 #include "buffer.h"
 #include "dtypes.h"
 #include "functions.h"
-#include "mapping.h"
 
-typedef struct byte_axes {
-    size_t rank;
-    int64_t extents[MDL_MAX_RANK], strides[MDL_MAX_RANK];
-} byte_axes;
+enum {
+    DST,
+    DST_MAPPING,
+    SRC,
+    SRC_MAPPING,
+    FIRST_OPTION,
+    VALUE_COUNT = FIRST_OPTION + OPTION_COUNT
+};
+#define OPERANDS "dst", "dst_mapping", "src", "src_mapping"
 
-/* Leaves out an axis of extent 1, which makes room for the axis that mdl_layout_bytes() adds. */
-static void append_axis(byte_axes *axes, int64_t extent, int64_t stride)
+static bool check_mappings(PyObject *const *values)
 {
-    axes->extents[axes->rank] = extent;
-    axes->strides[axes->rank] = stride;
-    axes->rank += extent != 1;
+    for (int k = DST_MAPPING; k <= SRC_MAPPING; k += SRC_MAPPING - DST_MAPPING)
+        if (!Py_IS_TYPE(values[k], &mapping_type))
+            return PyErr_Format(PyExc_TypeError, "%s must be a Mapping, not %s",
+                                k == DST_MAPPING ? "dst_mapping" : "src_mapping",
+                                Py_TYPE(values[k])->tp_name);
+    return true;
 }
 
-static bool check_dtypes(PyArray_Descr *to, PyArray_Descr *from)
+static bool read_options(request *r, PyObject *const *values, PyArray_Descr *dtype)
 {
-    if (PyDataType_REFCHK(to) || PyDataType_REFCHK(from))
-        raise_about_dtypes("cannot copy %U into %U: object references", from, to);
-    else if (to != from && !PyArray_EquivTypes(to, from))
-        raise_about_dtypes("the dtypes differ: cannot copy %U into %U", from, to);
-    else
-        return true;
-    return false;
+    const mdl_mapping *m = handle_of(values[DST_MAPPING]);
+    return read_request(r, values + FIRST_OPTION, mdl_rank(m), mdl_extents(m), dtype);
 }
 
-/* Gives the source the destination's axes. As in NumPy, its extra leading axes must be 1. */
-static bool align_axes(PyArrayObject *dst, PyArrayObject *src, byte_axes *to, byte_axes *from)
+/* Where two shapes do not fit, the message shows them. */
+static bool report_between(mdl_status status, PyObject *to, PyObject *from)
 {
-    int extra = PyArray_NDIM(src) - PyArray_NDIM(dst);
-    bool fits = true;
-    for (int axis = 0; axis < extra; axis++)
-        fits = fits && PyArray_DIM(src, axis) == 1;
-    to->rank = from->rank = 0;
-    for (int axis = 0; axis < PyArray_NDIM(dst); axis++) {
-        bool repeats = axis + extra < 0 || PyArray_DIM(src, axis + extra) == 1;
-        fits = fits && (repeats || PyArray_DIM(src, axis + extra) == PyArray_DIM(dst, axis));
-        append_axis(to, PyArray_DIM(dst, axis), PyArray_STRIDE(dst, axis));
-        append_axis(from, PyArray_DIM(dst, axis), repeats ? 0 : PyArray_STRIDE(src, axis + extra));
-    }
-    if (fits)
-        return true;
-    PyObject *have = PyArray_IntTupleFromIntp(PyArray_NDIM(src), PyArray_DIMS(src));
-    PyObject *want = PyArray_IntTupleFromIntp(PyArray_NDIM(dst), PyArray_DIMS(dst));
-    if (have && want)
-        PyErr_Format(PyExc_ValueError,
-                     "could not broadcast input array from shape %R into shape %R", have, want);
-    Py_XDECREF(have);
-    Py_XDECREF(want);
-    return false;
+    if (status != MDL_ERROR_SHAPE_MISMATCH && status != MDL_ERROR_RANK_MISMATCH &&
+        status != MDL_ERROR_BUFFER_TOO_SMALL)
+        return report_copy(status);
+    return PyErr_Format(PyExc_ValueError, "cannot copy from %R to %R: %s", from, to,
+                        mdl_status_message(status));
 }
 
-static bool report_copy(mdl_status status)
+static bool copy_through(PyArrayObject *dst, PyObject *to, PyArrayObject *src, PyObject *from,
+                         const mdl_copy_options *options)
 {
-    if (status == MDL_ERROR_NOT_UNIQUE)
-        PyErr_SetString(PyExc_ValueError, "the destination's elements overlap each other");
-    else if (status != MDL_OK)
-        raise_status(status);
-    return status == MDL_OK;
-}
-
-/* Copies whole elements. The dtypes agree. */
-static bool copy_bytes(PyArrayObject *dst, PyArrayObject *src)
-{
-    byte_axes to, from;
-    if (!align_axes(dst, src, &to, &from))
-        return false;
-    size_t item_size = (size_t)PyArray_ITEMSIZE(dst);
-    if (PyArray_NBYTES(dst) == 0)
-        return true;
-    mdl_mapping *dst_map = NULL, *src_map = NULL;
-    mdl_status status = mdl_layout_bytes(to.rank, to.extents, to.strides, item_size, &dst_map);
-    if (status == MDL_OK)
-        status = mdl_layout_bytes(from.rank, from.extents, from.strides, item_size, &src_map);
-    if (status == MDL_OK) {
-        char *dst_start = PyArray_BYTES(dst) - mdl_origin(dst_map);
-        const char *src_start = PyArray_BYTES(src) - mdl_origin(src_map);
-        PyThreadState *saved = begin_long_call(mdl_size(dst_map), 1);
-        status = mdl_copy(dst_start, (size_t)mdl_required_span_size(dst_map), dst_map, src_start,
-                          (size_t)mdl_required_span_size(src_map), src_map, 1);
-        end_long_call(saved);
-    }
-    mdl_free(dst_map);
-    mdl_free(src_map);
-    return report_copy(status);
-}
-
-/* NumPy spares the gaps of records, but would write to a destination that overlaps itself. */
-static bool copy_fields(PyArrayObject *dst, PyArrayObject *src)
-{
-    mdl_mapping *map = NULL;
-    mdl_answer overlaps = MDL_NO;
-    mdl_status status = layout_of_bytes(dst, &map);
-    if (status == MDL_OK)
-        status = mdl_self_overlap(map, 0, &overlaps);
-    mdl_free(map);
-    if (overlaps != MDL_NO)
-        status = overlaps == MDL_YES ? MDL_ERROR_NOT_UNIQUE : MDL_ERROR_UNDECIDED;
-    return report_copy(status) && PyArray_CopyInto(dst, src) == 0;
-}
-
-static PyArrayObject *convert_literal(PyObject *object, PyArray_Descr *dtype)
-{
-    Py_INCREF(dtype);
-    return (PyArrayObject *)PyArray_FromAny(object, dtype, 0, 0, NPY_ARRAY_FORCECAST, NULL);
-}
-
-/* Python's own values have no dtype, so NumPy turns them into the destination's by its rules. */
-static PyArrayObject *read_source(PyObject *object, PyArrayObject *dst)
-{
-    bool is_literal =
-        !PyArray_Check(object) && !stands_in_for(PyArray_DESCR(dst)) &&
-        (PyBytes_Check(object) ? PyArray_TYPE(dst) == NPY_STRING : !shares_its_memory(object));
-    if (!is_literal)
-        return as_array(object, READ);
-    bool is_inexact = PyArray_ISFLOAT(dst) || PyArray_ISCOMPLEX(dst);
-    if ((PyFloat_CheckExact(object) && is_inexact) ||
-        (PyLong_CheckExact(object) && (is_inexact || PyArray_ISINTEGER(dst))))
-        return convert_literal(object, PyArray_DESCR(dst));
-    PyArrayObject *values = (PyArrayObject *)PyArray_FROM_O(object);
-    if (!values || PyArray_EquivArrTypes(values, dst))
-        return values;
-    PyObject *cast =
-        PyArray_NewLikeArray(values, NPY_CORDER, (PyArray_Descr *)Py_NewRef(PyArray_DESCR(dst)), 0);
-    PyObject *numpy = cast ? PyImport_ImportModule("numpy") : NULL;
-    PyObject *source = PyArray_NDIM(values) ? (PyObject *)values : object;
-    PyObject *done = numpy ? PyObject_CallMethod(numpy, "copyto", "OO", cast, source) : NULL;
-    if (!done)
-        Py_CLEAR(cast);
-    Py_XDECREF(done);
-    Py_XDECREF(numpy);
-    Py_DECREF(values);
-    return (PyArrayObject *)cast;
-}
-
-PyObject *py_copyto(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
-{
-    PyObject *dst_object, *src_object;
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "OO:copyto", KEYWORDS("dst", "src"), &dst_object,
-                                     &src_object))
-        return NULL;
-    PyArrayObject *dst = as_array(dst_object, WRITE);
-    PyArrayObject *src = dst ? read_source(src_object, dst) : NULL;
-    bool ok = src && check_dtypes(PyArray_DESCR(dst), PyArray_DESCR(src));
-    if (ok)
-        ok = is_solid(PyArray_DESCR(dst)) ? copy_bytes(dst, src) : copy_fields(dst, src);
-    Py_XDECREF(dst);
-    Py_XDECREF(src);
-    return ok && note_write(dst_object) ? Py_NewRef(Py_None) : NULL;
-}
-
-static bool copy_through(PyArrayObject *dst, PyObject *to, PyArrayObject *src, PyObject *from)
-{
-    if (!is_solid(PyArray_DESCR(dst)))
-        return PyErr_Format(PyExc_ValueError, "the dtype has gaps between its fields");
     byte_range target, source;
     if (!find_buffer(dst, to, "destination", &target) || !find_buffer(src, from, "source", &source))
         return false;
     PyThreadState *saved = begin_long_call(mdl_size(handle_of(to)), PyArray_ITEMSIZE(dst));
-    mdl_status status = mdl_copy(target.start, target.length, handle_of(to), source.start,
-                                 source.length, handle_of(from), (size_t)PyArray_ITEMSIZE(dst));
+    mdl_status status =
+        mdl_copy_with(target.start, target.length, handle_of(to), source.start, source.length,
+                      handle_of(from), (size_t)PyArray_ITEMSIZE(dst), options);
     end_long_call(saved);
-    return report_copy(status);
+    return report_between(status, to, from);
 }
 
-PyObject *py_copy(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
+/* NumPy chooses between row-major copies of the old values and of the new ones. */
+static bool copy_where(PyArrayObject *dst, PyObject *to, PyArrayObject *src, PyObject *from,
+                       const request *r)
 {
-    PyObject *dst_object, *src_object, *to, *from;
-    if (!PyArg_ParseTupleAndKeywords(
-            args, kwargs, "OO!OO!:copy", KEYWORDS("dst", "dst_mapping", "src", "src_mapping"),
-            &dst_object, &mapping_type, &to, &src_object, &mapping_type, &from))
-        return NULL;
-    PyArrayObject *dst = as_array(dst_object, WRITE);
-    PyArrayObject *src = dst ? read_source(src_object, dst) : NULL;
-    bool ok = src && check_dtypes(PyArray_DESCR(dst), PyArray_DESCR(src)) &&
-              copy_through(dst, to, src, from);
-    Py_XDECREF(dst);
-    Py_XDECREF(src);
-    return ok && note_write(dst_object) ? Py_NewRef(Py_None) : NULL;
-}
-
-/* `dtype`, which may be NULL, is borrowed. */
-static PyObject *make_contiguous(PyArrayObject *array, PyArray_Descr *dtype, NPY_ORDER order)
-{
-    PyArray_Descr *own = PyArray_DESCR(array);
-    bool converts = dtype && !PyArray_EquivTypes(own, dtype);
-    if (!check_result_dtype(own))
-        return NULL;
-    int flag = order == NPY_CORDER ? NPY_ARRAY_C_CONTIGUOUS : NPY_ARRAY_F_CONTIGUOUS;
-    bool in_order = PyArray_CHKFLAGS(array, flag);
-    if (in_order && !dtype && PyArray_CheckExact(array) && PyArray_NDIM(array) > 0)
-        return Py_NewRef(array);
-    if (in_order || converts || PyDataType_REFCHK(own)) {
-        /* There is nothing to move, or NumPy converts as it moves. */
-        Py_XINCREF(dtype);
-        PyObject *result =
-            PyArray_FromAny((PyObject *)array, dtype, 0, 0,
-                            flag | NPY_ARRAY_ENSUREARRAY | NPY_ARRAY_FORCECAST, NULL);
-        if (result && PyArray_NDIM((PyArrayObject *)result) == 0)
-            Py_SETREF(result, PyArray_Ravel((PyArrayObject *)result, NPY_CORDER));
-        return result;
-    }
-    PyObject *result = PyArray_NewLikeArray(array, order, NULL, 0);
-    if (result && !copy_bytes((PyArrayObject *)result, array))
-        Py_CLEAR(result);
-    return result;
-}
-
-/* PyArray_DescrConverter2() takes a class such as np.dtypes.Float64DType for `object`. */
-static int to_dtype(PyObject *object, void *dtype_out)
-{
-    bool is_class =
-        PyType_Check(object) && PyType_IsSubtype((PyTypeObject *)object, &PyArrayDescr_Type);
-    PyObject *meant = is_class ? PyObject_GetAttrString(object, "type") : Py_NewRef(object);
-    int ok = meant && PyArray_DescrConverter2(meant, dtype_out);
-    Py_XDECREF(meant);
+    const mdl_mapping *m = handle_of(to);
+    npy_intp shape[MDL_MAX_RANK];
+    for (size_t axis = 0; axis < mdl_rank(m); axis++)
+        shape[axis] = (npy_intp)Py_MIN(mdl_extents(m)[axis], NPY_MAX_INTP);
+    view made = {NULL, 0};
+    PyObject *rows =
+        new_mapping(mdl_layout_right(mdl_rank(m), mdl_extents(m), &made.mapping), &made, NULL);
+    if (!rows)
+        return false;
+    PyArrayObject *old = (PyArrayObject *)PyArray_Zeros(
+        (int)mdl_rank(m), shape, (PyArray_Descr *)Py_NewRef(PyArray_DESCR(dst)), 0);
+    mdl_copy_options plain = {.struct_size = sizeof plain, .region = r->options.region};
+    PyArrayObject *fresh = old && copy_through(old, rows, dst, to, &plain)
+                               ? (PyArrayObject *)PyArray_NewCopy(old, NPY_CORDER)
+                               : NULL;
+    bool ok = fresh && copy_through(fresh, rows, src, from, &r->options) &&
+              numpy_copyto(old, (PyObject *)fresh, r) && copy_through(dst, to, old, rows, &plain);
+    Py_XDECREF(fresh);
+    Py_XDECREF(old);
+    Py_DECREF(rows);
     return ok;
 }
 
-static PyObject *as_contiguous(PyObject *args, PyObject *kwargs, const char *format,
-                               NPY_ORDER order)
+/* Takes over `src`, and returns it in a dtype that the library can copy into `dtype`. */
+static PyArrayObject *make_copyable(PyArrayObject *src, PyObject *from, PyArray_Descr *dtype,
+                                    request *r)
 {
-    PyObject *object;
-    PyArray_Descr *dtype = NULL;
-    PyArrayObject *array = NULL;
-    if (PyArg_ParseTupleAndKeywords(args, kwargs, format, KEYWORDS("a", "dtype"), &object, to_dtype,
-                                    &dtype)) {
-        array = dtype && !shares_its_memory(object) ? convert_literal(object, dtype)
-                                                    : as_array(object, KEEP);
-    }
-    PyObject *result = array ? make_contiguous(array, dtype, order) : NULL;
+    PyArray_Descr *own = PyArray_DESCR(src);
+    if (library_can_copy(r, dtype, own))
+        return src;
+    PyArrayObject *cast = NULL;
+    byte_range unused;
+    if (!PyArray_ISONESEGMENT(src) || !numpy_can_copy(r, dtype, own) ||
+        !library_can_copy(r, dtype, dtype))
+        refuse_dtypes(r, dtype, own);
+    else if (find_buffer(src, from, "source", &unused))
+        cast = (PyArrayObject *)PyArray_NewLikeArray(src, NPY_ANYORDER,
+                                                     (PyArray_Descr *)Py_NewRef(dtype), 0);
+    if (cast && !numpy_copyto(cast, (PyObject *)src, &(request){.casting_name = r->casting_name}))
+        Py_CLEAR(cast);
+    Py_DECREF(src);
+    return cast;
+}
+
+PyObject *py_copy(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
+                  PyObject *keywords)
+{
+    static const signature takes = {.function = "copy",
+                                    .required = FIRST_OPTION,
+                                    .positional = FIRST_OPTION,
+                                    .names = {OPERANDS, CONVERSION_OPTIONS, PLACEMENT_OPTIONS}};
+    PyObject *values[VALUE_COUNT] = {NULL};
+    if (!unpack(&takes, args, count, keywords, values, NULL) || !check_mappings(values))
+        return NULL;
+    PyObject *to = values[DST_MAPPING], *from = values[SRC_MAPPING];
+    PyArrayObject *dst = as_array(values[DST], WRITE), *src = NULL;
+    if (!dst)
+        return NULL;
+    request r;
+    start_request(&r);
+    if (read_options(&r, values, PyArray_DESCR(dst)))
+        src = read_source(values[SRC], PyArray_DESCR(dst), &r);
+    src = src ? make_copyable(src, from, PyArray_DESCR(dst), &r) : NULL;
+    bool ok = src &&
+              (r.where ? copy_where(dst, to, src, from, &r)
+                       : copy_through(dst, to, src, from, &r.options)) &&
+              note_write(values[DST]);
+    end_request(&r);
+    Py_DECREF(dst);
+    Py_XDECREF(src);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
+typedef struct plan_object {
+    PyObject ob_base;
+    mdl_plan *plan;
+    PyObject *to, *from; /* Mappings. */
+    PyArray_Descr *dst_dtype, *src_dtype;
+} plan_object;
+
+static void plan_dealloc(PyObject *object)
+{
+    plan_object *self = (plan_object *)object;
+    mdl_plan_free(self->plan);
+    Py_DECREF(self->to);
+    Py_DECREF(self->from);
+    Py_XDECREF(self->dst_dtype);
+    Py_XDECREF(self->src_dtype);
+    PyObject_Free(self);
+}
+
+/* A dtype, or an array that has it. */
+static bool read_example(PyObject *object, PyArray_Descr **dtype)
+{
+    if (!shares_its_memory(object))
+        return to_dtype(object, dtype);
+    PyArrayObject *array = as_array(object, READ);
+    *dtype = array ? (PyArray_Descr *)Py_NewRef(PyArray_DESCR(array)) : NULL;
     Py_XDECREF(array);
-    Py_XDECREF(dtype);
+    return *dtype != NULL;
+}
+
+static bool fill_plan(plan_object *self, PyObject *const *values, request *r)
+{
+    if (!read_example(values[DST], &self->dst_dtype) ||
+        !read_example(values[SRC], &self->src_dtype) || !read_options(r, values, self->dst_dtype))
+        return false;
+    if (r->where)
+        return PyErr_Format(PyExc_TypeError, "a plan takes no mask: call copy()");
+    if (!library_can_copy(r, self->dst_dtype, self->src_dtype))
+        return refuse_dtypes(r, self->dst_dtype, self->src_dtype);
+    mdl_status status =
+        mdl_plan_copy_with(handle_of(self->to), handle_of(self->from),
+                           (size_t)PyDataType_ELSIZE(self->dst_dtype), &r->options, &self->plan);
+    return report_between(status, self->to, self->from);
+}
+
+PyObject *py_plan_copy(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
+                       PyObject *keywords)
+{
+    static const signature takes = {.function = "plan_copy",
+                                    .required = FIRST_OPTION,
+                                    .positional = FIRST_OPTION,
+                                    .names = {OPERANDS, CONVERSION_OPTIONS, PLACEMENT_OPTIONS}};
+    PyObject *values[VALUE_COUNT] = {NULL};
+    if (!unpack(&takes, args, count, keywords, values, NULL) || !check_mappings(values))
+        return NULL;
+    plan_object *self = (plan_object *)PyType_GenericAlloc(&plan_type, 0);
+    if (!self)
+        return NULL;
+    self->to = Py_NewRef(values[DST_MAPPING]);
+    self->from = Py_NewRef(values[SRC_MAPPING]);
+    request r;
+    start_request(&r);
+    if (!fill_plan(self, values, &r))
+        Py_CLEAR(self);
+    end_request(&r);
+    return (PyObject *)self;
+}
+
+static bool check_planned(PyArrayObject *array, PyArray_Descr *planned)
+{
+    if (same_dtype(PyArray_DESCR(array), planned))
+        return true;
+    raise_about_dtypes("the plan was made for %U, not for %U", planned, PyArray_DESCR(array));
+    return false;
+}
+
+/* `parts` is 0 for the whole copy. */
+static bool run_on(const plan_object *self, PyArrayObject *dst, PyArrayObject *src, size_t part,
+                   size_t parts)
+{
+    byte_range target, source;
+    if (!check_planned(dst, self->dst_dtype) || !check_planned(src, self->src_dtype) ||
+        !find_buffer(dst, self->to, "destination", &target) ||
+        !find_buffer(src, self->from, "source", &source))
+        return false;
+    PyThreadState *saved = begin_long_call(mdl_size(handle_of(self->to)), PyArray_ITEMSIZE(dst));
+    mdl_status status =
+        parts ? mdl_plan_run_part(self->plan, target.start, target.length, source.start,
+                                  source.length, part, parts)
+              : mdl_plan_run(self->plan, target.start, target.length, source.start, source.length);
+    end_long_call(saved);
+    return report_between(status, self->to, self->from);
+}
+
+static PyObject *plan_run(PyObject *self, PyObject *const *args, Py_ssize_t count,
+                          PyObject *keywords)
+{
+    static const signature takes = {.function = "run",
+                                    .required = 2,
+                                    .positional = 2,
+                                    .names = {"dst", "src", "part", "parts"}};
+    PyObject *values[4] = {NULL};
+    int64_t part = 0, parts = 1;
+    if (!unpack(&takes, args, count, keywords, values, NULL) ||
+        (values[2] && !to_int64(values[2], &part)) || (values[3] && !to_int64(values[3], &parts)))
+        return NULL;
+    if (part < 0 || part >= parts || parts > PY_SSIZE_T_MAX)
+        return PyErr_Format(PyExc_ValueError, "part must be at least 0 and less than parts");
+    PyArrayObject *dst = as_array(values[0], WRITE);
+    PyArrayObject *src = dst ? as_array(values[1], READ) : NULL;
+    bool ok = src &&
+              run_on((plan_object *)self, dst, src, (size_t)part, parts > 1 ? (size_t)parts : 0) &&
+              note_write(values[0]);
+    Py_XDECREF(dst);
+    Py_XDECREF(src);
+    return ok ? Py_NewRef(Py_None) : NULL;
+}
+
+static PyObject *plan_repr(PyObject *self)
+{
+    const mdl_plan *plan = ((plan_object *)self)->plan;
+    size_t capacity = mdl_plan_describe(plan, NULL, 0) + 1;
+    char *text = PyMem_Malloc(capacity);
+    if (!text)
+        return PyErr_NoMemory();
+    mdl_plan_describe(plan, text, capacity);
+    PyObject *result = PyUnicode_FromFormat("<Plan %s>", text);
+    PyMem_Free(text);
     return result;
 }
 
-PyObject *py_ascontiguousarray(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
-{
-    return as_contiguous(args, kwargs, "O|O&:ascontiguousarray", NPY_CORDER);
-}
+static PyMethodDef plan_methods[] = {
+    FAST_METHOD("run", plan_run, "($self, /, dst, src, *, part=0, parts=1)",
+                "Do the copy, or one of several parts that may run at once."),
+    {0},
+};
 
-PyObject *py_asfortranarray(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
-{
-    return as_contiguous(args, kwargs, "O|O&:asfortranarray", NPY_FORTRANORDER);
-}
+PyTypeObject plan_type = {
+    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "mdlayout.Plan",
+    .tp_doc = "An immutable, checked copy that holds no buffers. Make one with plan_copy().",
+    .tp_basicsize = sizeof(plan_object),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_dealloc = plan_dealloc,
+    .tp_repr = plan_repr,
+    .tp_methods = plan_methods,
+};

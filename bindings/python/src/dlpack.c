@@ -166,7 +166,7 @@ static PyArrayObject *wrap_versioned(const versioned *managed, array_use use, Py
 {
     if (managed->major != 1)
         PyErr_Format(PyExc_BufferError, "cannot read DLPack version %u", managed->major);
-    else if (use == WRITE && managed->flags & FLAG_IS_COPIED)
+    else if (use & WRITE && managed->flags & FLAG_IS_COPIED)
         PyErr_SetString(PyExc_BufferError, "the destination exports only a copy of itself");
     else
         return wrap(&managed->tensor, managed->flags, owner);

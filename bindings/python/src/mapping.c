@@ -135,6 +135,31 @@ static PyObject *get_strides(PyObject *self, void *Py_UNUSED(closure))
     return status == MDL_OK ? tuple_of(mdl_rank(handle_of(self)), strides) : raise_status(status);
 }
 
+static PyObject *pairs_of(size_t count, const mdl_level *levels)
+{
+    PyObject *pairs = PyTuple_New((Py_ssize_t)count);
+    for (size_t k = 0; pairs && k < count; k++)
+        put_item(&pairs, k, tuple_of(2, (int64_t[]){levels[k].extent, levels[k].stride}));
+    return pairs;
+}
+
+/* For each axis, its levels or, with `starts`, the position in them of its first item. */
+static PyObject *describe_levels(const mdl_mapping *m, bool starts)
+{
+    PyObject *axes = PyTuple_New((Py_ssize_t)mdl_rank(m));
+    for (size_t axis = 0; axes && axis < mdl_rank(m); axis++) {
+        mdl_level levels[MDL_MAX_LEVELS];
+        int64_t first;
+        size_t count;
+        mdl_status status = mdl_levels(m, axis, &first, &count, levels);
+        put_item(&axes, axis,
+                 status != MDL_OK ? raise_status(status)
+                 : starts         ? PyLong_FromLongLong(first)
+                                  : pairs_of(count, levels));
+    }
+    return axes;
+}
+
 #define GETTER(name, value)                                                                        \
     static PyObject *get_##name(PyObject *self, void *Py_UNUSED(closure))                          \
     {                                                                                              \
@@ -144,6 +169,8 @@ static PyObject *get_strides(PyObject *self, void *Py_UNUSED(closure))
 
 GETTER(kind, PyUnicode_FromString(mdl_kind_name(mdl_kind(v.mapping))))
 GETTER(shape, tuple_of(mdl_rank(v.mapping), mdl_extents(v.mapping)))
+GETTER(levels, describe_levels(v.mapping, false))
+GETTER(level_starts, describe_levels(v.mapping, true))
 GETTER(ndim, PyLong_FromSize_t(mdl_rank(v.mapping)))
 GETTER(size, PyLong_FromLongLong(mdl_size(v.mapping)))
 GETTER(offset, PyLong_FromLongLong(v.base))
@@ -170,6 +197,8 @@ static PyGetSetDef properties[] = {
     PROPERTY(ndim, "The number of axes."),
     PROPERTY(size, "The number of indices."),
     PROPERTY(strides, "The strides, in elements. ValueError if there are none."),
+    PROPERTY(levels, "Each axis's (extent, stride) pairs, fastest first, as blocked() takes them."),
+    PROPERTY(level_starts, "How far into its levels each axis starts: 0 unless this is a view."),
     PROPERTY(offset, "The lowest offset, which is 0 unless this is a view."),
     PROPERTY(origin, "The offset of the index of all zeros."),
     PROPERTY(required_span_size, "How many elements lie from the lowest offset to the highest."),
@@ -191,6 +220,17 @@ static PyMethodDef methods[] = {
     CONSTRUCTOR(stride, "shape, strides", "Unique, with strides that are not negative."),
     CONSTRUCTOR(stride_relaxed, "shape, strides", "Any strides."),
     CONSTRUCTOR(blas_packed, "n, triangle='upper', order='C'", "Half of a symmetric matrix."),
+    CONSTRUCTOR(rfp, "n, triangle, transposed=False", "LAPACK's rectangular full packed form."),
+    CONSTRUCTOR(band, "shape, lower, upper, order='F', leading_dimension=None",
+                "The main diagonal, with lower diagonals below it and upper ones above.\n\n"
+                "order is 'F' for LAPACK, 'C' for row-major CBLAS, 'diagonals' for SciPy's\n"
+                "solve_banded and row-major LAPACKE, or 'diagonals_t' for its transpose."),
+    CONSTRUCTOR(
+        blocked, "shape, levels",
+        "levels[axis] lists (extent, stride), fastest first. The last block may be ragged."),
+    CONSTRUCTOR(tiled, "shape, tile, tile_order='C', element_order='C'",
+                "Tiles or chunks, of which the ragged ones take as much room as whole ones."),
+    CONSTRUCTOR(tagged, "shape, tag", "A format of oneDNN, such as 'nChw16c' or 'ABcd16b16a'."),
     CONSTRUCTOR(from_array, "a", "The layout of an array, counted from its lowest address."),
     METHOD(convert, "kind", "The same offsets as another kind. ValueError if there is none."),
     METHOD(index, "offset", "The index that lives at an offset."),
@@ -211,6 +251,8 @@ static PyMethodDef methods[] = {
     METHOD(diagonal, "offset=0, axis1=0, axis2=1", "The view of a diagonal, as the last axis."),
     METHOD(sliding_window, "width, axis=-1", "The view of all windows along an axis."),
     METHOD(reinterpret, "itemsize, new_itemsize, axis=-1", "The same bytes as other elements."),
+    {"whole_blocks", mapping_whole_blocks, METH_NOARGS,
+     "whole_blocks($self, /)\n--\n\nThe mapping with each axis grown to whole blocks."},
     {"__reduce__", mapping_reduce, METH_NOARGS, NULL},
     {"_restore", mapping_restore, METH_VARARGS | METH_STATIC, NULL},
     {"_repr_svg_", mapping_svg, METH_NOARGS, "_repr_svg_($self, /)\n--\n\nA picture, as SVG."},

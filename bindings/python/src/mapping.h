@@ -40,6 +40,7 @@ PyObject *inherit_provenance(PyObject *made, PyObject *source);
 /* mapping_make.c */
 keyword_function mapping_left, mapping_right, mapping_left_padded, mapping_right_padded;
 keyword_function mapping_stride, mapping_stride_relaxed, mapping_blas_packed, mapping_from_array;
+keyword_function mapping_rfp, mapping_band, mapping_blocked, mapping_tiled, mapping_tagged;
 keyword_function mapping_convert;
 PyObject *mapping_reduce(PyObject *self, PyObject *Py_UNUSED(unused));
 PyObject *mapping_restore(PyObject *Py_UNUSED(type), PyObject *args);
@@ -47,6 +48,7 @@ PyObject *mapping_restore(PyObject *Py_UNUSED(type), PyObject *args);
 /* mapping_views.c */
 PyObject *mapping_subscript(PyObject *self, PyObject *key);
 PyObject *mapping_transposed(PyObject *self, void *Py_UNUSED(closure));
+PyObject *mapping_whole_blocks(PyObject *self, PyObject *Py_UNUSED(unused));
 keyword_function mapping_transpose, mapping_reshape, mapping_coalesce, mapping_broadcast_to;
 keyword_function mapping_flip, mapping_expand_dims, mapping_squeeze, mapping_diagonal;
 keyword_function mapping_sliding_window, mapping_reinterpret;

@@ -101,34 +101,145 @@ PyObject *mapping_stride_relaxed(PyObject *Py_UNUSED(type), PyObject *args, PyOb
 
 PyObject *mapping_blas_packed(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
 {
-    static const char *const triangles[] = {[MDL_UPPER] = "upper", [MDL_LOWER] = "lower", NULL};
     int64_t n;
-    PyObject *name = NULL;
+    mdl_triangle triangle = MDL_UPPER;
     mdl_order order = MDL_ROW_MAJOR;
     view made = {NULL, 0};
-    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O&|OO&:blas_packed",
-                                     KEYWORDS("n", "triangle", "order"), to_int64, &n, &name,
-                                     to_order, &order))
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O&|O&O&:blas_packed",
+                                     KEYWORDS("n", "triangle", "order"), to_int64, &n, to_triangle,
+                                     &triangle, to_order, &order))
         return NULL;
-    int triangle =
-        name ? choose(name, triangles, "triangle must be 'upper' or 'lower'") : MDL_UPPER;
-    if (triangle < 0)
+    return new_mapping(mdl_layout_blas_packed(n, triangle, order, &made.mapping), &made, NULL);
+}
+
+PyObject *mapping_rfp(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
+{
+    int64_t n;
+    mdl_triangle triangle;
+    int transposed = 0;
+    view made = {NULL, 0};
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O&O&|p:rfp",
+                                     KEYWORDS("n", "triangle", "transposed"), to_int64, &n,
+                                     to_triangle, &triangle, &transposed))
         return NULL;
-    return new_mapping(mdl_layout_blas_packed(n, (mdl_triangle)triangle, order, &made.mapping),
+    return new_mapping(mdl_layout_rfp(n, triangle, transposed, &made.mapping), &made, NULL);
+}
+
+PyObject *mapping_band(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
+{
+    static const char *const orders[] = {[MDL_BAND_BY_COLUMNS] = "f",
+                                         [MDL_BAND_BY_ROWS] = "c",
+                                         [MDL_BAND_BY_DIAGONALS] = "diagonals",
+                                         [MDL_BAND_BY_DIAGONALS_T] = "diagonals_t",
+                                         NULL};
+    int_list shape;
+    int64_t lower, upper, leading = 0;
+    PyObject *name = Py_None, *given_leading = Py_None;
+    if (!PyArg_ParseTupleAndKeywords(
+            args, kwargs, "O&O&O&|OO:band",
+            KEYWORDS("shape", "lower", "upper", "order", "leading_dimension"), to_int_list, &shape,
+            to_int64, &lower, to_int64, &upper, &name, &given_leading) ||
+        (given_leading != Py_None && !to_int64(given_leading, &leading)))
+        return NULL;
+    if (shape.count != 2)
+        return PyErr_Format(PyExc_ValueError, "a band needs a shape of rank 2, not %zu",
+                            shape.count);
+    int order = name == Py_None
+                    ? MDL_BAND_BY_COLUMNS
+                    : choose(name, orders, "order must be 'F', 'C', 'diagonals' or 'diagonals_t'");
+    if (order < 0)
+        return NULL;
+    view made = {NULL, 0};
+    return new_mapping(mdl_layout_band(shape.items[0], shape.items[1], lower, upper,
+                                       (mdl_band_order)order, leading, &made.mapping),
                        &made, NULL);
+}
+
+/* Appends one axis's (extent, stride) pairs to the `*count` levels so far. */
+static bool read_levels(PyObject *given, size_t *count, mdl_level *levels)
+{
+    PyObject *pairs = PySequence_Tuple(given);
+    bool ok = pairs != NULL;
+    for (Py_ssize_t k = 0; ok && k < PyTuple_GET_SIZE(pairs); k++) {
+        int_list pair;
+        ok = to_int_list(PyTuple_GET_ITEM(pairs, k), &pair) &&
+             (pair.count == 2 ||
+              PyErr_Format(PyExc_ValueError, "each axis needs a list of (extent, stride), not %R",
+                           given)) &&
+             (*count < MDL_MAX_LEVELS || raise_status(MDL_ERROR_TOO_MANY_LEVELS));
+        if (ok)
+            levels[(*count)++] = (mdl_level){.extent = pair.items[0], .stride = pair.items[1]};
+    }
+    Py_XDECREF(pairs);
+    return ok;
+}
+
+PyObject *mapping_blocked(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
+{
+    int_list shape;
+    PyObject *given;
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O&O:blocked", KEYWORDS("shape", "levels"),
+                                     to_int_list, &shape, &given))
+        return NULL;
+    PyObject *axes = PySequence_Tuple(given);
+    bool ok = axes && ((size_t)PyTuple_GET_SIZE(axes) == shape.count ||
+                       PyErr_Format(PyExc_ValueError,
+                                    "a shape of rank %zu needs as many lists of levels, not %zd",
+                                    shape.count, PyTuple_GET_SIZE(axes)));
+    mdl_level levels[MDL_MAX_LEVELS];
+    size_t counts[MDL_MAX_RANK], total = 0;
+    for (size_t axis = 0; ok && axis < shape.count; axis++) {
+        size_t earlier = total;
+        ok = read_levels(PyTuple_GET_ITEM(axes, (Py_ssize_t)axis), &total, levels);
+        counts[axis] = total - earlier;
+    }
+    Py_XDECREF(axes);
+    view made = {NULL, 0};
+    return ok ? new_mapping(
+                    mdl_layout_blocked(shape.count, shape.items, counts, levels, &made.mapping),
+                    &made, NULL)
+              : NULL;
+}
+
+PyObject *mapping_tiled(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
+{
+    int_list shape, tile;
+    mdl_order tile_order = MDL_ROW_MAJOR, element_order = MDL_ROW_MAJOR;
+    view made = {NULL, 0};
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O&O&|O&O&:tiled",
+                                     KEYWORDS("shape", "tile", "tile_order", "element_order"),
+                                     to_int_list, &shape, to_int_list, &tile, to_order, &tile_order,
+                                     to_order, &element_order))
+        return NULL;
+    if (tile.count != shape.count)
+        return PyErr_Format(PyExc_ValueError,
+                            "a shape of rank %zu needs a tile of that rank, not %zu", shape.count,
+                            tile.count);
+    return new_mapping(mdl_layout_tiled(shape.count, shape.items, tile.items, tile_order,
+                                        element_order, &made.mapping),
+                       &made, NULL);
+}
+
+PyObject *mapping_tagged(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
+{
+    int_list shape;
+    const char *tag;
+    view made = {NULL, 0};
+    if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O&s:tagged", KEYWORDS("shape", "tag"),
+                                     to_int_list, &shape, &tag))
+        return NULL;
+    return new_mapping(mdl_layout_tagged(shape.count, shape.items, tag, &made.mapping), &made,
+                       NULL);
 }
 
 /* The most specific kind that has these strides. */
 static mdl_status make_simplest(size_t rank, const int64_t *extents, const int64_t *strides,
                                 mdl_mapping **out)
 {
-    static const mdl_layout_kind kinds[] = {MDL_LAYOUT_RIGHT,        MDL_LAYOUT_LEFT,
-                                            MDL_LAYOUT_RIGHT_PADDED, MDL_LAYOUT_LEFT_PADDED,
-                                            MDL_LAYOUT_STRIDE,       MDL_LAYOUT_STRIDE_RELAXED};
     mdl_mapping *general = NULL;
     mdl_status status = mdl_layout_stride_relaxed(rank, extents, strides, &general);
-    for (size_t k = 0; general && !*out && k < sizeof kinds / sizeof *kinds; k++)
-        status = mdl_convert(general, kinds[k], out);
+    if (status == MDL_OK)
+        status = mdl_simplify(general, out);
     mdl_free(general);
     return status;
 }
@@ -159,9 +270,11 @@ PyObject *mapping_convert(PyObject *self, PyObject *args, PyObject *kwargs)
     PyObject *name;
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O:convert", KEYWORDS("kind"), &name))
         return NULL;
-    const char *names[MDL_LAYOUT_CUSTOM + 1] = {NULL};
-    for (int kind = 0; kind < MDL_LAYOUT_CUSTOM; kind++)
-        names[kind] = mdl_kind_name((mdl_layout_kind)kind);
+    enum { ROOM_FOR_KINDS = 64 };
+    const char *names[ROOM_FOR_KINDS + 1] = {NULL};
+    for (int k = 0; k < ROOM_FOR_KINDS && strcmp(mdl_kind_name((mdl_layout_kind)k), "none") != 0;
+         k++)
+        names[k] = mdl_kind_name((mdl_layout_kind)k);
     int kind = choose(name, names, "kind must be the name of a layout, such as 'left_padded'");
     if (kind < 0)
         return NULL;
@@ -170,45 +283,38 @@ PyObject *mapping_convert(PyObject *self, PyObject *args, PyObject *kwargs)
                        self);
 }
 
-/* The kind, shape, strides and offset. A packed mapping has its triangle and order for strides. */
+/* A pickle holds the kind, shape, parameters and offset, which every later release must read. */
 PyObject *mapping_reduce(PyObject *self, PyObject *Py_UNUSED(unused))
 {
     const mdl_mapping *m = handle_of(self);
-    int64_t strides[MDL_MAX_RANK];
-    mdl_triangle triangle;
-    mdl_order order;
-    if (mdl_packed_variant(m, &triangle, &order) == MDL_OK) {
-        strides[0] = triangle;
-        strides[1] = order;
-    } else {
-        mdl_strides(m, strides);
-    }
+    int64_t parameters[MDL_MAX_PARAMETERS];
+    size_t count = 0;
+    mdl_status status = mdl_parameters(m, &count, parameters);
+    if (status != MDL_OK)
+        return raise_status(status);
     return Py_BuildValue("N(iNNL)", PyObject_GetAttrString(self, "_restore"), (int)mdl_kind(m),
-                         tuple_of(mdl_rank(m), mdl_extents(m)), tuple_of(mdl_rank(m), strides),
+                         tuple_of(mdl_rank(m), mdl_extents(m)), tuple_of(count, parameters),
                          (long long)view_of(self).base);
 }
 
 PyObject *mapping_restore(PyObject *Py_UNUSED(type), PyObject *args)
 {
     int kind;
-    int_list shape, strides;
+    int_list shape;
+    PyObject *given;
+    int64_t parameters[MDL_MAX_PARAMETERS];
+    size_t count;
     view made = {NULL, 0};
-    if (!PyArg_ParseTuple(args, "iO&O&O&", &kind, to_int_list, &shape, to_int_list, &strides,
-                          to_int64, &made.base))
+    if (!PyArg_ParseTuple(args, "iO&OO&", &kind, to_int_list, &shape, &given, to_int64,
+                          &made.base) ||
+        !read_integers(given, MDL_MAX_PARAMETERS, MDL_ERROR_BAD_PARAMETERS, &count, parameters))
         return NULL;
-    if (shape.count != strides.count || (kind == MDL_LAYOUT_BLAS_PACKED && shape.count != 2))
-        return raise_status(MDL_ERROR_RANK_MISMATCH);
-    mdl_mapping *plain = NULL;
-    mdl_status status =
-        kind == MDL_LAYOUT_BLAS_PACKED
-            ? mdl_layout_blas_packed(shape.items[0], (mdl_triangle)strides.items[0],
-                                     (mdl_order)strides.items[1], &plain)
-            : mdl_layout_stride_relaxed(shape.count, shape.items, strides.items, &plain);
+    mdl_status status = mdl_layout_from_parameters((mdl_layout_kind)kind, shape.count, shape.items,
+                                                   count, parameters, &made.mapping);
     if (status == MDL_OK &&
-        (made.base < 0 || made.base > INT64_MAX - mdl_required_span_size(plain)))
+        (made.base < 0 || made.base > INT64_MAX - mdl_required_span_size(made.mapping))) {
+        mdl_free(made.mapping);
         status = MDL_ERROR_OVERFLOW;
-    if (status == MDL_OK)
-        status = mdl_convert(plain, (mdl_layout_kind)kind, &made.mapping);
-    mdl_free(plain);
+    }
     return new_mapping(status, &made, NULL);
 }

@@ -52,7 +52,10 @@ static PyObject *offset_at(view target, const subscript *selectors)
         if (index[r] < 0 || index[r] >= extents[r])
             return raise_out_of_bounds(target.mapping, r);
     }
-    return PyLong_FromLongLong(target.base + mdl_offset_unchecked(target.mapping, index));
+    int64_t offset = mdl_offset(target.mapping, index);
+    if (offset < 0)
+        return PyErr_Format(PyExc_IndexError, "%s", mdl_status_message(MDL_ERROR_NO_OFFSET));
+    return PyLong_FromLongLong(target.base + offset);
 }
 
 PyObject *mapping_subscript(PyObject *self, PyObject *key)
@@ -199,6 +202,22 @@ PyObject *mapping_sliding_window(PyObject *self, PyObject *args, PyObject *kwarg
     return new_mapping(
         mdl_sliding_window(handle_of(self), axis_of(self, axis), width, &made.mapping), &made,
         self);
+}
+
+/* The result may be larger than its source, so it has no parent. */
+PyObject *mapping_whole_blocks(PyObject *self, PyObject *Py_UNUSED(unused))
+{
+    view made = {NULL, 0};
+    int64_t end;
+    mdl_status status = mdl_whole_blocks(handle_of(self), &made.mapping, &made.base);
+    if (status == MDL_OK &&
+        (__builtin_add_overflow(made.base, view_of(self).base, &made.base) || made.base < 0 ||
+         __builtin_add_overflow(made.base, mdl_required_span_size(made.mapping), &end))) {
+        mdl_free(made.mapping);
+        return PyErr_Format(PyExc_ValueError,
+                            "the whole blocks would have offsets below 0 or beyond 64 bits");
+    }
+    return inherit_provenance(new_mapping(status, &made, NULL), self);
 }
 
 /* The result counts other units than its source, so it has no parent. */

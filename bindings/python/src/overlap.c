@@ -16,10 +16,20 @@ static bool bounds_meet(view a, view b)
                            : a.base - b.base < mdl_required_span_size(b.mapping);
 }
 
+/* Runs Python's signal handlers, with the GIL taken back for that long. */
+static bool no_signal_raised(void *saved_state)
+{
+    PyThreadState **saved = saved_state;
+    PyEval_RestoreThread(*saved);
+    bool quiet = !PyErr_Occurred() && PyErr_CheckSignals() == 0;
+    *saved = PyEval_SaveThread();
+    return quiet;
+}
+
 PyObject *overlap_of(view a, view b, PyObject *max_work)
 {
-    int64_t budget = EXACT;
-    if (max_work != Py_None && !to_int64(max_work, &budget))
+    int64_t budget = max_work == Py_None ? EXACT : PyLong_AsLongLong(max_work);
+    if (PyErr_Occurred())
         return NULL;
     if (budget < EXACT)
         return PyErr_Format(PyExc_ValueError, "max_work must be None or at least -1");
@@ -30,9 +40,12 @@ PyObject *overlap_of(view a, view b, PyObject *max_work)
     mdl_status status = mdl_overlap(a.mapping, a.base, b.mapping, b.base, QUICK_WORK, &answer);
     if (status == MDL_OK && answer == MDL_UNKNOWN && (budget == EXACT || budget > QUICK_WORK)) {
         PyThreadState *saved = PyEval_SaveThread();
-        status = mdl_overlap(a.mapping, a.base, b.mapping, b.base,
-                             budget == EXACT ? UINT64_MAX : (uint64_t)budget, &answer);
+        status = mdl_overlap_while(a.mapping, a.base, b.mapping, b.base,
+                                   budget == EXACT ? UINT64_MAX : (uint64_t)budget,
+                                   no_signal_raised, (void *)&saved, &answer);
         PyEval_RestoreThread(saved);
+        if (PyErr_Occurred())
+            return NULL;
     }
     if (status == MDL_OK && answer == MDL_UNKNOWN)
         status = MDL_ERROR_UNDECIDED;

@@ -15,8 +15,9 @@ typedef struct torch_parts {
 static const torch_parts *find_torch(void)
 {
     static _Atomic(const torch_parts *) found;
-    if (found)
-        return found;
+    const torch_parts *known = atomic_load(&found);
+    if (known)
+        return known;
     torch_parts parts;
     bool ok = (parts.tensor_type = import_from("torch", "Tensor")) &&
               (parts.parameter_type = import_from("torch.nn", "Parameter")) &&
@@ -34,7 +35,8 @@ static const torch_parts *find_torch(void)
     if (!kept)
         return (torch_parts *)PyErr_NoMemory();
     *kept = parts;
-    return found = kept; /* Threads that race here find the same parts. */
+    atomic_store(&found, kept); /* Threads that race here find the same parts. */
+    return kept;
 }
 
 bool is_torch_tensor(PyObject *object)
@@ -66,7 +68,8 @@ static PyArrayObject *export(const torch_parts *torch, PyObject *tensor, array_u
     PyObject *type = (PyObject *)Py_TYPE(tensor);
     if (torch->exchange && (type == torch->tensor_type || type == torch->parameter_type)) {
         PyArrayObject *array = array_from_exchange(torch->exchange, tensor);
-        bool is_real = array && (PyArray_ISFLOAT(array) || PyArray_ISINTEGER(array));
+        bool is_real = array && (PyArray_ISFLOAT(array) || PyArray_ISINTEGER(array) ||
+                                 PyArray_ITEMSIZE(array) <= 2);
         if (is_real || (array && !holds(PyObject_CallMethodNoArgs(tensor, torch->is_conj))))
             return array;
         /* __dlpack__ words the refusal better. */
@@ -92,7 +95,7 @@ PyArrayObject *array_from_torch(PyObject *tensor, array_use use)
                       "use detach() or torch.no_grad()");
     /* An alias keeps the memory, even if `tensor.data` is set later. */
     PyObject *owner =
-        use == KEEP ? PyObject_CallMethodNoArgs(tensor, torch->detach) : Py_NewRef(tensor);
+        use & KEEP ? PyObject_CallMethodNoArgs(tensor, torch->detach) : Py_NewRef(tensor);
     PyArrayObject *array = owner ? export(torch, owner, use) : NULL;
     Py_XDECREF(owner);
     return array;
