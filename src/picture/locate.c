@@ -5,7 +5,12 @@ enum { MAX_SETBACKS = 4 };
 
 locator make_locator(view target, uint64_t max_work)
 {
-    return (locator){target, mdl_is_unique(target.mapping), max_work, 0};
+    const mdl_mapping *m = target.mapping;
+    int64_t index[MDL_MAX_RANK];
+    bool unique = mdl_is_unique(m);
+    bool symmetric = !unique && mdl_rank(m) == 2 && mdl_index(m, mdl_origin(m), index) == MDL_OK;
+    return (locator){
+        .target = target, .unique = unique, .symmetric = symmetric, .max_work = max_work};
 }
 
 /* Whether an index within `box` has `offset`. `point` is any mapping of one element. */
@@ -60,12 +65,11 @@ static occupancy bisect(const locator *self, const mdl_mapping *point, int64_t o
 static occupancy locate_within_span(const locator *self, int64_t offset, int64_t *index)
 {
     const mdl_mapping *m = self->target.mapping;
-    bool packed = mdl_kind(m) == MDL_LAYOUT_BLAS_PACKED;
-    if (self->unique || packed) {
+    if (self->unique || self->symmetric) {
         mdl_status status = mdl_index(m, offset, index);
         if (status != MDL_OK)
             return status == MDL_ERROR_OFFSET_IN_GAP ? VACANT : UNDECIDED;
-        return packed && index[0] != index[1] ? SHARED : SINGLE;
+        return self->symmetric && index[0] != index[1] ? SHARED : SINGLE;
     }
     mdl_mapping *point = NULL;
     if (mdl_layout_right(0, NULL, &point) != MDL_OK)

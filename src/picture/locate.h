@@ -9,6 +9,7 @@ typedef enum occupancy { VACANT, SINGLE, SHARED, UNDECIDED } occupancy;
 typedef struct locator {
     view target;
     bool unique;
+    bool symmetric;    /* Not unique, yet mdl_index() answers: it gives the stored one of a pair. */
     uint64_t max_work; /* For each question to the solver. */
     int setbacks;      /* How often that was not enough. */
 } locator;

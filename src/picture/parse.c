@@ -119,6 +119,40 @@ const char *parse_shape(const char *text, int_list *extents, int_list *strides, 
     return *has_strides ? parse_list(text, strides) : expect_end(text);
 }
 
+static const char *take_level(const char **at, mdl_level *level)
+{
+    static const char *const expected = "expected EXTENT:STRIDE, as in 2:2,2:8/2:1,2:4";
+    if (!next_is_number(at))
+        return expected;
+    const char *error = take_number(at, &level->extent);
+    return error ? error : take(at, ":") ? take_number(at, &level->stride) : expected;
+}
+
+const char *parse_levels(const char *text, level_list *levels)
+{
+    size_t total = 0;
+    levels->rank = 0;
+    const char *outer = take_opening(&text);
+    do {
+        if (levels->rank == MDL_MAX_RANK)
+            return mdl_status_message(MDL_ERROR_RANK_TOO_LARGE);
+        size_t first = total;
+        const char *inner = take_opening(&text);
+        do {
+            if (total == MDL_MAX_LEVELS)
+                return mdl_status_message(MDL_ERROR_TOO_MANY_LEVELS);
+            const char *error = take_level(&text, &levels->items[total++]);
+            if (error)
+                return error;
+        } while (take(&text, ",") || next_is_number(&text));
+        levels->counts[levels->rank++] = total - first;
+        if (!take(&text, inner))
+            return take_closing(&text, inner);
+    } while (take(&text, "/") || take(&text, ";") || take(&text, ","));
+    const char *error = take_closing(&text, outer);
+    return error ? error : expect_end(text);
+}
+
 static const char *take_bound(const char **at, bool *present, int64_t *number)
 {
     *present = !take(at, "none") && next_is_number(at);

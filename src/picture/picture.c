@@ -16,6 +16,7 @@ const char *mark_meaning(mark kind)
         [MARK_UNDECIDED] = "too costly to decide",
         [MARK_GAP] = "gap",
         [MARK_OUTSIDE] = "outside the view",
+        [MARK_NO_OFFSET] = "not stored",
     };
     return meanings[kind];
 }
@@ -62,6 +63,66 @@ static positions abridge(int64_t extent, int limit, int64_t focus)
     return shown;
 }
 
+/* How an axis is cut into blocks. */
+typedef struct blocking {
+    int64_t first; /* Where coordinate 0 lies in its block. */
+    size_t depth;
+    int64_t sizes[MDL_MAX_LEVELS]; /* Innermost first; all are above 1. */
+} blocking;
+
+static blocking blocking_of(const mdl_mapping *m, size_t axis)
+{
+    blocking blocks = {0};
+    mdl_level levels[MDL_MAX_LEVELS];
+    size_t count = 0;
+    if (mdl_levels(m, axis, &blocks.first, &count, levels) != MDL_OK)
+        return blocks;
+    while (count > 0 && levels[count - 1].extent == 1)
+        count--;
+    /* The slowest level counts the outermost blocks. */
+    int64_t size = 1;
+    for (size_t k = 0; k + 1 < count; k++) {
+        size *= levels[k].extent;
+        if (levels[k].extent > 1)
+            blocks.sizes[blocks.depth++] = size;
+    }
+    return blocks;
+}
+
+/* Fills in the walls of an axis, and returns whether it has blocks. */
+static bool find_walls(positions *shown, const mdl_mapping *m, size_t axis)
+{
+    blocking blocks = blocking_of(m, axis);
+    if (blocks.depth == 0) {
+        shown->walls[0] = shown->walls[shown->count] = 1;
+        return false;
+    }
+    for (int k = 0; k <= shown->count; k++) {
+        bool is_shown = k < shown->count && shown->at[k] != ELIDED;
+        int64_t position = blocks.first + (is_shown ? shown->at[k] : shown->at[k - 1] + 1);
+        for (size_t level = 0; level < blocks.depth; level++)
+            shown->walls[k] += position % blocks.sizes[level] == 0;
+    }
+    return true;
+}
+
+/* `index` holds the coordinates of the `leading` axes. */
+static void write_title(plane *p, const mdl_mapping *m, size_t leading, const int64_t *index)
+{
+    int64_t block[MDL_MAX_RANK];
+    bool has_blocks = false;
+    for (size_t r = 0; r < leading; r++) {
+        blocking blocks = blocking_of(m, r);
+        block[r] = blocks.depth ? (blocks.first + index[r]) / blocks.sizes[0] : index[r];
+        has_blocks = has_blocks || blocks.depth;
+    }
+    char label[LABEL_SIZE], block_label[LABEL_SIZE];
+    format_index(label, leading, index);
+    format_index(block_label, leading, block);
+    (void)snprintf(p->title, sizeof p->title, "[%.160s,:,:]%s%.70s", label,
+                   has_blocks ? " in block " : "", has_blocks ? block_label : "");
+}
+
 static void write_headings(grid *g, const char *role, view shown)
 {
     const mdl_mapping *m = shown.mapping;
@@ -105,8 +166,11 @@ static void fill_plane(grid *g, plane *p, view drawn, int64_t *index, locator *s
             if (g->rank >= 1)
                 index[g->rank - 1] = g->columns.at[column];
             int64_t found[MDL_MAX_RANK];
-            c->offset = drawn.base + mdl_offset(drawn.mapping, index);
-            c->mark = all_plain ? MARK_PLAIN : mark_of(locate(subject, c->offset, found));
+            int64_t offset = mdl_offset(drawn.mapping, index);
+            c->offset = drawn.base + offset;
+            c->mark = offset < 0  ? MARK_NO_OFFSET
+                      : all_plain ? MARK_PLAIN
+                                  : mark_of(locate(subject, c->offset, found));
             g->digits = larger(g->digits, count_digits(c->offset));
             g->digits = larger(g->digits, count_digits(g->columns.at[column]));
         }
@@ -121,6 +185,9 @@ static void fill_grid(grid *g, view drawn, const int64_t *focus, locator *subjec
     size_t rank = g->rank = mdl_rank(drawn.mapping), leading = rank > 2 ? rank - 2 : 0;
     g->rows = rank >= 2 ? abridge(extents[rank - 2], MAX_SIDE, focus[rank - 2]) : abridge(1, 1, 0);
     g->columns = rank ? abridge(extents[rank - 1], MAX_SIDE, focus[rank - 1]) : abridge(1, 1, 0);
+    /* Below rank 2 an axis is missing, and wraps around to one that has no blocks. */
+    bool blocked_rows = find_walls(&g->rows, drawn.mapping, rank - 2);
+    g->has_blocks = find_walls(&g->columns, drawn.mapping, rank - 1) || blocked_rows;
 
     int64_t plane_total = 1, focus_plane = 0;
     mdl_shape_size(leading, extents, &plane_total);
@@ -134,11 +201,8 @@ static void fill_grid(grid *g, view drawn, const int64_t *focus, locator *subjec
             continue;
         int64_t index[MDL_MAX_RANK];
         mdl_unlinearize(leading, extents, planes.at[k], index);
-        if (leading) {
-            char label[LABEL_SIZE];
-            format_index(label, leading, index);
-            (void)snprintf(p->title, sizeof p->title, "[%.240s,:,:]", label);
-        }
+        if (leading)
+            write_title(p, drawn.mapping, leading, index);
         fill_plane(g, p, drawn, index, subject);
     }
 }

@@ -24,6 +24,7 @@ typedef enum mark {
     MARK_UNDECIDED, /* Too costly to tell. */
     MARK_GAP,       /* No index has this offset. */
     MARK_OUTSIDE,   /* The parent has this offset, but the view does not. */
+    MARK_NO_OFFSET, /* The index lies outside a band. */
     MARK_ELIDED,
     MARK_COUNT
 } mark;
@@ -37,12 +38,15 @@ typedef struct cell {
 typedef struct positions {
     int count;
     int64_t at[MAX_SLOTS];
+    /* For rows and columns: how many nested blocks end before each position, and after the last.
+     * At either end, 0 means that a block is cut short. */
+    int walls[MAX_SIDE + 1];
 } positions;
 
 /* The last two axes, at one index of the others. */
 typedef struct plane {
     bool elided;
-    char title[LABEL_SIZE]; /* Such as "[1,:,:]". Empty below rank 3. */
+    char title[LABEL_SIZE]; /* Such as "[1,:,:]" or "[5,:,:] in block 2". Empty below rank 3. */
     cell cells[MAX_SIDE][MAX_SIDE];
 } plane;
 
@@ -52,6 +56,7 @@ typedef struct grid {
     char properties[LABEL_SIZE];
     size_t rank;
     positions rows, columns;
+    bool has_blocks; /* Whether the rows or the columns come in blocks. */
     int plane_count; /* 0 if the mapping is empty. */
     plane planes[MAX_PLANES];
     int digits; /* The most that a cell or a column's number has. */

@@ -102,6 +102,8 @@ static void draw_box(canvas *c, int x, int y, int width, int height, cell shown)
         emit(c, "fill='none' stroke='#8c959f' stroke-dasharray='3 2'/>\n");
     else if (shown.mark == MARK_OUTSIDE)
         emit(c, "fill='#eaeef2'/>\n");
+    else if (shown.mark == MARK_NO_OFFSET)
+        emit(c, "fill='none' stroke='#d8dee4'/>\n");
     else if (shown.mark == MARK_UNDECIDED)
         emit(c, "fill='none' stroke='#bc4c00'/>\n");
     else
@@ -132,6 +134,30 @@ static int plane_width(const grid *g, const plane *p)
                                       text_width((int)strlen(p->title), NOTE_SIZE));
 }
 
+/* A line from (x, y) in the `direction` 'h' or 'v'. It is thicker where more blocks end, and dashed
+ * where one is cut short. */
+static void draw_wall(canvas *c, int x, int y, char direction, int length, int blocks)
+{
+    const char *style = blocks == 0   ? "stroke-dasharray='2 4'"
+                        : blocks == 1 ? "stroke-width='1.5'"
+                        : blocks == 2 ? "stroke-width='3'"
+                                      : "stroke-width='4.5'";
+    emit(c, "<path d='M%d %d%c%d' stroke='%s' stroke-linecap='square' %s/>\n", x, y, direction,
+         length, INK, style);
+}
+
+/* Outlines the blocks of a plane whose first cell is at (x, y). */
+static void draw_walls(canvas *c, int x, int y, int width, const grid *g)
+{
+    const positions *rows = &g->rows, *columns = &g->columns;
+    for (int k = 0; k <= rows->count; k++)
+        if (rows->walls[k] || k == 0 || k == rows->count)
+            draw_wall(c, x, y + k * CELL_HEIGHT, 'h', columns->count * width, rows->walls[k]);
+    for (int k = 0; k <= columns->count; k++)
+        if (columns->walls[k] || k == 0 || k == columns->count)
+            draw_wall(c, x + k * width, y, 'v', rows->count * CELL_HEIGHT, columns->walls[k]);
+}
+
 static void draw_plane(canvas *c, int x, int y, const grid *g, const plane *p)
 {
     if (p->elided) {
@@ -150,11 +176,15 @@ static void draw_plane(canvas *c, int x, int y, const grid *g, const plane *p)
         if (g->rank >= 2)
             draw_tick(c, (x + left) / 2 - 2, y + 18, g->rows.at[row]);
         for (int column = 0; column < g->columns.count; column++) {
-            char label[24];
-            (void)snprintf(label, sizeof label, "%" PRId64, p->cells[row][column].offset);
-            draw_cell(c, left + column * width, y, width, p->cells[row][column], label);
+            cell shown = p->cells[row][column];
+            char label[24] = "";
+            if (shown.mark != MARK_NO_OFFSET)
+                (void)snprintf(label, sizeof label, "%" PRId64, shown.offset);
+            draw_cell(c, left + column * width, y, width, shown, label);
         }
     }
+    if (g->has_blocks)
+        draw_walls(c, left, y - g->rows.count * CELL_HEIGHT, width, g);
 }
 
 static void draw_grid(canvas *c, int left, int top, const grid *g)

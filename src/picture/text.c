@@ -7,8 +7,8 @@ enum { PAGE_WIDTH = 80, ELLIPSIS_WIDTH = 2 };
 
 static const char *const ELLIPSIS = "..";
 static const char *const SYMBOLS[MARK_COUNT] = {
-    [MARK_PLAIN] = "", [MARK_ALIAS] = "*",   [MARK_UNDECIDED] = "?",
-    [MARK_GAP] = "_",  [MARK_OUTSIDE] = "-", [MARK_ELIDED] = "",
+    [MARK_PLAIN] = "",    [MARK_ALIAS] = "*",     [MARK_UNDECIDED] = "?", [MARK_GAP] = "_",
+    [MARK_OUTSIDE] = "-", [MARK_NO_OFFSET] = ".", [MARK_ELIDED] = "",
 };
 
 /* Spaces are owed rather than written, so that no line ends in one. */
@@ -39,10 +39,26 @@ static void start_line(page *p, const char *text)
 
 static void put_cell(page *p, int width, cell c)
 {
-    if (c.mark == MARK_OUTSIDE)
+    if (c.mark == MARK_OUTSIDE || c.mark == MARK_NO_OFFSET)
         put_field(p, width, SYMBOLS[c.mark], "");
     else
         put_number(p, width, c.mark == MARK_ELIDED ? ELIDED : c.offset, SYMBOLS[c.mark]);
+}
+
+static bool has_wall_before(const positions *axis, int k)
+{
+    return k > 0 && axis->walls[k] > 0;
+}
+
+static void put_rule(page *p, const grid *g, int margin, int width)
+{
+    start_line(p, "");
+    (void)fprintf(p->out, "%*s", margin + 2, "+");
+    for (int column = 0; column < g->columns.count; column++) {
+        (void)fputs(has_wall_before(&g->columns, column) ? "--+" : column ? "-" : "", p->out);
+        for (int k = 0; k <= width; k++)
+            (void)fputc('-', p->out);
+    }
 }
 
 static void put_plane(page *p, const grid *g, const plane *shown)
@@ -57,21 +73,26 @@ static void put_plane(page *p, const grid *g, const plane *shown)
     if (g->rank > 0) {
         start_line(p, "");
         p->owed = margin + 3;
-        for (int column = 0; column < g->columns.count; column++)
+        for (int column = 0; column < g->columns.count; column++) {
+            p->owed += has_wall_before(&g->columns, column) ? 2 : 0;
             put_number(p, width, g->columns.at[column], "");
+        }
     }
-    start_line(p, "");
-    (void)fprintf(p->out, "%*s", margin + 2, "+");
-    for (int k = 1; k < g->columns.count * (width + 2); k++)
-        (void)fputc('-', p->out);
     for (int row = 0; row < g->rows.count; row++) {
+        if (row == 0 || has_wall_before(&g->rows, row))
+            put_rule(p, g, margin, width);
         start_line(p, "");
         if (g->rank >= 2)
             put_number(p, margin, g->rows.at[row], " |");
         else
             put_field(p, margin, "", " |");
-        for (int column = 0; column < g->columns.count; column++)
+        for (int column = 0; column < g->columns.count; column++) {
+            if (has_wall_before(&g->columns, column)) {
+                (void)fprintf(p->out, "%*s|", p->owed, "");
+                p->owed = 1;
+            }
             put_cell(p, width, shown->cells[row][column]);
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 /* The mdlayout command: makes the mapping that was asked for, and shows it or answers about it. */
+#include "array.h"
+#include "explain.h"
 #include "locate.h"
-#include "options.h"
 #include "picture.h"
 
 #include <errno.h>
@@ -8,71 +9,59 @@
 #include <stdlib.h>
 #include <string.h>
 
-static mdl_status make_layout(const request *r, mdl_mapping **out)
-{
-    size_t rank = r->extents.count;
-    const int64_t *extents = r->extents.items;
-    switch (r->kind) {
-    case MDL_LAYOUT_LEFT:
-        return mdl_layout_left(rank, extents, out);
-    case MDL_LAYOUT_RIGHT:
-        return mdl_layout_right(rank, extents, out);
-    case MDL_LAYOUT_LEFT_PADDED:
-        return mdl_layout_left_padded(rank, extents, r->padding, out);
-    case MDL_LAYOUT_RIGHT_PADDED:
-        return mdl_layout_right_padded(rank, extents, r->padding, out);
-    case MDL_LAYOUT_BLAS_PACKED:
-        return mdl_layout_blas_packed(extents[0], r->triangle, r->order, out);
-    case MDL_LAYOUT_STRIDE:
-        return mdl_layout_stride(rank, extents, r->strides.items, out);
-    default:
-        if (r->kind == MDL_LAYOUT_NONE &&
-            mdl_layout_stride(rank, extents, r->strides.items, out) == MDL_OK)
-            return MDL_OK;
-        return mdl_layout_stride_relaxed(rank, extents, r->strides.items, out);
-    }
-}
-
-static mdl_status make_view(const mdl_mapping *m, const step *s, mdl_order order, view *out,
-                            size_t *bad_axis)
-{
-    switch (s->kind) {
-    case STEP_SLICE:
-        return subscript_view(m, &s->selectors, out, bad_axis);
-    case STEP_PERMUTE:
-        return permute_view(m, &s->numbers, &out->mapping);
-    case STEP_TRANSPOSE:
-        return mdl_transpose(m, &out->mapping);
-    case STEP_RESHAPE:
-        return reshape_view(m, s->numbers, order, &out->mapping);
-    default:
-        return mdl_broadcast(m, s->numbers.count, s->numbers.items, &out->mapping);
-    }
-}
-
-/* Replaces `current` by a view of it. */
-static int apply_step(view *current, const step *s, mdl_order order)
-{
-    view next = {NULL, 0};
-    size_t bad_axis = 0;
-    mdl_status status = make_view(current->mapping, s, order, &next, &bad_axis);
-    if (status == MDL_ERROR_INDEX_OUT_OF_RANGE)
-        return complain(EXIT_REFUSED, "--%s '%s': axis %zu has the extent %" PRId64, s->option,
-                        s->text, bad_axis, mdl_extents(current->mapping)[bad_axis]);
-    if (status != MDL_OK) {
-        const char *cause = mdl_status_message(status);
-        if (s->kind == STEP_SLICE && status == MDL_ERROR_RANK_MISMATCH)
-            cause = "there are more slices than axes";
-        else if (s->kind == STEP_RESHAPE && why_ambiguous(&s->numbers))
-            cause = why_ambiguous(&s->numbers);
-        char source[DESCRIPTION_SIZE];
-        mdl_describe(current->mapping, source, sizeof source);
-        return complain(EXIT_REFUSED, "--%s '%s' of %s: %s", s->option, s->text, source, cause);
-    }
-    mdl_free(current->mapping);
-    *current = (view){next.mapping, current->base + next.base};
-    return EXIT_SUCCESS;
-}
+static const char HELP[] =
+    "Usage: mdlayout [LAYOUT] SHAPE[:STRIDES] [OPTION]...\n"
+    "  or:  mdlayout [LAYOUT] SHAPE [OPTION]... --to [LAYOUT] [SHAPE] [OPTION]...\n"
+    "Show where each element of an array lies in memory, or how a copy would be done.\n"
+    "\n"
+    "LAYOUT is right (row-major, the default), left (column-major), right_padded,\n"
+    "left_padded, stride, stride_relaxed, blocked, tiled, band, blas_packed or rfp.\n"
+    "Its options imply it. Write SHAPE and other lists as 3x4, 3,4 or '(3, 4)'.\n"
+    "\n"
+    "The layout:\n"
+    "  -p, --padding=N        start each row (left: column) at a multiple of N\n"
+    "      --strides=LIST     the strides, in elements\n"
+    "      --tile=SHAPE       tiles or chunks of this shape\n"
+    "      --tile-order=ORDER the order of the tiles: row (default) or column\n"
+    "      --tag=TAG          oneDNN's blocks: aBcd16b or nChw16c\n"
+    "      --levels=LEVELS    any blocks, each axis fastest first: 2:2,2:8/2:1,2:4\n"
+    "      --bands=LOW,UP     a band with so many diagonals below and above\n"
+    "      --ld=N             the band's leading dimension\n"
+    "      --triangle=WHICH   blas_packed and rfp store the upper (default) or lower\n"
+    "      --transr=N|T       rfp is normal (default) or transposed\n"
+    "      --order=ORDER      row (default) or column: in a tile, for blas_packed and\n"
+    "                         for --reshape; for a band, column (default), row,\n"
+    "                         diagonal or diagonal-t\n"
+    "\n"
+    "Views, applied from left to right and drawn inside the layout:\n"
+    "  -s, --slice=SLICES     as in Python: 1:,::-2\n"
+    "      --permute=AXES     reorder the axes: 2,0,1\n"
+    "  -t, --transpose        reverse the axes\n"
+    "  -r, --reshape=SHAPE    one extent may be -1\n"
+    "  -b, --broadcast=SHAPE  repeat along new axes and axes of extent 1\n"
+    "  -d, --diagonal=K[,A,B] the K-th diagonal above the main one, of axes A and B\n"
+    "  -w, --window=SHAPE     every window of this shape, along the last axes\n"
+    "\n"
+    "Output, instead of a picture in text:\n"
+    "      --svg              a picture in SVG\n"
+    "  -i, --index=LIST       the offset of this index\n"
+    "  -o, --offset=N         the index at this offset\n"
+    "      --to               the steps of a copy to the array that follows\n"
+    "  -h, --help             this help\n"
+    "  -V, --version          the version, and the instruction set in use\n"
+    "\n"
+    "A copy:\n"
+    "      --type=TYPE        one side's elements: float32, '>i2', or 24 (bytes)\n"
+    "      --before=LIST      where the source starts in the destination\n"
+    "      --border=RULE      the rest is constant, edge, wrap, reflect or symmetric\n"
+    "      --threads=N        the most threads to use\n"
+    "\n"
+    "Examples:\n"
+    "  mdlayout left 3x4 --padding 4\n"
+    "  mdlayout 4x5 --slice 1:,::-2 --svg > view.svg\n"
+    "  mdlayout 3x2 --strides=-4,1 --index 2,1\n"
+    "  mdlayout 5x5 --tile 2x2\n"
+    "  mdlayout 480x640x3 --permute 2,0,1 --type uint8 --to right --type float32\n";
 
 static int write_offset(view shown, int_list index)
 {
@@ -88,7 +77,10 @@ static int write_offset(view shown, int_list index)
                             "--index: %" PRId64 " is outside axis %zu, of extent %" PRId64, typed,
                             r, extent);
     }
-    printf("%" PRId64 "\n", shown.base + mdl_offset(shown.mapping, index.items));
+    int64_t offset = mdl_offset(shown.mapping, index.items);
+    if (offset < 0)
+        return complain(EXIT_REFUSED, "--index: %s", mdl_status_message(MDL_ERROR_NO_OFFSET));
+    printf("%" PRId64 "\n", shown.base + offset);
     return EXIT_SUCCESS;
 }
 
@@ -106,52 +98,45 @@ static int write_index(view shown, int64_t offset)
                         found == VACANT ? "lies in a gap" : "is too costly to trace back");
     char label[LABEL_SIZE];
     format_index(label, mdl_rank(shown.mapping), index);
-    if (found == SHARED && mdl_kind(shown.mapping) != MDL_LAYOUT_BLAS_PACKED)
+    if (found == SHARED && !finder.symmetric)
         return complain(EXIT_REFUSED, "offset %" PRId64 " is shared by %s and other indices",
                         offset, label);
     puts(label);
     return EXIT_SUCCESS;
 }
 
-static int write_answer(const request *r, view shown, mdl_mapping *parent)
+static int write_answer(request *r, const array *subject)
 {
-    if (r->action == FIND_OFFSET)
-        return write_offset(shown, r->index);
-    if (r->action == FIND_INDEX)
-        return write_index(shown, r->offset);
-    picture *drawing = compose_picture(shown, (view){parent, 0});
+    if (r->given & ONLY(OPT_TO))
+        return explain_copy(r, subject->shown.mapping);
+    if (r->given & ONLY(OPT_INDEX))
+        return write_offset(subject->shown, r->index);
+    if (r->given & ONLY(OPT_OFFSET))
+        return write_index(subject->shown, r->offset);
+    view parent = {.mapping = r->subject.view_count ? subject->layout : NULL};
+    picture *drawing = compose_picture(subject->shown, parent);
     if (!drawing)
         return complain(EXIT_REFUSED, "%s", mdl_status_message(MDL_ERROR_OUT_OF_MEMORY));
-    (r->action == SHOW_SVG ? write_svg : write_text)(drawing, stdout);
+    (r->given & ONLY(OPT_SVG) ? write_svg : write_text)(drawing, stdout);
     free(drawing);
     return EXIT_SUCCESS;
 }
 
-static int serve(const request *r)
+static int serve(request *r)
 {
-    if (r->action == SHOW_HELP) {
-        write_help();
+    if (r->given & ONLY(OPT_HELP)) {
+        (void)fputs(HELP, stdout);
         return EXIT_SUCCESS;
     }
-    if (r->action == SHOW_VERSION) {
+    if (r->given & ONLY(OPT_VERSION)) {
         printf("mdlayout %s (%s)\n", mdl_version(), mdl_isa());
         return EXIT_SUCCESS;
     }
-    mdl_mapping *layout = NULL;
-    view shown = {NULL, 0};
-    mdl_status status = make_layout(r, &layout);
-    if (status == MDL_OK)
-        status = mdl_clone(layout, &shown.mapping);
-    int exit_code = EXIT_SUCCESS;
-    if (status != MDL_OK)
-        exit_code =
-            complain(EXIT_REFUSED, "cannot make the layout: %s", mdl_status_message(status));
-    for (size_t k = 0; k < r->step_count && exit_code == EXIT_SUCCESS; k++)
-        exit_code = apply_step(&shown, &r->steps[k], r->order);
+    array subject = {0};
+    int exit_code = make_array(&r->subject, &subject);
     if (exit_code == EXIT_SUCCESS)
-        exit_code = write_answer(r, shown, r->step_count ? layout : NULL);
-    mdl_free(shown.mapping);
-    mdl_free(layout);
+        exit_code = write_answer(r, &subject);
+    free_array(&subject);
     return exit_code;
 }
 

@@ -1,5 +1,5 @@
 /* Feeds the command's parsers, and draws what they accept. An input is up to three lines: a shape,
- * slices, and a list that serves as a permutation or a new shape. */
+ * slices, and either levels or a list that serves as a permutation or a new shape. */
 #include "fuzz/target.h"
 #include "parse.h"
 #include "picture.h"
@@ -38,15 +38,18 @@ static void draw(view shown, mdl_mapping *parent)
     free(drawing);
 }
 
-static mdl_mapping *read_layout(const char *text)
+static mdl_mapping *read_layout(const char *text, const char *levels_text)
 {
     int_list extents, strides;
+    level_list levels;
     bool has_strides = false;
     mdl_mapping *layout = NULL;
     if (parse_shape(text, &extents, &strides, &has_strides))
         return NULL;
     check_round_trip(&extents);
-    if (!has_strides)
+    if (!parse_levels(levels_text, &levels) && levels.rank == extents.count)
+        mdl_layout_blocked(extents.count, extents.items, levels.counts, levels.items, &layout);
+    else if (!has_strides)
         mdl_layout_right(extents.count, extents.items, &layout);
     else if (strides.count == extents.count)
         mdl_layout_stride_relaxed(extents.count, extents.items, strides.items, &layout);
@@ -65,7 +68,7 @@ static void try_lines(char *const *lines)
     if (spells(lines[2], "left_padded"))
         require(!has_list);
 
-    mdl_mapping *layout = read_layout(lines[0]), *last = NULL;
+    mdl_mapping *layout = read_layout(lines[0], lines[2]), *last = NULL;
     view sliced = {NULL, 0};
     size_t bad_axis = 0;
     if (layout && has_slices && subscript_view(layout, &selectors, &sliced, &bad_axis) == MDL_OK) {

@@ -7,6 +7,7 @@ test(
   executable('test_parse', 'test_parse.c', dependencies: [picture_dep, mdlayout_dep, criterion_dep]),
   suite: 'tool',
 )
-if not meson.is_cross_build()
-  test('command', find_program('python3'), args: [files('test_command.py'), mdlayout_tool], suite: 'tool', timeout: 120)
+test('command', find_program('python3'), args: [files('test_command.py'), mdlayout_tool], suite: 'tool', timeout: 120)
+if host_machine.cpu_family() == 'x86_64'
+  test('emulated CPUs', find_program('../cross/cpus.sh'), args: mdlayout_tool, suite: 'installed')
 endif

@@ -49,7 +49,7 @@ def joined(numbers):
 
 
 def grid_cells(text):
-    return [cell for row in re.findall(r"\|(.*)", text) for cell in row.split()]
+    return [cell for row in re.findall(r"\|(.*)", text) for cell in row.split() if cell != "|"]
 
 
 def strip_cells(text):
@@ -66,6 +66,23 @@ def enumerate_offsets(axes, strides, origin):
     }
 
 
+def check_picture(case, text, parent, view):
+    users = collections.Counter(view.values())
+    expected = [
+        "-" if not users[offset] else f"{offset}*" if users[offset] > 1 else str(offset)
+        for offset in [*parent.values(), *view.values()]
+    ]
+    case.assertEqual(grid_cells(text), expected)
+    strip = strip_cells(text)
+    case.assertEqual(list(strip), list(range(max(parent.values()) + 1)))
+    for offset, label in strip.items():
+        if users[offset]:
+            case.assertEqual(view[tuple(map(int, label.rstrip("*").split(",")))], offset)
+            case.assertEqual(label.endswith("*"), users[offset] > 1)
+        else:
+            case.assertEqual(label, "-" if offset in parent.values() else "_")
+
+
 class Pictures(unittest.TestCase):
     def test_views_of_random_strides_match_enumeration(self):
         rng = random.Random(1)
@@ -79,23 +96,7 @@ class Pictures(unittest.TestCase):
             parent = enumerate_offsets([range(e) for e in shape], strides, origin)
             view = enumerate_offsets([range(e)[c] for e, c in zip(shape, cuts)], strides, origin)
             with self.subTest(arguments):
-                self.check_picture(output(arguments), parent, view)
-
-    def check_picture(self, text, parent, view):
-        users = collections.Counter(view.values())
-        expected = [
-            "-" if not users[offset] else f"{offset}*" if users[offset] > 1 else str(offset)
-            for offset in [*parent.values(), *view.values()]
-        ]
-        self.assertEqual(grid_cells(text), expected)
-        strip = strip_cells(text)
-        self.assertEqual(list(strip), list(range(max(parent.values()) + 1)))
-        for offset, label in strip.items():
-            if users[offset]:
-                self.assertEqual(view[tuple(map(int, label.rstrip("*").split(",")))], offset)
-                self.assertEqual(label.endswith("*"), users[offset] > 1)
-            else:
-                self.assertEqual(label, "-" if offset in parent.values() else "_")
+                check_picture(self, output(arguments), parent, view)
 
     def test_an_abridged_parent_shows_where_the_view_begins(self):
         for start in range(60):
@@ -129,6 +130,104 @@ class Pictures(unittest.TestCase):
                     self.assertLessEqual(end, float(root.get(length)))
 
 
+def random_levels(rng, extent):
+    levels = []
+    while math.prod(e for e, _ in levels) < extent or not levels:
+        levels.append((rng.randint(2, 3), rng.randint(0, 3)))
+    return levels
+
+
+def offset_in_levels(levels, position):
+    offset = 0
+    for extent, stride in levels:
+        position, digit = divmod(position, extent)
+        offset += digit * stride
+    return offset
+
+
+def walls(text):
+    """The rows and the columns of a picture's last plane that have a line before them."""
+    lines = re.findall(r"^ *(?:\d+ \||\+-).*", text.split("view:")[-1], re.MULTILINE)
+    rows = [int(b.split()[0]) for a, b in itertools.pairwise(lines[1:]) if "+-" in a]
+    lengths = [len(block.split()) for block in lines[1].split("|")[1:]]
+    return rows, list(itertools.accumulate(lengths))[:-1]
+
+
+class Layouts(unittest.TestCase):
+    def test_windows_of_random_levels_match_enumeration(self):
+        rng = random.Random(3)
+        for _ in range(100):
+            shape = [rng.randint(1, 5) for _ in range(rng.randint(1, 2))]
+            levels = [random_levels(rng, extent) for extent in shape]
+            starts = [rng.randrange(extent) for extent in shape]
+            typed = "/".join(",".join(f"{e}:{s}" for e, s in axis) for axis in levels)
+            slices = ",".join(f"{start}:" for start in starts)
+            arguments = f"{joined(shape)} --levels {typed} --slice {slices}"
+            parent = {
+                index: sum(map(offset_in_levels, levels, index))
+                for index in itertools.product(*map(range, shape))
+            }
+            view = {
+                tuple(i - start for i, start in zip(index, starts)): offset
+                for index, offset in parent.items()
+                if all(i >= start for i, start in zip(index, starts))
+            }
+            with self.subTest(arguments):
+                check_picture(self, output(arguments), parent, view)
+
+    def test_blocks_are_outlined_where_they_end(self):
+        self.assertEqual(walls(output("7x8 --tile 2x3")), ([2, 4, 6], [3, 6]))
+        self.assertEqual(walls(output("7x8 --tile 2x3 --slice 1:,2:")), ([1, 3, 5], [1, 4]))
+        self.assertEqual(walls(output("7x8")), ([], []))
+        self.assertIn("[0,2,:,:] in block 0,1", output("1x3x2x2 --tag nChw2c"))
+        # Three lines each way and the frame, of which the ragged right side is dashed.
+        lines = ElementTree.fromstring(output("8x7 --tile 2x2 --svg")).findall("{*}path")
+        self.assertEqual(len(lines), 10)
+        self.assertEqual(sum("stroke-dasharray" in line.attrib for line in lines), 1)
+
+    def test_a_band_shows_what_it_stores(self):
+        for order, formula in [
+            ("column", lambda i, j: 2 + i - j + j * 7),
+            ("row", lambda i, j: 1 + j - i + i * 7),
+            ("diagonal", lambda i, j: (2 + i - j) * 7 + j),
+            ("diagonal-t", lambda i, j: (1 + j - i) * 7 + i),
+        ]:
+            indices = itertools.product(range(4), range(5))
+            expected = [str(formula(i, j)) if -1 <= j - i <= 2 else "." for i, j in indices]
+            self.assertEqual(
+                grid_cells(output(f"4x5 --bands 1,2 --ld 7 --order {order}")), expected
+            )
+
+    def test_a_symmetric_layout_marks_mirrors_and_names_the_stored_index(self):
+        for layout in "packed", "rfp", "rfp --transr T":
+            text = output(f"{layout} 5 --triangle lower")
+            cells = grid_cells(text)
+            for i, j in itertools.product(range(5), repeat=2):
+                cell = cells[5 * i + j]
+                label = f"{max(i, j)},{min(i, j)}" + "*" * (i != j)
+                self.assertEqual(cell.endswith("*"), i != j)
+                self.assertEqual(strip_cells(text)[int(cell.rstrip("*"))], label)
+
+
+class Copies(unittest.TestCase):
+    def steps(self, arguments):
+        return re.findall(r"^ *\d+\. (.+)", output(arguments), re.MULTILINE)
+
+    def test_each_side_has_its_own_layout_views_and_type(self):
+        text = output("4x6x3 --permute 2,0,1 --type '>i2' --to left --type F4")
+        self.assertRegex(text, r"from .*\(3,4,6\):\(1,18,3\).*, big-endian int16\n")
+        self.assertRegex(text, r"\nto .*\(3,4,6\):\(1,3,12\).*, float32\n")
+        text = output("4x6 --to 6x8 --slice 1:5,2: --type 24")
+        self.assertRegex(text, r"from .*, 24-byte elements\nto .*\(4,6\):\(8,1\).*, 24-byte")
+
+    def test_steps_follow_the_layouts(self):
+        (plain,), (transposed,) = self.steps("512x512 --to"), self.steps("512x512 --to=left")
+        self.assertNotEqual(plain, transposed)
+        self.assertNotEqual(self.steps("512x512 --type u1 --to --type f4"), [plain])
+        self.assertGreater(len(self.steps("1x35x56x56 --to --tag nChw16c")), 1)
+        self.assertTrue(self.steps("8x8 --to 10x10 --before 1,1 --border wrap --threads 2"))
+
+
 class Answers(unittest.TestCase):
     def test_index_and_offset_are_inverse(self):
         for layout, index, offset in [
@@ -145,6 +244,16 @@ class Answers(unittest.TestCase):
             ("layout_left 4x3 --slice None:2:None,np.newaxis", "1,0,2", 9),
             ("Fortran 3x4", "1,2", 7),
             ("strided 2x3:3,2", "1,1", 5),
+            ("3x3 --tile 2x2", "1,2", 6),
+            ("tiled 3x3 --tile 2x2 --tile-order column --order F", "0,2", 8),
+            ("blocked 1x3x1x2 --tag 'nChw 2c'", "0,2,0,1", 6),
+            ("4x4 --levels '2:2 2:8 / 2:1 2:4'", "2,3", 13),
+            ("4x4 --levels '((2:2,2:8),(2:1,2:4))'", "2,3", 13),
+            ("band 3 --bands 1", "1,2", 6),
+            ("rfp 3 --triangle L", "2,2", 3),
+            ("4x5 --diagonal 1", "2", 13),
+            ("2x3x4 --diagonal=-1,1,-1", "1,1", 21),
+            ("3x4 --window 2x3", "1,1,1,2", 11),
         ]:
             with self.subTest(layout):
                 self.assertEqual(output(f"{layout} --index {index}"), f"{offset}\n")
@@ -171,6 +280,35 @@ class Answers(unittest.TestCase):
             ("3x4 --svg -o 1", 2, "choose one"),
             ("3x4" + " -t" * 33, 2, "more than 32 views"),
             ("3x-4", 1, "negative"),
+            ("-3x4", 1, "negative"),
+            ("left -3 -t", 1, "negative"),
+            ("-- -3x4", 1, "negative"),
+            ("blocked 4x4", 2, "--levels, --tile or --tag"),
+            ("4x4 --tile 2", 2, "as many tile extents"),
+            ("4x4 --tile 2x2 --tag ab", 2, "tiled takes no --tag"),
+            ("4x4 --levels 4:1", 2, "as many lists of levels"),
+            ("4 --levels 2,2", 2, "EXTENT:STRIDE"),
+            ("4 --levels " + "1:1," * 128 + "4:1", 2, "levels"),
+            ("5 --levels 2:1,2:2", 1, "levels"),
+            ("4x4 --tag aB4", 1, "tag"),
+            ("band 4x4", 2, "band needs --bands"),
+            ("4x4x4 --bands 1", 2, "shape of a matrix"),
+            ("4x4 --bands 1,1,1", 2, "LOWER,UPPER"),
+            ("4x4 --bands 1 --ld 2", 1, "leading dimension"),
+            ("4x4 --bands 1 --index 0,3", 1, "band"),
+            ("packed 4 --order diagonal", 2, "only a band"),
+            ("rfp 4 --transr X", 2, "N or T"),
+            ("4x4 --diagonal 0,1", 2, "a shift and two axes"),
+            ("4 --diagonal 0", 1, "axis"),
+            ("4 --window 2x2", 1, "more axes"),
+            ("4 --window 5", 1, "window"),
+            ("4 --type f4", 2, "needs --to"),
+            ("4 --to --type f5", 2, "expected a type"),
+            ("4 --type 4 --to --type f4", 2, "plain bytes"),
+            ("4 --type c8 --to --type f4", 1, "complex"),
+            ("4 --to 5", 1, "cannot plan"),
+            ("4 --to 6 --before 1,1", 2, "as many coordinates"),
+            ("4 --to --svg", 2, "choose one"),
             ("3x4 -p 0", 1, "padding"),
             ("stride 3x3:1,1", 1, "cannot make the layout"),
             ("3x4 --slice :,4", 1, "axis 1 has the extent 4"),
@@ -204,7 +342,7 @@ class Manual(unittest.TestCase):
     def test_help_and_man_page_agree_and_their_examples_run(self):
         man = (ROOT / "docs/mdlayout.1").read_text().replace("\\-", "-")
         summary = output("--help")
-        self.assertEqual(*(set(re.findall(r"--[a-z]+", text)) for text in (man, summary)))
+        self.assertEqual(*(set(re.findall(r"--[a-z][a-z-]*", text)) for text in (man, summary)))
         for arguments in re.findall(r"^ *mdlayout (\w[^>\n]*)", man + summary, re.MULTILINE):
             self.assertTrue(output(arguments))
 
