@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[1]
-LIBRARY = [f"src/{name}" for name in "base kernels shape move mapping layout view copy".split()]
+LAYERS = "base", "kernels", "shape", "move", "mapping", "layout", "view", "copy"
+LIBRARY = [f"src/{name}" for name in LAYERS]
 # Each folder, and those whose headers it may include. The last three have the public header alone.
 MAY_INCLUDE = {folder: LIBRARY[: k + 1] for k, folder in enumerate(LIBRARY)} | {
     "src/picture": ["src/picture"],

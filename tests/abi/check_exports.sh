@@ -16,7 +16,8 @@ agrees() {
 
 nm --dynamic --defined-only --without-symbol-versions "$library" |
     awk '$2 != "A" { print $3 }' | sort | agrees "the library's exports"
-names <src/libmdlayout.map | agrees src/libmdlayout.map
+listed=$(names <src/libmdlayout.map)
+agrees src/libmdlayout.map <<<"$listed"
 
 # Debian's list also says which release each function belongs to.
 diff --unified=0 --label debian/libmdlayout1.symbols --label "the library's exports" \
