@@ -186,6 +186,7 @@ static mdl_status run_through(const struct job *job, const struct buffers *array
     TRY(mdli_finish_job(&save));
     TRY(mdli_check_offsets(&save));
     save.setting.cached = true;
+    save.zero = job->zero;
     struct job restore = *job;
     restore.src.map = saved;
     restore.src.bytes = save.dst.bytes;

@@ -43,7 +43,7 @@ static void limit_threads(struct job *job)
 }
 
 /* Most copies are one box, and a small one takes less time than lowering it would. */
-SPECIALISED mdl_status copy_one_box(struct job *job, const struct buffers *arrays)
+OUT_OF_LINE static mdl_status copy_one_box(struct job *job, const struct buffers *arrays)
 {
     struct box box;
     TRY(make_box(job, &box));

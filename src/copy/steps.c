@@ -62,7 +62,8 @@ static size_t cut_strip(const struct lowering *l, size_t axis, const struct stre
 }
 
 /* Adds the strip at `cut` to a box, and moves `cut` on to the next. */
-static void add_strip(const struct lowering *l, size_t axis, struct cutter *cut, struct box *box)
+OUT_OF_LINE static void add_strip(const struct lowering *l, size_t axis, struct cutter *cut,
+                                  struct box *box)
 {
     const struct job *job = l->job;
     const int64_t at = cut->at;

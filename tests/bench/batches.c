@@ -134,6 +134,9 @@ int main(int argc, char **argv)
         {"interleaved", strided(SHAPE(1000, 1000), I64(1001, 1000))},
         {"packed", packed(5000, MDL_UPPER, MDL_COLUMN_MAJOR)},
         {"packed huge", packed(LARGEST_PACKED, MDL_LOWER, MDL_COLUMN_MAJOR)},
+        {"blocked 4", tagged(SHAPE(8, 35, 75, 75), "aBcd16b")},
+        {"blocked 3", tagged(SHAPE(300, 300, 300), "ABC50a60b70c")},
+        {"blocked bits", tagged(SHAPE(1024, 1024), "AB2a2b2a2b2a2b2a2b2a2b")},
         {"user-defined", morton(1024, true)},
     };
     static const size_t counts[] = {16, 2000, 20000, 400000, 4000000};

@@ -16,9 +16,10 @@ benchmark(
   timeout: 120,
 )
 benchmark('iteration', executable('bench_iteration', 'iteration.c', dependencies: bench_deps), timeout: 120)
+benchmark('small_copies', executable('bench_small_copies', 'small_copies.c', dependencies: bench_deps), timeout: 120)
 benchmark(
-  'small_copies',
-  executable('bench_small_copies', 'small_copies.c', dependencies: bench_deps + blas_deps),
+  'layouts',
+  executable('bench_layouts', 'layouts.c', dependencies: bench_deps + blas_deps),
   env: {'OPENBLAS_NUM_THREADS': '1'},
   timeout: 120,
 )

@@ -1,9 +1,8 @@
-/* Small transposes beside a plain loop, and packing beside LAPACK. */
+/* Small transposes beside a plain loop. */
 #include "support/make.h"
 #include "support/require.h"
 #include "timing.h"
 
-#include <lapacke.h>
 #include <string.h>
 
 typedef struct copy {
@@ -12,8 +11,6 @@ typedef struct copy {
     void *dst;
     const void *src;
     mdl_plan *plan;
-    int layout; /* For LAPACK, as is the triangle. */
-    char triangle;
 } copy;
 
 static void at_once(void *context, size_t repeats)
@@ -63,18 +60,6 @@ static void by_loop(void *context, size_t repeats)
         loop_over(c, repeats, 8);
 }
 
-static void by_lapack(void *context, size_t repeats)
-{
-    const copy *c = context;
-    const lapack_int n = (lapack_int)mdl_extents(c->to)[0];
-    while (repeats--) {
-        if (mdl_kind(c->to) == MDL_LAYOUT_BLAS_PACKED)
-            LAPACKE_dtrttp_work(c->layout, c->triangle, n, c->src, n, c->dst);
-        else
-            LAPACKE_dtpttr_work(c->layout, c->triangle, n, c->src, c->dst, n);
-    }
-}
-
 static void race(const char *name, copy c, void (*rival)(void *, size_t))
 {
     REQUIRE(mdl_required_bytes(c.to, c.element_size, &c.dst_bytes) == MDL_OK, c.to);
@@ -99,22 +84,6 @@ static void heading(const char *rival)
            "speedup");
 }
 
-static void race_triangle(int64_t n, mdl_triangle triangle, mdl_order order, bool packs)
-{
-    const bool by_rows = order == MDL_ROW_MAJOR;
-    const mdl_mapping *maps[] = {by_rows ? right(SHAPE(n, n)) : left(SHAPE(n, n)),
-                                 packed(n, triangle, order)};
-    const copy c = {.to = maps[packs],
-                    .from = maps[!packs],
-                    .element_size = sizeof(double),
-                    .layout = by_rows ? LAPACK_ROW_MAJOR : LAPACK_COL_MAJOR,
-                    .triangle = triangle == MDL_UPPER ? 'U' : 'L'};
-    char name[64];
-    (void)snprintf(name, sizeof name, "%s %c, %s-major", packs ? "pack" : "unpack", c.triangle,
-                   by_rows ? "row" : "column");
-    race(name, c, by_lapack);
-}
-
 int main(void)
 {
     static const int64_t sides[] = {4, 8, 16, 17, 23, 32, 50, 64, 100};
@@ -127,14 +96,6 @@ int main(void)
                  (copy){
                      .to = right(SHAPE(*n, *n)), .from = left(SHAPE(*n, *n)), .element_size = size},
                  by_loop);
-    }
-    heading("LAPACKE");
-    puts("Unpacking fills both triangles, and tpttr only one.");
-    static const int64_t orders[] = {30, 100, 500, 2000, 4000};
-    for (int variant = 0; variant < 8; variant++) {
-        for (const int64_t *n = orders; n < orders + COUNT(orders); n++)
-            race_triangle(*n, (mdl_triangle)(variant % 2), (mdl_order)(variant / 2 % 2),
-                          variant < 4);
     }
     return 0;
 }

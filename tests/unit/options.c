@@ -101,6 +101,20 @@ Test(options, the_constant_is_not_scaled_and_scales_may_end_with_the_source)
     cr_expect(same_floats(out, (float[]){7, 10, 200, 7}, 4));
 }
 
+Test(options, zeros_may_be_elements_of_any_size)
+{
+    for (uint64_t seed = 0; seed < 24; seed++, release_to(0)) {
+        const copy_case c = {
+            .dst.map = right(SHAPE(4, 2)),
+            .src.map = band(4, 2, 1, 0, MDL_BAND_BY_DIAGONALS_T, 9),
+            .element_size = 3000,
+            .options = *OPTIONS(.border = seed % 2 ? MDL_BORDER_CONSTANT : MDL_BORDER_NONE,
+                                .before = I64(1, 0)),
+            .one_buffer = true};
+        check_copy_case(&(dice){.seed = seed}, c, copy_by_any_call);
+    }
+}
+
 Test(options, they_may_point_into_the_destination)
 {
     double items[] = {2, 3, 4, 5};
