@@ -67,6 +67,46 @@ static void random_strides_transfer_in_index_order(void)
     }
 }
 
+static void random_windows_of_blocks_transfer_in_index_order(void)
+{
+    uint64_t state = 2028;
+    for (int round = 0; round < 1500; round++) {
+        size_t rank = (size_t)random_between(&state, 1, 2);
+        int64_t extents[2];
+        size_t counts[2];
+        mdl_level levels[6];
+        mdl_slice window[2];
+        mdl_level *level = levels;
+        int64_t dense = 1;
+        for (size_t axis = 0; axis < rank; axis++) {
+            counts[axis] = (size_t)random_between(&state, 1, 3);
+            int64_t room = 1;
+            for (size_t k = 0; k < counts[axis]; k++, level++) {
+                level->extent = random_between(&state, 1, axis ? 2 : 5);
+                int64_t sign = random_between(&state, 0, 1) * 2 - 1;
+                level->stride = round % 2 ? sign * dense : random_between(&state, -40, 40);
+                dense *= level->extent;
+                room *= level->extent;
+            }
+            extents[axis] = random_between(&state, (room + 1) / 2, room);
+            int64_t first = random_between(&state, 0, extents[axis] / 2);
+            int64_t count = random_between(&state, round % 16 != 0, extents[axis] - first);
+            window[axis] =
+                (mdl_slice){.kind = MDL_SLICE_RANGE, .first = first, .count = count, .step = 1};
+        }
+        mdl_mapping *m;
+        mdl_mapping *view;
+        int64_t offset;
+        CHECK(mdl_layout_blocked(rank, extents, counts, levels, &m) == MDL_OK);
+        CHECK(mdl_submapping(m, rank, window, &view, &offset) == MDL_OK);
+        check_transfers(m, MPI_BYTE, 1);
+        check_transfers(view, MPI_BYTE, 1);
+        check_transfers(view, MPI_DOUBLE, 8);
+        mdl_free(view);
+        mdl_free(m);
+    }
+}
+
 static void axes_may_be_longer_than_an_int(void)
 {
     const int64_t lengths[] = {INT_MAX, INT64_C(1) << 31, (INT64_C(5) << 30) + 7};
@@ -103,6 +143,9 @@ static void bad_input_is_refused(void)
     check_refusal(m, MPI_DATATYPE_NULL, MDL_ERROR_NULL_POINTER);
     check_refusal(NULL, MPI_INT, MDL_ERROR_NULL_POINTER);
     mdl_free(m);
+    CHECK(mdl_layout_band(4, 4, 1, 1, MDL_BAND_BY_COLUMNS, 0, &m) == MDL_OK);
+    check_refusal(m, MPI_INT, MDL_ERROR_NOT_STRIDED);
+    mdl_free(m);
     for (int64_t stride = 0; stride < 2; stride++) {
         CHECK(mdl_layout_stride_relaxed(1, (int64_t[]){INT64_C(1) << 61}, &stride, &m) == MDL_OK);
         check_refusal(m, MPI_DOUBLE, MDL_ERROR_TOO_MANY_BYTES);
@@ -114,6 +157,7 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     random_strides_transfer_in_index_order();
+    random_windows_of_blocks_transfer_in_index_order();
     axes_may_be_longer_than_an_int();
     bad_input_is_refused();
     MPI_Finalize();
