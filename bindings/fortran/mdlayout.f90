@@ -759,6 +759,23 @@ module mdlayout
       import
       type(mdl_array), intent(in) :: dst, src
     end function
+    integer(c_int) function mdl_copy_cfi_with(dst, src, options) &
+        bind(c, name='mdl_fortran_copy_cfi_with')
+      import
+      type(*), intent(inout), target :: dst(..)
+      type(*), intent(in), target :: src(..)
+      type(mdl_copy_options), intent(in), optional :: options
+    end function
+    integer(c_int) function mdl_array_copy_with(dst, src, options) &
+        bind(c, name='mdl_fortran_array_copy_with')
+      import
+      type(mdl_array), intent(in) :: dst, src
+      type(mdl_copy_options), intent(in), optional :: options
+    end function
+    integer(c_int) function mdl_cfi_type(array) bind(c, name='mdl_fortran_cfi_type')
+      import
+      type(*), intent(in) :: array(..)
+    end function
   end interface
 
 contains

@@ -20,3 +20,20 @@ mdl_status mdl_fortran_array_copy(const mdl_array *dst, const mdl_array *src)
 {
     return mdl_array_copy(dst, src);
 }
+
+mdl_status mdl_fortran_copy_cfi_with(const CFI_cdesc_t *dst, const CFI_cdesc_t *src,
+                                     const mdl_copy_options *options)
+{
+    return mdl_copy_cfi_with(dst, src, options);
+}
+
+mdl_status mdl_fortran_array_copy_with(const mdl_array *dst, const mdl_array *src,
+                                       const mdl_copy_options *options)
+{
+    return mdl_array_copy_with(dst, src, options);
+}
+
+mdl_type mdl_fortran_cfi_type(const CFI_cdesc_t *array)
+{
+    return mdl_cfi_type(array);
+}

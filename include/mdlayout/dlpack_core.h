@@ -11,7 +11,7 @@
 /** Whether the CPU can address the memory of a `DLDeviceType`: its own, pinned or managed. */
 static inline bool mdl_dlpack_is_addressable(int64_t device_type)
 {
-    enum { cpu = 1, cuda_host = 3, rocm_host = 11, cuda_managed = 13 };
+    const int64_t cpu = 1, cuda_host = 3, rocm_host = 11, cuda_managed = 13;
     return device_type == cpu || device_type == cuda_host || device_type == rocm_host ||
            device_type == cuda_managed;
 }
@@ -41,7 +41,15 @@ static inline mdl_status mdl_dlpack_element_size(uint8_t bits, uint16_t lanes, u
 /** The type of a `DLDataType`, or #MDL_TYPE_NONE if copies can move it but not convert it. */
 static inline mdl_type mdl_dlpack_type(uint8_t code, uint8_t bits, uint16_t lanes)
 {
-    enum { integer, unsigned_integer, floating, bfloat = 4, complex_floating, boolean };
+    /* NOLINTNEXTLINE(performance-enum-size): C11 cannot choose it. */
+    enum {
+        integer = 0,
+        unsigned_integer = 1,
+        floating = 2,
+        bfloat = 4,
+        complex_floating = 5,
+        boolean = 6
+    };
     static const struct {
         uint8_t code, bits;
         mdl_type type;

@@ -91,6 +91,73 @@ Test(dlpack, import_refuses_bad_tensors)
     expect_refusal(tensor_of(1, good.shape, NULL, UINT64_MAX), MDL_ERROR_TOO_MANY_BYTES);
 }
 
+Test(dlpack, each_dtype_converts_as_its_c_type)
+{
+    const struct {
+        DLDataType dtype;
+        const void *element;
+        double value;
+    } cases[] = {
+        {{kDLInt, 8, 1}, &(int8_t){-3}, -3},
+        {{kDLInt, 16, 1}, &(int16_t){-300}, -300},
+        {{kDLInt, 32, 1}, &(int32_t){-70000}, -70000},
+        {{kDLInt, 64, 1}, &(int64_t){INT64_MIN}, -0x1p63},
+        {{kDLUInt, 8, 1}, &(uint8_t){200}, 200},
+        {{kDLUInt, 16, 1}, &(uint16_t){50000}, 50000},
+        {{kDLUInt, 32, 1}, &(uint32_t){UINT32_MAX}, UINT32_MAX},
+        {{kDLUInt, 64, 1}, &(uint64_t){UINT64_MAX}, 0x1p64},
+        {{kDLFloat, 16, 1}, &(uint16_t){0x3e00}, 1.5},
+        {{kDLBfloat, 16, 1}, &(uint16_t){0x3e00}, 0.125},
+        {{kDLFloat, 32, 1}, &(float){2.5F}, 2.5},
+        {{kDLFloat, 64, 1}, &(double){0.1}, 0.1},
+        {{kDLComplex, 64, 1}, (float[]){4, 0}, 4},
+        {{kDLComplex, 128, 1}, (double[]){5, 0}, 5},
+#if EXPECT_VERSIONED
+        {{kDLBool, 8, 1}, &(uint8_t){2}, 1},
+#endif
+    };
+    for (size_t k = 0; k < sizeof cases / sizeof *cases; k++) {
+        double found[2] = {0, 1};
+        DLTensor dst = {.data = found, .device = {kDLCPU, 0}, .dtype = {kDLComplex, 128, 1}};
+        DLTensor src = {
+            .data = (void *)cases[k].element, .device = dst.device, .dtype = cases[k].dtype};
+        cr_assert_eq(mdl_copy_dlpack(&dst, &src, NULL), MDL_OK);
+        cr_assert(found[0] == cases[k].value && found[1] == 0, "case %zu", k);
+    }
+}
+
+Test(dlpack, copies_take_options_and_move_unknown_dtypes)
+{
+    float found[4] = {0};
+    DLTensor src = tensor_of(1, (int64_t[]){2}, (int64_t[]){-2}, 12);
+    DLTensor dst = tensor_of(1, (int64_t[]){4}, NULL, 0);
+    dst.data = found;
+    dst.dtype.code = kDLFloat;
+    mdl_copy_options options = {.struct_size = sizeof options,
+                                .scale = &(double){0.5},
+                                .scale_count = 1,
+                                .border = MDL_BORDER_EDGE};
+    cr_assert_eq(mdl_copy_dlpack(&dst, &src, &options), MDL_OK);
+    cr_assert(found[0] == 1.5 && found[1] == 0.5 && found[3] == 0.5);
+    options.src_type = MDL_TYPE_INT16;
+    cr_assert_eq(mdl_copy_dlpack(&dst, &src, &options), MDL_ERROR_ELEMENT_MISMATCH);
+    options.struct_size = 0;
+    cr_assert_eq(mdl_copy_dlpack(&dst, &src, &options), MDL_ERROR_BAD_OPTIONS);
+
+    int32_t moved[2] = {0};
+    dst = tensor_of(1, src.shape, NULL, 0);
+    dst.data = moved;
+    src.dtype = (DLDataType){kDLUInt, 8, 4};
+    cr_assert_eq(mdl_copy_dlpack(&dst, &src, NULL), MDL_ERROR_UNKNOWN_TYPE);
+    dst.dtype = (DLDataType){kDLInt, 16, 2};
+    cr_assert_eq(mdl_copy_dlpack(&dst, &src, NULL), MDL_ERROR_UNKNOWN_TYPE);
+    cr_assert_eq(moved[0], 0);
+    dst.dtype = src.dtype;
+    cr_assert_eq(mdl_copy_dlpack(&dst, &src, NULL), MDL_OK);
+    cr_assert(moved[0] == 3 && moved[1] == 1);
+    cr_assert_eq(mdl_copy_dlpack(&dst, NULL, NULL), MDL_ERROR_NULL_POINTER);
+}
+
 Test(dlpack, export_outlives_the_mapping_and_releases_once)
 {
     mdl_array array = {.data = items, .bytes = sizeof items, .element_size = sizeof *items};

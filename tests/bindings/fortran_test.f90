@@ -1,4 +1,5 @@
 ! The Fortran module and the descriptor header against the compiler's own array semantics.
+! gfortran warns of the odd arrays that this passes on purpose. Build with: -w
 program fortran_test
   use, intrinsic :: iso_c_binding
   use mdlayout
@@ -9,6 +10,9 @@ program fortran_test
   call sections_pass_in_place()
   call components_have_byte_strides()
   call assignment_matches_the_compiler()
+  call conversions_match_the_compiler()
+  call options_place_and_scale()
+  call blocked_and_lapack_layouts()
   call arrays_without_bytes_are_assigned()
   call derived_types_are_refused()
   call bad_descriptors_are_refused()
@@ -125,6 +129,108 @@ contains
     end do
   end subroutine
 
+  subroutine conversions_match_the_compiler()
+    type, bind(c) :: record
+      complex(c_float_complex) :: z
+      integer(c_int) :: tag
+    end type
+    type(record), target :: records(6)
+    complex(c_float_complex), pointer :: field(:)
+    real(c_double) :: reals(6)
+    integer(c_int16_t) :: shorts(6)
+    integer(c_int8_t) :: bytes(2)
+    logical(c_bool) :: flags(6)
+    logical :: wide_flags(6), more_flags(6)
+    type(mdl_copy_options) :: options
+
+    call check(options%struct_size == c_sizeof(options), 'the default struct_size')
+    reals = [-2.75d0, -0.5d0, 0d0, 1.5d0, 2.5d0, 300.25d0]
+    call expect(mdl_copy_cfi_with(shorts(6:1:-1), reals, mdl_copy_options(rounding=MDL_TRUNCATE)), &
+        MDL_OK)
+    call check(all(shorts(6:1:-1) == int(reals)), 'truncation')
+    call expect(mdl_copy_cfi_with(shorts, reals), MDL_OK)
+    call check(all(shorts == [-3, 0, 0, 2, 2, 300]), 'rounding to even')
+    call expect(mdl_copy_cfi_with(flags, shorts), MDL_OK)
+    call check(logical(all(flags .eqv. shorts /= 0)), 'logicals')
+
+    records%tag = 7
+    field => records%z
+    call expect(mdl_copy_cfi_with(field, shorts), MDL_OK)
+    call check(all(nint(real(records%z)) == shorts .and. records%tag == 7), 'byte strides')
+    call expect(mdl_copy_cfi_with(reals, field), MDL_ERROR_COMPLEX_TO_REAL)
+    call expect(mdl_copy_cfi_with(reals, 4), MDL_OK)
+    call check(all(nint(reals) == 4), 'a scalar')
+
+    bytes = int([-1, 1], c_int8_t)
+    options%src_type = MDL_TYPE_UINT8
+    call expect(mdl_copy_cfi_with(shorts(:2), bytes, options), MDL_OK)
+    call check(all(shorts(:2) == [255, 1]), 'a named type')
+    call expect(mdl_copy_cfi_with(reals, shorts, options), MDL_ERROR_ELEMENT_MISMATCH)
+
+    wide_flags = flags
+    call expect(mdl_copy_cfi_with(more_flags, wide_flags), MDL_OK)
+    call check(all(more_flags .eqv. wide_flags), 'a type that only moves')
+    call expect(mdl_copy_cfi_with(reals, wide_flags), MDL_ERROR_UNKNOWN_TYPE)
+    call expect(mdl_copy_cfi_with(reals, records), MDL_ERROR_NOT_ASSIGNABLE)
+    call expect(mdl_copy_cfi_with(reals, shorts(:1)), MDL_ERROR_SHAPE_MISMATCH)
+    call expect(mdl_copy_cfi_with(reals, shorts, mdl_copy_options(struct_size=4)), &
+        MDL_ERROR_BAD_OPTIONS)
+  end subroutine
+
+  subroutine options_place_and_scale()
+    integer :: grid(4, 3), rolled(4, 3), i
+    real :: framed(0:5, 3)
+    integer(c_int64_t), target :: before(2)
+    real(c_double), target :: scales(3)
+    real, target :: fill
+
+    grid = reshape([(i, i = 1, 12)], shape(grid))
+    before = [1, 0]
+    call expect(mdl_copy_cfi_with(rolled, grid, &
+        mdl_copy_options(before=c_loc(before), border=MDL_BORDER_WRAP)), MDL_OK)
+    call check(all(rolled == cshift(grid, -1, dim=1)), 'cshift')
+
+    scales = [1, 10, 100]
+    fill = -1
+    call expect(mdl_copy_cfi_with(framed, grid, mdl_copy_options(before=c_loc(before), &
+        border=MDL_BORDER_CONSTANT, fill=c_loc(fill), scale=c_loc(scales), scale_count=3, &
+        scale_axis=1)), MDL_OK)
+    call check(all(nint(framed(1:4, :)) == grid * spread(nint(scales), 1, 4)), 'scales')
+    call check(all(nint(framed(0::5, :)) == -1), 'border')
+  end subroutine
+
+  subroutine blocked_and_lapack_layouts()
+    integer, target :: matrix(3, 3)
+    real, target :: stored(9)
+    type(mdl_array) :: from, to
+    type(c_ptr) :: tiled, tagged, blocked
+    integer(c_int64_t), parameter :: three = 3, one = 1
+    integer :: i
+
+    call expect(mdl_layout_tiled(two, [three, three], [one, 2 * one], MDL_COLUMN_MAJOR, &
+        MDL_ROW_MAJOR, tiled), MDL_OK)
+    call expect(mdl_layout_tagged(two, [three, three], 'Ba2b' // c_null_char, tagged), MDL_OK)
+    call expect(mdl_layout_blocked(two, [three, three], [two - 1, two], &
+        [mdl_level(3, 2), mdl_level(2, 1), mdl_level(2, 6)], blocked), MDL_OK)
+    call check(logical(mdl_equal(tiled, tagged)), 'a tag')
+    call check(logical(mdl_equal(tiled, blocked)), 'levels')
+    call mdl_free(tiled)
+    call mdl_free(tagged)
+    call mdl_free(blocked)
+
+    matrix = reshape([(i, i = 1, 9)], shape(matrix), order=[2, 1])
+    stored = 0
+    call expect(mdl_from_cfi(matrix, from), MDL_OK)
+    to = mdl_array(c_loc(stored), c_sizeof(stored), c_null_ptr, c_sizeof(stored(1)))
+    call expect(mdl_layout_band(three, three, one, one, MDL_BAND_BY_COLUMNS, 0 * one, to%map), &
+        MDL_OK)
+    call expect(mdl_array_copy_with(to, from, &
+        mdl_copy_options(dst_type=mdl_cfi_type(stored), src_type=mdl_cfi_type(matrix))), MDL_OK)
+    call check(all(nint(stored) == [0, 1, 4, 2, 5, 8, 6, 9, 0]), 'band')
+    call mdl_free(to%map)
+    call mdl_free(from%map)
+  end subroutine
+
   subroutine arrays_without_bytes_are_assigned()
     character(0) :: blanks(3), more_blanks(3)
     integer :: numbers(4)
@@ -132,6 +238,7 @@ contains
 
     call expect(mdl_copy_cfi(blanks, more_blanks), MDL_OK)
     call expect(mdl_copy_cfi(blanks, ''), MDL_OK)
+    call expect(mdl_copy_cfi_with(blanks, more_blanks), MDL_OK)
     call expect(mdl_copy_cfi(blanks, more_blanks(2:)), MDL_ERROR_SHAPE_MISMATCH)
     numbers = 1
     call expect(mdl_copy_cfi(numbers(3:2), [integer::]), MDL_OK)

@@ -4,7 +4,7 @@
 # finds, and runs it. Exits with 77, "skipped", if the language's toolchain is absent.
 #   MDSPAN_CXX     a C++ compiler that has <mdspan>, with its flags
 #   FC             the Fortran compiler: gfortran, by default, or a Flang
-#   PROGRAM_FLAGS  more flags for C, C++ and Fortran, such as -O2
+#   PROGRAM_FLAGS  adds flags for C, C++ and Fortran, as does a comment "Build with: FLAGS"
 set -euo pipefail
 
 source=$(realpath "$1")
@@ -14,7 +14,7 @@ cd "$work"
 
 pkg-config --print-errors --exists libmdlayout
 read -ra flags <<<"$(pkg-config --cflags --libs libmdlayout)"
-read -ra more <<<"${PROGRAM_FLAGS:-}"
+read -ra more <<<"${PROGRAM_FLAGS:-} $(sed -n 's/.* Build with: //p' "$source")"
 flags+=("${more[@]}")
 warnings=(-Wall -Wextra -Wpedantic -Werror)
 
@@ -38,6 +38,7 @@ case $source in
         skip "clang++-19 and libc++, or a compiler with <mdspan> and its flags in MDSPAN_CXX"
     # With these, the standard library checks the preconditions of its own mappings.
     checks=(-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_DEBUG -D_GLIBCXX_ASSERTIONS)
+    [[ ${more[*]} != *-O2* ]] || checks=() # They would slow a benchmark's loops.
     "${compiler[@]}" "${warnings[@]}" "${checks[@]}" "$source" "${flags[@]}" -o program
     ;;
 *.f90)
