@@ -1,7 +1,8 @@
 /**
  * @file
- * `std::mdspan` (C++23) and run-time mappings: conversions both ways, and a layout policy that
- * indexes through any handle. The padded layouts are supported where `<mdspan>` has them.
+ * `std::mdspan` (C++23) and run-time mappings: conversions both ways, a layout policy that indexes
+ * through any handle, and copies. The padded layouts and `std::submdspan` are supported where
+ * `<mdspan>` has them.
  */
 #ifndef MDLAYOUT_MDSPAN_HPP
 #define MDLAYOUT_MDSPAN_HPP
@@ -50,6 +51,30 @@ constexpr mdl_layout_kind kind_of<std::layout_left_padded<Padding>> = MDL_LAYOUT
 template <size_t Padding>
 constexpr mdl_layout_kind kind_of<std::layout_right_padded<Padding>> = MDL_LAYOUT_RIGHT_PADDED;
 #endif
+
+template <class Mapping, class Layout = typename Mapping::layout_type>
+concept standard_mapping =
+    std::same_as<Mapping, typename Layout::template mapping<typename Mapping::extents_type>> &&
+    (kind_of<Layout> != MDL_LAYOUT_CUSTOM);
+
+template <class Mapping> using axis_values = std::array<int64_t, Mapping::extents_type::rank()>;
+
+template <class Mapping> axis_values<Mapping> extents_in(const Mapping &source)
+{
+    axis_values<Mapping> extents{};
+    for (size_t axis = 0; axis != extents.size(); axis++)
+        extents[axis] = narrow<int64_t>(source.extents().extent(axis));
+    return extents;
+}
+
+template <class Mapping> axis_values<Mapping> strides_in(const Mapping &source)
+{
+    axis_values<Mapping> strides{};
+    if constexpr (Mapping::extents_type::rank() > 0)
+        for (size_t axis = 0; axis != strides.size(); axis++)
+            strides[axis] = narrow<int64_t>(source.stride(axis));
+    return strides;
+}
 
 // A user-defined layout that calls its own copy of `source`.
 template <class Mapping> mapping wrap(const Mapping &source, list<int64_t> extents)
@@ -113,7 +138,28 @@ inline std::vector<int64_t> standard_strides(const mapping &m)
     return strides;
 }
 
+#if __cpp_lib_submdspan >= 202603L
+// std::submdspan has reduced each slice to one of these three forms.
+template <class Index, class Slice> mdl_slice c_slice(Slice slice)
+{
+    auto value = [](Index number) { return static_cast<int64_t>(number); };
+    if constexpr (std::is_same_v<Slice, std::full_extent_t>)
+        return {.kind = MDL_SLICE_ALL, .first = 0, .count = 0, .step = 1};
+    else if constexpr (std::is_convertible_v<Slice, Index>)
+        return {.kind = MDL_SLICE_AT, .first = value(slice), .count = 0, .step = 1};
+    else
+        return {.kind = MDL_SLICE_RANGE,
+                .first = value(slice.offset),
+                .count = value(slice.extent),
+                .step = value(slice.stride)};
+}
+#endif
+
 } // namespace detail
+
+template <class Mapping> mapping from_std(const Mapping &source);
+template <class Layout, class Extents>
+typename Layout::template mapping<Extents> to_std(const mapping &m);
 /** @endcond */
 
 /** A layout policy for `std::mdspan` whose layout is any mdl::mapping. */
@@ -126,9 +172,35 @@ struct layout_any {
          * Throws #MDL_ERROR_RANK_MISMATCH, #MDL_ERROR_SHAPE_MISMATCH for a static extent, or
          * #MDL_ERROR_OVERFLOW if the size or the span does not fit `index_type`.
          */
-        explicit mapping(mdl::mapping m)
-            : extents_(detail::extents_of<Extents>(m)), runtime_(std::move(m))
+        explicit mapping(const mdl::mapping &m)
+            : extents_(detail::extents_of<Extents>(m)), runtime_(m)
         {
+        }
+
+        /** From other extents: implicit wherever the extents' own conversion is. Throws likewise.
+         */
+        template <class Other>
+        explicit(!std::is_convertible_v<Other, Extents>)
+            mapping(const mapping<Other> &other) requires std::is_constructible_v<Extents, Other>
+            : mapping(other.runtime())
+        {
+        }
+
+        /** The same from a left, right, stride or padded mapping. */
+        template <detail::standard_mapping Other>
+        explicit(!std::is_convertible_v<typename Other::extents_type, Extents>)
+            mapping(const Other &other) requires
+            std::is_constructible_v<Extents, typename Other::extents_type>
+            : mapping(from_std(other))
+        {
+        }
+
+        /** To `std::layout_stride` or another standard layout. Throws as mdl::to_std() does. */
+        template <detail::standard_mapping Other>
+        explicit operator Other()
+            const requires std::is_constructible_v<typename Other::extents_type, Extents>
+        {
+            return to_std<typename Other::layout_type, typename Other::extents_type>(runtime_);
         }
 
         /** The mapping that it calls. */
@@ -139,7 +211,11 @@ struct layout_any {
 
         /** @name As in the standard
          *  @{ */
-        /** Indices are not checked. `is_strided` is false if a stride does not fit `index_type`. */
+        /**
+         * Indices must lie within the extents; one outside a band throws #MDL_ERROR_NO_OFFSET.
+         * `is_strided` is false if a stride does not fit `index_type`. Slices throw as
+         * mdl_submapping() fails.
+         */
         using extents_type = Extents;
         using index_type = typename Extents::index_type;
         using size_type = typename Extents::size_type;
@@ -155,11 +231,12 @@ struct layout_any {
             return static_cast<index_type>(runtime_.required_span_size());
         }
         template <std::convertible_to<index_type>... Indices>
-        index_type operator()(Indices... indices) const noexcept
+        index_type operator()(Indices... indices) const
         {
             static_assert(sizeof...(Indices) == Extents::rank(), "one index for each axis");
             std::array<int64_t, Extents::rank()> index{static_cast<int64_t>(indices)...};
-            return static_cast<index_type>(mdl_offset_unchecked(runtime_.get(), index.data()));
+            int64_t offset = mdl_offset_unchecked(runtime_.get(), index.data());
+            return static_cast<index_type>(offset < 0 ? runtime_.offset(index) : offset);
         }
         index_type stride(rank_type axis) const
         {
@@ -194,7 +271,24 @@ struct layout_any {
         {
             return false;
         }
-        friend bool operator==(const mapping &, const mapping &) noexcept = default;
+        template <class Other> bool operator==(const mapping<Other> &other) const noexcept
+        {
+            return runtime_ == other.runtime();
+        }
+#if __cpp_lib_submdspan >= 202603L
+        template <class... Slices> friend auto submdspan_mapping(const mapping &m, Slices... slices)
+        {
+            using result = mapping<decltype(std::subextents(m.extents(), slices...))>;
+            if constexpr ((std::is_same_v<Slices, std::full_extent_t> && ...)) {
+                return std::submdspan_mapping_result<result>{m, 0};
+            } else {
+                auto [view, offset] =
+                    m.runtime().submapping({detail::c_slice<index_type>(slices)...});
+                return std::submdspan_mapping_result<result>{result(view),
+                                                             static_cast<size_t>(offset)};
+            }
+        }
+#endif
         /** @} */
 
       private:
@@ -223,21 +317,13 @@ auto make_mdspan(Range &&buffer, const mapping &m)
 template <class Mapping> mapping from_std(const Mapping &source)
 {
     using layout = typename Mapping::layout_type;
-    std::array<int64_t, Mapping::extents_type::rank()> extents{};
-    for (size_t axis = 0; axis != extents.size(); axis++)
-        extents[axis] = detail::narrow<int64_t>(source.extents().extent(axis));
-
-    if constexpr (std::is_same_v<layout, layout_any>) {
+    if constexpr (std::is_same_v<layout, layout_any>)
         return source.runtime();
-    } else if constexpr (detail::kind_of<layout> == MDL_LAYOUT_CUSTOM) {
-        return detail::wrap(source, extents);
-    } else {
-        auto strides = extents;
-        if constexpr (Mapping::extents_type::rank() > 0)
-            for (size_t axis = 0; axis != strides.size(); axis++)
-                strides[axis] = detail::narrow<int64_t>(source.stride(axis));
-        return mapping::stride_relaxed(extents, strides).convert(detail::kind_of<layout>);
-    }
+    else if constexpr (detail::kind_of<layout> == MDL_LAYOUT_CUSTOM)
+        return detail::wrap(source, detail::extents_in(source));
+    else
+        return mapping::stride_relaxed(detail::extents_in(source), detail::strides_in(source))
+            .convert(detail::kind_of<layout>);
 }
 
 /**
@@ -279,6 +365,92 @@ typename Layout::template mapping<Extents> to_std(const mapping &m)
         return result(extents, detail::narrow<index_type>(padding));
     }
 }
+
+/** @cond */
+namespace detail
+{
+
+// A copy needs no particular kind, nor a shared handle, so a standard mapping costs one allocation.
+template <class Mapping> auto handle_of(const Mapping &source)
+{
+    if constexpr (standard_mapping<Mapping>) {
+        mdl_mapping *handle = nullptr;
+        check(mdl_layout_stride_relaxed(Mapping::extents_type::rank(), extents_in(source).data(),
+                                        strides_in(source).data(), &handle));
+        return std::unique_ptr<mdl_mapping, void (*)(mdl_mapping *)>(handle, mdl_free);
+    } else {
+        return from_std(source);
+    }
+}
+
+template <class Mdspan> std::span<typename Mdspan::element_type> buffer_of(const Mdspan &array)
+{
+    static_assert(std::is_convertible_v<typename Mdspan::accessor_type,
+                                        std::default_accessor<typename Mdspan::element_type>>,
+                  "copies go straight to memory, so they cannot use this accessor");
+    return {array.data_handle(), static_cast<size_t>(array.mapping().required_span_size())};
+}
+
+} // namespace detail
+/** @endcond */
+
+/**
+ * mdl_copy_with() between two `std::mdspan`s of any layouts, as in
+ * `mdl::copy(floats, bytes, {.scale = {1 / 255.0}})`. The destination comes first. The elements are
+ * numbers, or else of one trivially copyable type.
+ */
+template <class T, class... DstParts, class U, class... SrcParts>
+void copy(const std::mdspan<T, DstParts...> &dst, const std::mdspan<U, SrcParts...> &src,
+          const copy_options<std::type_identity_t<T>> &options = {})
+{
+    detail::copy(detail::buffer_of(dst), detail::handle_of(dst.mapping()).get(),
+                 detail::buffer_of(src), detail::handle_of(src.mapping()).get(),
+                 detail::c_options<T, std::remove_const_t<U>>(options, dst.rank()));
+}
+
+/** A plan for mdl::copy() between `std::mdspan`s, made as `mdl::mdspan_plan plan(dst, src)`. */
+template <class Dst, class Src> class mdspan_plan
+{
+    using dst_element = typename Dst::value_type;
+
+  public:
+    /** Plans for the mappings of `dst` and `src`, and does not touch or keep their data. */
+    mdspan_plan(const Dst &dst, const Src &src, const copy_options<dst_element> &options = {})
+        : dst_map_(dst.mapping()), src_map_(src.mapping()),
+          plan_(from_std(dst_map_), from_std(src_map_), options)
+    {
+    }
+
+    /** @name As in mdl::plan
+     *  @{ */
+    /** Arrays with other mappings than the planned ones give #MDL_ERROR_SHAPE_MISMATCH. */
+    void run(const Dst &dst, const Src &src) const
+    {
+        check_mappings(dst, src);
+        plan_.run(detail::buffer_of(dst), detail::buffer_of(src));
+    }
+    void run_part(const Dst &dst, const Src &src, size_t part, size_t parts) const
+    {
+        check_mappings(dst, src);
+        plan_.run_part(detail::buffer_of(dst), detail::buffer_of(src), part, parts);
+    }
+    std::string describe() const
+    {
+        return plan_.describe();
+    }
+    /** @} */
+
+  private:
+    void check_mappings(const Dst &dst, const Src &src) const
+    {
+        if (dst.mapping() != dst_map_ || src.mapping() != src_map_)
+            throw error(MDL_ERROR_SHAPE_MISMATCH);
+    }
+
+    typename Dst::mapping_type dst_map_;
+    typename Src::mapping_type src_map_;
+    plan<dst_element, typename Src::value_type> plan_;
+};
 
 } // namespace mdl
 

@@ -1,16 +1,13 @@
 fs = import('fs')
 
-test('mdspan_test.cpp', with_library, args: [run_program, files('mdspan_test.cpp')], suite: 'installed', timeout: 120)
-test(
-  'fortran_test.f90',
-  with_library,
-  args: [run_program, files('fortran_test.f90')],
-  env: {'PROGRAM_FLAGS': '-Wno-error'}, # gfortran warns of the odd arrays that it passes on purpose.
-  suite: 'installed',
-  timeout: 120,
-)
+foreach source : ['mdspan_test.cpp', 'fortran_test.f90']
+  test(source, with_library, args: [run_program, files(source)], suite: 'installed', timeout: 120)
+endforeach
 foreach source : files('fortran_test.f90', '../../examples/sections.f90')
   test(fs.name(source) + ' with Flang', with_library, args: [run_program, source], env: {'FC': 'flang-new-19'}, suite: 'installed', timeout: 120)
+endforeach
+foreach source : files('interfaces_bench.cpp', 'interfaces_bench.f90')
+  benchmark(fs.name(source), with_library, args: [run_program, source], suite: 'interfaces', timeout: 120)
 endforeach
 
 test(
