@@ -1,81 +1,91 @@
-/* Reads a window out of a chunked array, as an HDF5 or Zarr reader does. Each chunk is
- * column-major, those at the edges are cut short, and the result is row-major. */
+/* Reads a window of a cube as native floats. The cube holds big-endian, scaled 16-bit integers, in
+ * chunks that overhang its edges, as in Zarr or HDF5. */
 #include "check.h"
 
-#include <mdlayout/array.h>
+#include <string.h>
 
-enum { RANK = 3, CHUNK_ITEMS = 16 * 10 * 4 };
-static const int64_t array_shape[RANK] = {50, 33, 9};
-static const int64_t chunk_shape[RANK] = {16, 10, 4};
+static const int64_t cube_shape[] = {50, 33, 9}, chunk_shape[] = {16, 10, 4};
+static const int64_t chunk_counts[] = {4, 4, 3};
+static const int64_t start[] = {13, 7, 3}, window_shape[] = {37, 26, 6}; /* To the far corner. */
+static const double scale = 0.25, bias = 100;
 
-static int64_t least(int64_t a, int64_t b)
+static unsigned char file[4][4][3][16][10][4][2];
+static float window[37][26][6];
+
+/* Copies the part of `stored`, whose first element is the cube's `corner`, that is in the window.
+ */
+static void read_part(const void *stored, size_t bytes, const mdl_mapping *stored_map,
+                      const int64_t *corner, const mdl_mapping *window_map)
 {
-    return a < b ? a : b;
+    const mdl_copy_options options = {
+        .struct_size = sizeof options,
+        .dst_type = MDL_TYPE_FLOAT32,
+        .src_type = MDL_TYPE_INT16,
+        .src_byte_order = MDL_BIG_ENDIAN,
+        .scale = &scale,
+        .bias = &bias,
+        .scale_count = 1,
+        .before = (int64_t[]){corner[0] - start[0], corner[1] - start[1], corner[2] - start[2]},
+    };
+    check(mdl_copy_with(window, sizeof window, window_map, stored, bytes, stored_map, 0, &options));
 }
 
-static double value_at(const int64_t *corner, const int64_t *index)
+/* For chunks that lie in one buffer, such as a mapped file. */
+static void read_at_once(const mdl_mapping *window_map)
 {
-    return (double)((corner[0] + index[0]) * 10000 + (corner[1] + index[1]) * 100 + corner[2] +
-                    index[2]);
+    mdl_mapping *cube;
+    check(mdl_layout_tiled(3, cube_shape, chunk_shape, MDL_ROW_MAJOR, MDL_ROW_MAJOR, &cube));
+    read_part(file, sizeof file, cube, (int64_t[]){0, 0, 0}, window_map);
+    mdl_free(cube);
 }
 
-/* Stands in for reading and decompressing the chunk that starts at `corner`. */
-static mdl_array load_chunk(const int64_t *corner)
+/* For chunks that arrive one by one, such as from a decompressor. */
+static void read_by_chunks(const mdl_mapping *window_map)
 {
-    static double items[CHUNK_ITEMS];
-    int64_t shape[RANK], index[RANK];
-    for (size_t r = 0; r < RANK; r++)
-        shape[r] = least(chunk_shape[r], array_shape[r] - corner[r]);
-    mdl_array chunk = {items, sizeof items, NULL, sizeof *items};
-    check(mdl_layout_left(RANK, shape, &chunk.map));
-    for (bool more = mdl_first_index(RANK, shape, index); more;
-         more = mdl_next_index(RANK, shape, index))
-        items[mdl_offset(chunk.map, index)] = value_at(corner, index);
-    return chunk;
+    mdl_mapping *chunk;
+    check(mdl_layout_right(3, chunk_shape, &chunk));
+    int64_t n[3] = {0};
+    do {
+        const int64_t corner[] = {n[0] * chunk_shape[0], n[1] * chunk_shape[1],
+                                  n[2] * chunk_shape[2]};
+        read_part(file[n[0]][n[1]][n[2]], sizeof file[0][0][0], chunk, corner, window_map);
+    } while (mdl_next_index(3, chunk_counts, n));
+    mdl_free(chunk);
 }
 
-static void read_window(const mdl_array *window, const int64_t *start)
+static int64_t stored_at(int64_t z, int64_t y, int64_t x)
 {
-    const int64_t *shape = mdl_extents(window->map);
-    int64_t touched[RANK], nth[RANK];
-    for (size_t r = 0; r < RANK; r++)
-        touched[r] = (start[r] % chunk_shape[r] + shape[r] + chunk_shape[r] - 1) / chunk_shape[r];
+    return (z * 33 + y) * 9 + x - 8000;
+}
 
-    for (bool more = mdl_first_index(RANK, touched, nth); more;
-         more = mdl_next_index(RANK, touched, nth)) {
-        int64_t corner[RANK];
-        mdl_slice in_chunk[RANK], in_window[RANK];
-        for (size_t r = 0; r < RANK; r++) {
-            corner[r] = (start[r] / chunk_shape[r] + nth[r]) * chunk_shape[r];
-            int64_t first = nth[r] == 0 ? start[r] : corner[r];
-            int64_t count = least(corner[r] + chunk_shape[r], start[r] + shape[r]) - first;
-            in_chunk[r] = (mdl_slice){MDL_SLICE_RANGE, first - corner[r], count, 1};
-            in_window[r] = (mdl_slice){MDL_SLICE_RANGE, first - start[r], count, 1};
-        }
-        mdl_array chunk = load_chunk(corner), from, to;
-        check(mdl_array_slice(&chunk, RANK, in_chunk, &from));
-        check(mdl_array_slice(window, RANK, in_window, &to));
-        check(mdl_array_copy(&to, &from));
-        mdl_free(from.map);
-        mdl_free(to.map);
-        mdl_free(chunk.map);
-    }
+static int count_wrong(void (*read)(const mdl_mapping *))
+{
+    mdl_mapping *window_map;
+    check(mdl_layout_right(3, window_shape, &window_map));
+    memset(window, 0, sizeof window);
+    read(window_map);
+    mdl_free(window_map);
+
+    int wrong = 0;
+    int64_t i[3] = {0};
+    do {
+        int64_t stored = stored_at(start[0] + i[0], start[1] + i[1], start[2] + i[2]);
+        wrong += window[i[0]][i[1]][i[2]] != (double)stored * scale + bias;
+    } while (mdl_next_index(3, window_shape, i));
+    return wrong;
 }
 
 int main(void)
 {
-    const int64_t start[RANK] = {13, 7, 3};
-    static double items[37][26][6]; /* To the array's far corner. */
-    mdl_array window = {items, sizeof items, NULL, sizeof(double)};
-    check(mdl_layout_right(RANK, (int64_t[]){37, 26, 6}, &window.map));
-    read_window(&window, start);
+    int64_t i[3] = {0};
+    do {
+        uint16_t bits = (uint16_t)stored_at(i[0], i[1], i[2]);
+        unsigned char *bytes = file[i[0] / 16][i[1] / 10][i[2] / 4][i[0] % 16][i[1] % 10][i[2] % 4];
+        bytes[0] = (unsigned char)(bits >> 8);
+        bytes[1] = (unsigned char)bits;
+    } while (mdl_next_index(3, cube_shape, i));
 
-    int wrong = 0;
-    int64_t at[RANK] = {0};
-    do
-        wrong += items[at[0]][at[1]][at[2]] != value_at(start, at);
-    while (mdl_next_index(RANK, mdl_extents(window.map), at));
-    printf("read %.0f to %.0f, %d wrong\n", items[0][0][0], items[36][25][5], wrong);
-    mdl_free(window.map);
+    int wrong = count_wrong(read_at_once) + count_wrong(read_by_chunks);
+    printf("read %g to %g, %d wrong\n", window[0][0][0], window[36][25][5], wrong);
     return wrong != 0;
 }

@@ -1,11 +1,11 @@
-! Transposes an array section straight into another array, with no temporary.
+! Transposes an array section straight into another array, with no temporary, then converts it.
 program sections
   use, intrinsic :: iso_c_binding, only: c_int
   use mdlayout
   implicit none
   real, target :: grid(6, 4), result(4, 3)
   type(mdl_array) :: section, turned, destination
-  integer :: i
+  integer :: whole(4, 3), i
 
   grid = reshape([(real(i), i = 1, size(grid))], shape(grid))
 
@@ -18,8 +18,10 @@ program sections
   call mdl_free(section%map)
   call mdl_free(turned%map)
   call mdl_free(destination%map)
-  print '(3f5.0)', (result(i, :), i = 1, 4)
-  if (any(nint(result) /= nint(transpose(grid(6:1:-2, :))))) error stop 'wrong result'
+
+  call check(mdl_copy_cfi_with(whole, result, mdl_copy_options(rounding=MDL_TRUNCATE)))
+  print '(3i4)', (whole(i, :), i = 1, 4)
+  if (any(whole /= nint(transpose(grid(6:1:-2, :))))) error stop 'wrong result'
 
 contains
 
