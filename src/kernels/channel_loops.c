@@ -27,47 +27,76 @@ OUT_OF_LINE static void split_one_by_one(const struct tile *tile, size_t first, 
     FOR_TIER(mdli_move_cells)(&part);
 }
 
-/* The tile's rows are the channels. */
+SPECIALISED void load_planes(vec *planes, const char *src, ptrdiff_t step, vec order, size_t ways)
+{
+    EACH (k, ways) {
+        const char *from[SEGMENTS];
+        src += k ? step : 0;
+        OPAQUE(src);
+        EACH (s, SEGMENTS)
+            from[s] = src + (ptrdiff_t)(s * ways) * step;
+        planes[k] = sort_segments(vec_load_segments(from), order, ways);
+    }
+    vec_transpose_segments(planes, ways);
+}
+
+/* `count` blocks side by side. The tile's rows are the channels. */
+SPECIALISED void split_blocks(char *dst, const ptrdiff_t *dst_at, size_t rows, const char *src,
+                              ptrdiff_t step, vec order, size_t ways, size_t count)
+{
+    vec planes[LINE_VECTORS][SEGMENT];
+    EACH (b, count)
+        load_planes(planes[b], src + (ptrdiff_t)(b * SEGMENTS * ways) * step, step, order, ways);
+    EACH (k, ways) {
+        if (k >= 2 && k >= rows)
+            continue;
+        char *to = dst + dst_at[k];
+        OPAQUE(to);
+        EACH (b, count)
+            vec_store(to + b * VEC_BYTES, planes[b][k]);
+    }
+}
+
+/* Where registers allow, blocks go side by side so as to write whole lines. */
 SPECIALISED void split(const struct tile *given, size_t ways)
 {
     const struct tile tile = *given;
     const struct cell *cell = tile.cell;
     const size_t bytes = cell->bytes, block = SEGMENTS * ways * cell->per_step;
+    const size_t count = ways <= 4 ? LINE_VECTORS : 1;
     const ptrdiff_t step = cell->src_step, segment_step = (ptrdiff_t)cell->per_step * step;
+    const ptrdiff_t blocks_step = (ptrdiff_t)(count * block) * step;
     const char *const src = tile.src + cell->window_at[0];
     const ptrdiff_t last_safe =
         tile.src_end - src - SEGMENT - MAX(segment_step, 0) * (ptrdiff_t)(SEGMENTS * ways - 1);
     const vec order = vec_repeat_segment(cell->picks[0]);
-    for (size_t j = 0; j < tile.columns; j += block) {
+    size_t j = 0;
+    if (step < 0 && last_safe < 0) {
+        j = MIN(LINE_BYTES / bytes, tile.columns);
+        split_one_by_one(given, 0, j);
+    }
+    /* Only the block at the highest addresses can pass the end of the source. */
+    size_t left = (tile.columns - j) / (count * block);
+    left -= left && (ptrdiff_t)(j + (left * count - 1) * block) * step > last_safe;
+    char *dst = tile.dst + j * bytes;
+    ptrdiff_t from = (ptrdiff_t)j * step;
+    j += left * count * block;
+    for (; left > 0; left--, dst += count * VEC_BYTES, from += blocks_step)
+        split_blocks(dst, tile.dst_at, tile.rows, src + from, segment_step, order, ways, count);
+    for (; j < tile.columns; j += block) {
         j = MIN(j, tile.columns - block);
-        if ((ptrdiff_t)j * step > last_safe) {
+        if ((ptrdiff_t)j * step > last_safe)
             split_one_by_one(given, j, block);
-            continue;
-        }
-        vec planes[SEGMENT];
-        const char *first = src + (ptrdiff_t)j * step;
-        EACH (k, ways) {
-            const char *from[SEGMENTS];
-            first += k ? segment_step : 0;
-            OPAQUE(first);
-            EACH (s, SEGMENTS)
-                from[s] = first + (ptrdiff_t)(s * ways) * segment_step;
-            planes[k] = sort_segments(vec_load_segments(from), order, ways);
-        }
-        vec_transpose_segments(planes, ways);
-        char *dst = tile.dst + j * bytes;
-        OPAQUE(dst);
-        EACH (k, ways)
-            if (k < 2 || k < tile.rows)
-                vec_store(dst + tile.dst_at[k], planes[k]);
+        else
+            split_blocks(tile.dst + j * bytes, tile.dst_at, tile.rows, src + (ptrdiff_t)j * step,
+                         segment_step, order, ways, 1);
     }
 }
 
-/* One vector from each of `count` planes. Segments are stored `step` apart, in ascending order. */
-SPECIALISED void join_block(char *dst, size_t step, bool ends_row, const char *src,
-                            ptrdiff_t plane_step, size_t count, vec order, size_t ways)
+/* One vector from each of `count` planes. */
+SPECIALISED void load_pixels(vec *pixels, const char *src, ptrdiff_t plane_step, size_t count,
+                             vec order, size_t ways)
 {
-    vec pixels[SEGMENT];
     EACH (k, ways) {
         src += k && (k <= ways / 2 || k < count) ? plane_step : 0;
         OPAQUE(src);
@@ -76,6 +105,11 @@ SPECIALISED void join_block(char *dst, size_t step, bool ends_row, const char *s
     vec_transpose_segments(pixels, ways);
     EACH (k, ways)
         pixels[k] = sort_segments(pixels[k], order, ways);
+}
+
+/* Segments are stored `step` apart, in ascending order. */
+SPECIALISED void store_pixels(char *dst, const vec *pixels, size_t step, bool ends_row, size_t ways)
+{
     EACH (s, SEGMENTS) {
         EACH (k, ways) {
             dst += s || k ? step : 0;
@@ -88,8 +122,8 @@ SPECIALISED void join_block(char *dst, size_t step, bool ends_row, const char *s
     }
 }
 
-/* The tile's cells are the pixels. One that is longer than a segment takes several passes. */
-SPECIALISED void join(struct tile tile, size_t ways)
+/* The tile's cells are the pixels. One that is longer than a segment takes two passes or more. */
+SPECIALISED void join(struct tile tile, size_t ways, bool fills_segments)
 {
     const struct cell *cell = tile.cell;
     const size_t bytes = cell->bytes, planes = cell->windows, width = (size_t)cell->src_step;
@@ -102,11 +136,20 @@ SPECIALISED void join(struct tile tile, size_t ways)
         const char *src = tile.src + tile.src_at[i];
         for (size_t j = 0; j < tile.columns; j += block) {
             j = MIN(j, last_column);
+            vec pixels[SEGMENT];
+            if (fills_segments) {
+                load_pixels(pixels, src + j * width, plane_step, ways, order, ways);
+                EACH (s, SEGMENTS)
+                    EACH (k, ways / 2)
+                        vec_store_two_segments(dst + j * bytes + (s * ways + 2 * k) * SEGMENT,
+                                               pixels[2 * k], pixels[2 * k + 1], s);
+                continue;
+            }
             const bool ends_row = (last_column - j) * bytes + step < SEGMENT;
             for (size_t plane = 0;; plane = MIN(plane + ways, last_plane)) {
-                join_block(dst + j * bytes + plane * width, step, ends_row,
-                           src + j * width + (ptrdiff_t)plane * plane_step, plane_step, planes,
-                           order, ways);
+                load_pixels(pixels, src + j * width + (ptrdiff_t)plane * plane_step, plane_step,
+                            planes, order, ways);
+                store_pixels(dst + j * bytes + plane * width, pixels, step, ends_row, ways);
                 if (plane == last_plane)
                     break;
             }
@@ -121,7 +164,10 @@ SPECIALISED void join(struct tile tile, size_t ways)
     }                                                                                              \
     static void join_##ways(const struct tile *tile)                                               \
     {                                                                                              \
-        join(*tile, ways);                                                                         \
+        if (tile->cell->windows == (ways))                                                         \
+            join(*tile, ways, true);                                                               \
+        else                                                                                       \
+            join(*tile, ways, false);                                                              \
     }
 DEFINE_WAYS(2)
 DEFINE_WAYS(4)

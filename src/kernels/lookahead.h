@@ -9,18 +9,13 @@
 #include "base/arithmetic.h"
 #include "base/compiler.h"
 
-enum { LINE_BYTES = 64, PACE_UNIT = 16 };
+enum { LINE_BYTES = 64, LINES_PER_TURN = 4, FASTEST_PACE = 6 };
 
-/* A cursor over `row_bytes` of each listed row, in each of a few planes. The addresses need not be
- * valid, so they are integers. */
+/* A cursor over the offsets of lines. The addresses need not be valid, so they are integers. */
 struct lookahead {
-    uintptr_t at, row_end;
     uintptr_t base;
-    const ptrdiff_t *first_row, *next_row, *end_row;
-    size_t row_bytes;
-    size_t planes_left, plane_step;
-    size_t pace; /* Lines to fetch for each PACE_UNIT that are written. */
-    size_t credit;
+    const int32_t *next, *end; /* FASTEST_PACE more can be read. */
+    size_t pace;               /* How many to fetch at each turn: 2, 3, 4 or FASTEST_PACE. */
 };
 
 SPECIALISED void prefetch_at(uintptr_t address)
@@ -38,27 +33,26 @@ SPECIALISED void fetch_to_l2(uintptr_t address)
     __builtin_prefetch((const void *)address, 0, 2); // NOLINT(performance-no-int-to-ptr)
 }
 
-SPECIALISED void look_ahead(struct lookahead *ahead, size_t lines_written)
+/* One turn, which is due after every LINES_PER_TURN lines that are written. */
+SPECIALISED void look_ahead(struct lookahead *ahead)
 {
-    const size_t credit = ahead->credit + lines_written * ahead->pace;
-    ahead->credit = credit % PACE_UNIT;
-    uintptr_t at = ahead->at;
-    for (size_t lines = credit / PACE_UNIT; lines > 0; lines--, at += LINE_BYTES) {
-        if (at >= ahead->row_end) {
-            if (ahead->next_row == ahead->end_row) {
-                if (ahead->planes_left == 0)
-                    break;
-                ahead->planes_left--;
-                ahead->base += ahead->plane_step;
-                ahead->next_row = ahead->first_row;
-            }
-            at = ahead->base + (uintptr_t)*ahead->next_row++;
-            ahead->row_end = at + ahead->row_bytes;
-            at -= at % LINE_BYTES;
-        }
-        prefetch_at(at);
-    }
-    ahead->at = at;
+    const int32_t *next = ahead->next;
+    if (next >= ahead->end)
+        return;
+    const size_t pace = ahead->pace;
+    const uintptr_t base = ahead->base;
+    EACH (k, FASTEST_PACE)
+        if (k < 2 || MIN(k, 4) < pace)
+            prefetch_at(base + (uintptr_t)(intptr_t)next[k]);
+    ahead->next = next + pace;
+}
+
+/* For a kernel that writes in other amounts. `*unpaid` starts at 0. */
+SPECIALISED void look_ahead_for(struct lookahead *ahead, size_t *unpaid, size_t bytes_written)
+{
+    enum { TURN_BYTES = LINES_PER_TURN * LINE_BYTES };
+    for (*unpaid += bytes_written; *unpaid >= TURN_BYTES; *unpaid -= TURN_BYTES)
+        look_ahead(ahead);
 }
 
 #endif

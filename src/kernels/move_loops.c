@@ -101,17 +101,16 @@ SPECIALISED void move_transposed(struct tile tile, size_t chunk, enum fit fit)
     const size_t bytes = tile.cell->bytes;
     const ptrdiff_t dst_step = tile.cell->dst_step;
     const ptrdiff_t src_step = tile.cell->src_step;
-    const size_t lines =
-        (size_t)divide_up((fit == ANY_MORE ? 1 : tile.columns) * bytes, LINE_BYTES);
+    size_t unpaid = 0;
     for (size_t i = 0; i < tile.rows; i++) {
         char *dst = tile.dst + tile.dst_at[i];
         const char *src = tile.src + (ptrdiff_t)i * src_step;
         if (tile.ahead && fit != ANY_MORE)
-            look_ahead(tile.ahead, lines);
+            look_ahead_for(tile.ahead, &unpaid, tile.columns * bytes);
         UNROLLED_BY_4
         for (size_t j = 0; j < tile.columns; j++) {
             if (fit == ANY_MORE && tile.ahead)
-                look_ahead(tile.ahead, lines);
+                look_ahead_for(tile.ahead, &unpaid, bytes);
             move_element(dst + (ptrdiff_t)j * dst_step, src + tile.src_at[j], bytes, chunk, fit);
         }
     }

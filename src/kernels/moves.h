@@ -14,7 +14,8 @@ struct rows {
     ptrdiff_t dst_step, src_step;
 };
 
-enum { MAX_WINDOWS = 8, NOT_PICKED = 0x80 };
+/* A step of a shuffle makes one vector, or three from at most half as many windows each. */
+enum { MAX_WINDOWS = 8, TRIPLE = 3, MAX_LOADS = TRIPLE * MAX_WINDOWS / 2, NOT_PICKED = 0x80 };
 
 /* What a kernel moves as a unit: an element, a contiguous run of them, or a pixel. */
 struct cell {
@@ -23,11 +24,12 @@ struct cell {
 
     /* The rest is for kernels that rearrange the bytes of `per_step` cells at once. */
     size_t per_step;
-    size_t windows;                   /* How many loads that takes, or how many planes to join, */
-    ptrdiff_t window_at[MAX_WINDOWS]; /* and where each starts. */
+    size_t vectors; /* That they fill, */
+    size_t windows; /* the loads for each, or how many planes to join, */
+    ptrdiff_t window_at[MAX_LOADS], last_window; /* and where each load starts. */
     ptrdiff_t plane_step;
     uint64_t stored; /* A bit for each byte of a vector that belongs to the cells. */
-    uint8_t picks[MAX_WINDOWS][MAX_VECTOR_BYTES];
+    uint8_t picks[MAX_LOADS][MAX_VECTOR_BYTES];
 };
 
 /* A matrix of cells. Cell j of row i goes to dst + dst_at[i] + j * dst_step. It comes from
@@ -39,11 +41,12 @@ struct tile {
     char *dst;
     const char *src;
     const ptrdiff_t *dst_at, *src_at;
+    ptrdiff_t src_pitch; /* Or 0. If a transposition has one, src_at[j] is j times it. */
     size_t rows, columns;
     const struct cell *cell;
     const char *src_end;     /* Nothing may be read from here on. */
     struct lookahead *ahead; /* Or NULL. */
-    bool streams;            /* Whole, aligned lines may bypass the cache. */
+    bool streams;            /* Every row starts a line, and whole lines may bypass the cache. */
 };
 
 /* The cells of a tile with lowest <= j - i <= highest. */
@@ -76,12 +79,19 @@ struct run {
 };
 
 /* Stores that bypass the cache. A line costs a read from memory unless it is written whole, so the
- * unfinished last line of a run waits here in case the next run adjoins. Zero it to start. */
+ * unfinished last line of a run waits here in case the next run adjoins.  */
 struct stream {
     struct lookahead *ahead; /* Or NULL. */
     char *end;
     size_t waiting;
     char seam[2 * LINE_BYTES]; /* The end of one run, then the start of the next. */
 };
+
+static inline void start_stream(struct stream *stream)
+{
+    stream->ahead = NULL;
+    stream->end = NULL;
+    stream->waiting = 0;
+}
 
 #endif

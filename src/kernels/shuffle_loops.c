@@ -9,53 +9,65 @@
 OUT_OF_LINE static void shuffle_near_end(const struct tile *tile, char *dst, const char *src)
 {
     const struct cell *cell = tile->cell;
-    vec built = {0};
-    for (size_t w = 0; w < cell->windows; w++) {
-        char window[WINDOW_BYTES] = {0};
-        const char *from = src + cell->window_at[w];
-        memcpy(window, from, MIN((size_t)(tile->src_end - from), sizeof window));
-        built = vec_pick(built, window, vec_load(cell->picks[w]));
+    for (size_t v = 0, w = 0; v < cell->vectors; v++) {
+        vec built = {0};
+        for (; w < (v + 1) * cell->windows; w++) {
+            char window[WINDOW_BYTES] = {0};
+            const char *from = src + cell->window_at[w];
+            memcpy(window, from, MIN((size_t)(tile->src_end - from), sizeof window));
+            built = vec_pick(built, window, vec_load(cell->picks[w]));
+        }
+        vec_store_some(dst + v * VEC_BYTES, built, MIN(cell->per_step * cell->bytes, VEC_BYTES),
+                       cell->stored);
     }
-    vec_store_some(dst, built, cell->per_step * cell->bytes, cell->stored);
 }
+
+enum store { WHOLE, EXACT, STREAMED };
 
 /* A cell's tables as local variables, which stay in registers whatever the stores might alias. */
 struct program {
-    size_t windows, bytes;
+    size_t vectors, windows, bytes;
     uint64_t stored;
     ptrdiff_t last_safe;
-    ptrdiff_t window_at[MAX_WINDOWS];
-    vec picks[MAX_WINDOWS];
+    ptrdiff_t window_at[MAX_LOADS];
+    vec picks[MAX_LOADS];
 };
 
 SPECIALISED void shuffle_step(const struct tile *tile, const struct program *program, char *dst,
-                              const char *src, ptrdiff_t from, bool exactly)
+                              const char *src, ptrdiff_t from, enum store store)
 {
     if (__builtin_expect(from > program->last_safe, false)) {
         shuffle_near_end(tile, dst, src + from);
         return;
     }
-    vec built = {0};
-    EACH (w, program->windows)
-        built = vec_pick(built, src + from + program->window_at[w], program->picks[w]);
-    if (exactly || MASKS_STORES)
-        vec_store_some(dst, built, program->bytes, program->stored);
-    else
-        vec_store(dst, built);
+    EACH (v, program->vectors) {
+        vec built = {0};
+        EACH (w, program->windows) {
+            const size_t load = v * program->windows + w;
+            built = vec_pick(built, src + from + program->window_at[load], program->picks[load]);
+        }
+        if (store == STREAMED)
+            vec_stream(dst + v * VEC_BYTES, built);
+        else if (program->vectors == 1 && (store == EXACT || MASKS_STORES))
+            vec_store_some(dst, built, program->bytes, program->stored);
+        else
+            vec_store(dst + v * VEC_BYTES, built);
+    }
 }
 
 /* A step that is shorter than a vector stores all of it, and the next step overwrites the excess.
  * Only at the end of a row must it be exact. */
-SPECIALISED void shuffle(const struct tile *given, size_t windows)
+SPECIALISED void shuffle(const struct tile *given, size_t vectors, size_t windows)
 {
     const struct tile tile = *given;
     const struct cell *cell = tile.cell;
-    struct program program = {.windows = windows,
+    struct program program = {.vectors = vectors,
+                              .windows = windows,
                               .bytes = cell->per_step * cell->bytes,
                               .stored = cell->stored,
-                              .last_safe = tile.src_end - tile.src - cell->window_at[windows - 1] -
-                                           WINDOW_BYTES};
-    EACH (w, windows) {
+                              .last_safe =
+                                  tile.src_end - tile.src - cell->last_window - WINDOW_BYTES};
+    EACH (w, vectors * windows) {
         program.window_at[w] = cell->window_at[w];
         program.picks[w] = vec_load(cell->picks[w]);
     }
@@ -63,35 +75,40 @@ SPECIALISED void shuffle(const struct tile *given, size_t windows)
     const ptrdiff_t src_step = (ptrdiff_t)cell->per_step * cell->src_step;
     const ptrdiff_t last = (ptrdiff_t)(tile.columns - cell->per_step);
     const ptrdiff_t last_to = last * cell->dst_step, last_from = last * cell->src_step;
-    const ptrdiff_t last_whole = last_to + (MASKS_STORES ? 0 : dst_step - VEC_BYTES);
+    const ptrdiff_t last_whole = last_to + (MASKS_STORES || vectors > 1 ? 0 : dst_step - VEC_BYTES);
+    const ptrdiff_t streamed = tile.streams && (vectors > 1 || windows <= MAX_WINDOWS / 2)
+                                   ? (last_to + dst_step) / (2 * dst_step) * 2 * dst_step
+                                   : 0;
     for (size_t i = 0; i < tile.rows; i++) {
         char *dst = tile.dst + tile.dst_at[i];
         ptrdiff_t to = 0, from = tile.src_at[i];
+        for (; to < streamed; to += dst_step, from += src_step)
+            shuffle_step(given, &program, dst + to, tile.src, from, STREAMED);
         for (; to <= last_whole; to += dst_step, from += src_step)
-            shuffle_step(given, &program, dst + to, tile.src, from, false);
+            shuffle_step(given, &program, dst + to, tile.src, from, WHOLE);
         if (to < last_to)
-            shuffle_step(given, &program, dst + to, tile.src, from, true);
+            shuffle_step(given, &program, dst + to, tile.src, from, EXACT);
         if (to < last_to + dst_step)
             shuffle_step(given, &program, dst + last_to, tile.src, tile.src_at[i] + last_from,
-                         true);
+                         EXACT);
     }
 }
 
-#define DEFINE_SHUFFLE(windows)                                                                    \
-    static void from_##windows(const struct tile *tile)                                            \
+#define DEFINE_SHUFFLE(name, vectors, windows)                                                     \
+    static void name##_from_##windows(const struct tile *tile)                                     \
     {                                                                                              \
-        shuffle(tile, windows);                                                                    \
+        shuffle(tile, vectors, windows);                                                           \
     }
-DEFINE_SHUFFLE(1)
-DEFINE_SHUFFLE(2)
-DEFINE_SHUFFLE(3)
-DEFINE_SHUFFLE(4)
-DEFINE_SHUFFLE(5)
-DEFINE_SHUFFLE(6)
-DEFINE_SHUFFLE(7)
-DEFINE_SHUFFLE(8)
+#define DEFINE_SHUFFLES(windows, more_windows)                                                     \
+    DEFINE_SHUFFLE(one, 1, windows)                                                                \
+    DEFINE_SHUFFLE(one, 1, more_windows) DEFINE_SHUFFLE(three, TRIPLE, windows)
+DEFINE_SHUFFLES(1, 5)
+DEFINE_SHUFFLES(2, 6)
+DEFINE_SHUFFLES(3, 7)
+DEFINE_SHUFFLES(4, 8)
 
-tile_kernel *const FOR_TIER(mdli_shufflers)[] = {NULL,   from_1, from_2, from_3, from_4,
-                                                 from_5, from_6, from_7, from_8};
+tile_kernel *const FOR_TIER(mdli_shufflers)[] = {
+    one_from_1, one_from_2, one_from_3,   one_from_4,   one_from_5,   one_from_6,
+    one_from_7, one_from_8, three_from_1, three_from_2, three_from_3, three_from_4};
 
 #endif

@@ -23,7 +23,7 @@ static inline void write_waiting(struct stream *stream)
 
 SPECIALISED void stream_run(struct stream *stream, struct run run, struct lookahead *ahead)
 {
-    enum { LINES_AT_ONCE = 4, BYTES_AT_ONCE = LINES_AT_ONCE * LINE_BYTES };
+    enum { TURN_BYTES = LINES_PER_TURN * LINE_BYTES };
     if (run.bytes < LINE_BYTES) {
         write_waiting(stream);
         memcpy(run.dst, run.src, run.bytes);
@@ -38,14 +38,14 @@ SPECIALISED void stream_run(struct stream *stream, struct run run, struct lookah
         if (done)
             memcpy(run.dst, run.src, done);
     }
-    for (; done + BYTES_AT_ONCE <= run.bytes; done += BYTES_AT_ONCE) {
+    for (; done + TURN_BYTES <= run.bytes; done += TURN_BYTES) {
         if (ahead)
-            look_ahead(ahead, LINES_AT_ONCE);
-        EACH (k, LINES_AT_ONCE)
+            look_ahead(ahead);
+        EACH (k, LINES_PER_TURN)
             stream_line(run.dst + done + k * LINE_BYTES, run.src + done + k * LINE_BYTES);
     }
-    if (ahead)
-        look_ahead(ahead, divide_up(run.bytes - done, LINE_BYTES));
+    if (ahead && run.bytes - done >= TURN_BYTES / 2)
+        look_ahead(ahead);
     for (; done + LINE_BYTES <= run.bytes; done += LINE_BYTES)
         stream_line(run.dst + done, run.src + done);
     stream->end = run.dst + run.bytes;

@@ -50,7 +50,7 @@ struct tier {
     const struct mover *movers;
     const struct transposer *transposers;           /* By the logarithm of the width. */
     tile_kernel *const *splitters, *const *joiners; /* By the logarithm of the ways. */
-    tile_kernel *const *shufflers;                  /* By the number of windows. */
+    tile_kernel *const *shufflers; /* For 1 to 8 windows, then for triples of 1 to 4. */
     tile_kernel *moves, *runs; /* Cell by cell, and for rows that are contiguous on both sides. */
     copy_loop *copy;
     swap_loop *swap;

@@ -11,8 +11,6 @@
 
 #if VEC_BYTES > 8
 
-enum { LINE_BLOCKS = VEC_BYTES == 32 ? 2 : 1 };
-
 /* A widened cell is padded to `width` bytes while it is in registers. */
 struct form {
     size_t width;
@@ -21,13 +19,38 @@ struct form {
     vec widen, narrow;
 };
 
-SPECIALISED void load_block(vec *block, const char *src, const ptrdiff_t *src_at, struct form form)
+/* The source rows from some column on. Stepping to them takes fewer instructions than a table. */
+struct source {
+    const char *base;
+    const ptrdiff_t *at;
+    ptrdiff_t pitch;
+    bool listed;
+};
+
+SPECIALISED struct source source_of(const struct tile *tile, size_t offset, bool listed)
 {
+    return (struct source){
+        .base = tile->src + offset, .at = tile->src_at, .pitch = tile->src_pitch, .listed = listed};
+}
+
+SPECIALISED void load_block(vec *block, struct source src, size_t column, struct form form)
+{
+    enum { REACH = 4 }; /* So many rows are addressed from one pointer. */
     const size_t side = SEGMENT / form.width;
+    const char *first = src.base + (src.listed ? 0 : (ptrdiff_t)column * src.pitch);
+    const char *near[SEGMENTS];
     EACH (k, side) {
         const char *from[SEGMENTS];
-        EACH (s, SEGMENTS)
-            from[s] = src + src_at[s * side + k];
+        EACH (s, SEGMENTS) {
+            if (!src.listed && k % REACH == 0) {
+                near[s] = k   ? near[s] + REACH * src.pitch
+                          : s ? near[s - (s > 0)] + (ptrdiff_t)side * src.pitch
+                              : first;
+                OPAQUE(near[s]);
+            }
+            from[s] = src.listed ? first + src.at[column + s * side + k]
+                                 : near[s] + (ptrdiff_t)(k % REACH) * src.pitch;
+        }
         block[k] = vec_load_segments(from);
 #if WINDOW_BYTES
         if (form.widened)
@@ -37,16 +60,21 @@ SPECIALISED void load_block(vec *block, const char *src, const ptrdiff_t *src_at
     vec_transpose_segments(block, side);
 }
 
-SPECIALISED void transpose_blocks(char *dst, const ptrdiff_t *dst_at, const char *src,
-                                  const ptrdiff_t *src_at, size_t width, size_t count, bool streams)
+SPECIALISED void transpose_blocks(char *dst, const ptrdiff_t *dst_at, struct source src,
+                                  size_t column, size_t width, size_t count, bool streams,
+                                  size_t rows_done)
 {
+    dst += column * width;
     OPAQUE(dst);
-    OPAQUE(src);
-    vec blocks[LINE_BLOCKS][SEGMENT];
+    OPAQUE(src.base);
+    vec blocks[LINE_VECTORS][SEGMENT];
     EACH (b, count)
-        load_block(blocks[b], src, src_at + b * VEC_BYTES / width, (struct form){.width = width});
+        load_block(blocks[b], src, column + b * VEC_BYTES / width, (struct form){.width = width});
     EACH (k, SEGMENT / width) {
+        if (streams && k < rows_done)
+            continue;
         char *to = dst + dst_at[k];
+        OPAQUE(to);
         EACH (b, count) {
             if (streams)
                 vec_stream(to + b * VEC_BYTES, blocks[b][k]);
@@ -57,40 +85,43 @@ SPECIALISED void transpose_blocks(char *dst, const ptrdiff_t *dst_at, const char
 }
 
 /* One segment's worth of rows, from column `j` to `end`. */
-SPECIALISED void transpose_strip(char *dst, const ptrdiff_t *dst_at, const char *src,
-                                 const ptrdiff_t *src_at, size_t j, size_t end, size_t width)
+SPECIALISED void transpose_strip(char *dst, const ptrdiff_t *dst_at, struct source src, size_t j,
+                                 size_t end, size_t width)
 {
     const size_t block = VEC_BYTES / width;
     for (; j < end; j += block) {
         j = MIN(j, end - block);
-        transpose_blocks(dst + j * width, dst_at, src, src_at + j, width, 1, false);
+        transpose_blocks(dst, dst_at, src, j, width, 1, false, 0);
     }
 }
 
-SPECIALISED void transpose_tile(struct tile tile, size_t width, bool fetches, bool streams)
+SPECIALISED void transpose_tile(struct tile tile, size_t width, bool listed, bool streams)
 {
     enum { SPARE_REGISTERS = 4 };
     const size_t side = SEGMENT / width;
-    const size_t together = LINE_BLOCKS * VEC_BYTES / width;
+    const size_t count = width == 1 && !streams ? 1 : LINE_VECTORS;
+    const size_t together = count * VEC_BYTES / width;
+    const size_t turn = LINES_PER_TURN * (size_t)LINE_BYTES / SEGMENT; /* In columns. */
     const size_t last_row = tile.rows - side;
-    for (size_t i = 0;; i = MIN(i + side, last_row)) {
+    size_t unpaid = 0;
+    for (size_t done = 0; done < tile.rows; done += side) {
+        const size_t i = MIN(done, last_row);
         ptrdiff_t in_registers[SPARE_REGISTERS];
         EACH (k, MIN(side, SPARE_REGISTERS))
             in_registers[k] = tile.dst_at[i + k];
-        const char *src = tile.src + i * width;
+        const struct source src = source_of(&tile, i * width, listed);
         size_t j = 0;
         for (; j + together <= tile.columns; j += together) {
             const ptrdiff_t *dst_at = tile.dst_at + i;
             if (side > SPARE_REGISTERS)
                 OPAQUE(dst_at);
-            if (fetches)
-                look_ahead(tile.ahead, divide_up(side * together * width, LINE_BYTES));
-            transpose_blocks(tile.dst + j * width, side > SPARE_REGISTERS ? dst_at : in_registers,
-                             src, tile.src_at + j, width, LINE_BLOCKS, streams);
+            if (tile.ahead && (together >= turn || (unpaid += together) % turn == 0))
+                EACH (k, (together + turn - 1) / turn)
+                    look_ahead(tile.ahead);
+            transpose_blocks(tile.dst, side > SPARE_REGISTERS ? dst_at : in_registers, src, j,
+                             width, count, streams, done - i);
         }
-        transpose_strip(tile.dst, tile.dst_at + i, src, tile.src_at, j, tile.columns, width);
-        if (i == last_row)
-            break;
+        transpose_strip(tile.dst, tile.dst_at + i, src, j, tile.columns, width);
     }
 }
 
@@ -103,8 +134,9 @@ SPECIALISED void transpose_clipped(struct tile tile, struct diagonals kept, size
         ptrdiff_t begin = MAX(top + side - 1 + kept.lowest, 0);
         ptrdiff_t end = MIN(top + kept.highest + 1, columns);
         if (top + side <= rows && end - begin >= VEC_BYTES / (ptrdiff_t)width)
-            transpose_strip(tile.dst, tile.dst_at + top, tile.src + (size_t)top * width,
-                            tile.src_at, (size_t)begin, (size_t)end, width);
+            transpose_strip(tile.dst, tile.dst_at + top,
+                            source_of(&tile, (size_t)top * width, true), (size_t)begin, (size_t)end,
+                            width);
         else
             begin = end = columns;
         for (ptrdiff_t i = top; i < MIN(top + side, rows); i++) {
@@ -122,12 +154,15 @@ SPECIALISED void transpose_clipped(struct tile tile, struct diagonals kept, size
 #define DEFINE_EXACT(width)                                                                        \
     static void exact_##width(const struct tile *tile)                                             \
     {                                                                                              \
-        if (!tile->ahead)                                                                          \
+        const bool streams = VEC_BYTES > SEGMENT && width > 1 && tile->streams;                    \
+        if (tile->src_pitch && !streams)                                                           \
             transpose_tile(*tile, width, false, false);                                            \
-        else if (LINE_BLOCKS * VEC_BYTES == LINE_BYTES && width > 1 && tile->streams)              \
-            transpose_tile(*tile, width, true, true);                                              \
-        else                                                                                       \
+        else if (tile->src_pitch)                                                                  \
+            transpose_tile(*tile, width, false, true);                                             \
+        else if (!streams)                                                                         \
             transpose_tile(*tile, width, true, false);                                             \
+        else                                                                                       \
+            transpose_tile(*tile, width, true, true);                                              \
     }                                                                                              \
     static void clipped_##width(const struct tile *tile, struct diagonals kept)                    \
     {                                                                                              \
@@ -162,6 +197,7 @@ SPECIALISED void transpose_widened(struct tile tile, size_t width)
     const size_t last_row = tile.rows - side, last_column = tile.columns - block;
     const size_t last_start = (tile.rows - 1) * step + bytes - SEGMENT;
     struct form form = {.width = width, .widened = true, .bytes = bytes};
+    size_t unpaid = 0;
     form.narrow = vec_repeat_segment(tile.cell->picks[1]);
     for (size_t i = 0;; i = MIN(i + side, last_row)) {
         const size_t start = MIN(i * step, last_start);
@@ -169,9 +205,9 @@ SPECIALISED void transpose_widened(struct tile tile, size_t width)
             vec_repeat_segment(tile.cell->picks[0]) + (i * step - start) * (UINT64_MAX / 255);
         for (size_t j = 0;; j = MIN(j + block, last_column)) {
             if (tile.ahead)
-                look_ahead(tile.ahead, divide_up(side * VEC_BYTES, LINE_BYTES));
+                look_ahead_for(tile.ahead, &unpaid, side * block * bytes);
             vec rows[SEGMENT];
-            load_block(rows, tile.src + start, tile.src_at + j, form);
+            load_block(rows, source_of(&tile, start, true), j, form);
             if ((last_column - j + side) * bytes < SEGMENT)
                 EACH (k, side)
                     store_narrowed(tile.dst + tile.dst_at[i + k] + j * bytes, rows[k], form, true);

@@ -30,6 +30,7 @@ struct tuning mdli_derive_tuning(const struct tier *tier, const struct caches *c
 {
     /* One core can fill a cache that this many share. Of a larger one it gets only a part. */
     enum { SHARERS_OF_A_CLUSTER = 16 };
+    const size_t line = LINE_BYTES;
     const size_t l1 = or_typical(caches->l1.bytes, 2 << 10, 32 << 10);
     const size_t l2 = or_typical(caches->l2.bytes, 8 << 10, 512 << 10);
     const size_t l3 = or_typical(caches->l3.bytes, l2, 16 << 20);
@@ -42,18 +43,22 @@ struct tuning mdli_derive_tuning(const struct tier *tier, const struct caches *c
         .l2_bytes = l2,
         .l1_ways = ways,
         .l1_sets = (size_t)1 << log2_up(l1 / LINE_BYTES / ways),
-        .prefetch_above = l3_share / 4,
+        .prefetch_above = l3_share / 2,
         .stream_above = tier->streams ? l3_share / 8 * 5 : SIZE_MAX,
         .always_stream_above = tier->streams ? l3 / 8 * 5 : SIZE_MAX,
-        .near_tile = {.dst_bytes = 2 * (size_t)LINE_BYTES,
-                      .src_bytes = 4 * (size_t)LINE_BYTES,
+        .near_tile = {.dst_bytes = 3 * line,
+                      .src_bytes = 2 * line,
                       .fewest_streams = 32,
-                      .most_streams = l1 / LINE_BYTES / 4},
-        .far_tile = {.dst_bytes = 8 * (size_t)LINE_BYTES,
-                     .src_bytes = 4 * (size_t)LINE_BYTES,
+                      .most_streams = l1 / line / 4},
+        .far_tile = {.dst_bytes = 16 * line,
+                     .src_bytes = line,
                      .fewest_streams = 32,
-                     .most_streams = l1 / LINE_BYTES / 2},
-        .sweep_tile_bytes = l1 / 4,
+                     .most_streams = l1 / line / 2},
+        .followed_tile = {.dst_bytes = line,
+                          .src_bytes = 4 * line,
+                          .fewest_streams = 16,
+                          .most_streams = l1 / line / 4},
+        .sweep_tile_bytes = l1 / 8,
         .traffic_for_a_thread = 8 << 20,
         .scratch_floor = 1 << 20,
     };

@@ -20,7 +20,9 @@ struct tuning {
     size_t stream_above;        /* For each thread, */
     size_t always_stream_above; /* and for any number of them. */
 
-    struct tile_size near_tile, far_tile; /* Of a transposition, without and with streaming. */
+    /* Of a transposition in the cache, beyond it, and beyond it with only the hardware to prefetch.
+     */
+    struct tile_size near_tile, far_tile, followed_tile;
     size_t sweep_tile_bytes; /* Of any other tile that must stay in the cache. */
 
     size_t traffic_for_a_thread; /* Takes as long to copy as a thread does to start and warm up. */

@@ -9,6 +9,10 @@
 
 enum { SEGMENTS = VEC_BYTES / 16 };
 
+/* How many vectors a kernel stores in a row, so as to write a whole cache line. Narrower ones would
+ * take too many registers. */
+enum { LINE_VECTORS = VEC_BYTES == 32 ? 2 : 1 };
+
 /* Within each segment: interleaves the items, `width` bytes wide, of the low or high halves. */
 SPECIALISED vec vec_zip(vec a, vec b, size_t width, bool high)
 {
@@ -77,6 +81,18 @@ SPECIALISED void vec_store_segment(void *to, vec v, size_t segment)
 #else
     (void)segment;
     vec_store(to, v);
+#endif
+}
+
+/* One segment of `a`, then the same one of `b`. */
+SPECIALISED void vec_store_two_segments(char *to, vec a, vec b, size_t segment)
+{
+#if VEC_BYTES == 32
+    vec_store(to, (vec)(segment ? _mm256_permute2x128_si256((native)a, (native)b, 0x31)
+                                : _mm256_permute2x128_si256((native)a, (native)b, 0x20)));
+#else
+    vec_store_segment(to, a, segment);
+    vec_store_segment(to + 16, b, segment);
 #endif
 }
 

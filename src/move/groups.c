@@ -94,6 +94,16 @@ bool mdli_group_for_transposing(struct tiling *t, const struct problem *p)
     return true;
 }
 
+size_t mdli_common_alignment(const struct tiling *t, bool in_dst, size_t most)
+{
+    const struct group *along = &t->groups[in_dst ? COLUMNS : ROWS];
+    size_t bits = most | (size_t)t->groups[in_dst ? ROWS : COLUMNS].growth;
+    for (size_t r = 0; r < t->rank; r++)
+        if (r - along->first >= along->rank)
+            bits |= (size_t)(in_dst ? t->axes[r].dst : t->axes[r].src);
+    return bits & -bits;
+}
+
 void mdli_list_offsets(const struct tiling *t, enum role role, bool in_dst, size_t first,
                        size_t count, ptrdiff_t *table)
 {

@@ -19,6 +19,9 @@ size_t mdli_next_in_source(const struct tiling *t, uint64_t least);
  * source runs best along the first axis too. */
 bool mdli_group_for_transposing(struct tiling *t, const struct problem *p);
 
+/* The power of 2, up to `most`, that divides the distance between any two rows on one side. */
+size_t mdli_common_alignment(const struct tiling *t, bool in_dst, size_t most);
+
 /* The offsets on one side of `count` positions. */
 void mdli_list_offsets(const struct tiling *t, enum role role, bool in_dst, size_t first,
                        size_t count, ptrdiff_t *table);

@@ -8,6 +8,7 @@ sources += files(
   'listed.c',
   'move.c',
   'policy.c',
+  'prefetch.c',
   'shuffle.c',
   'stage.c',
   'strategies.c',

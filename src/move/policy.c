@@ -1,5 +1,10 @@
-/* The second choice of a tiling: how to treat memory. */
-#include "move/tiling.h"
+/* The second choice of a tiling: how to treat memory.
+ *
+ * A copy that outgrows the cache streams its stores, which saves reading the destination. That
+ * takes whole, aligned lines. Some kernels make those by themselves if all rows are aligned alike,
+ * and the others go through the stage. The source is prefetched where the hardware cannot follow
+ * it: in short rows, in many rows at once, or across the pauses of a stage. */
+#include "move/groups.h"
 
 /* How much of the destination is contiguous among rows that a tile can take together. */
 static uint64_t longest_run(const struct tiling *t)
@@ -12,17 +17,43 @@ static uint64_t longest_run(const struct tiling *t)
     return bytes;
 }
 
+static bool kernel_can_stream(const struct tiling *t)
+{
+    /* Rows a multiple of this far apart would all queue for one bank of memory. */
+    enum { BANK_BYTES = 2048, LONG_SWEEP = 256 * LINE_BYTES };
+    const size_t alignment = t->writes_lines ? mdli_common_alignment(t, true, BANK_BYTES) : 0;
+    const uint64_t row_bytes = (uint64_t)t->groups[COLUMNS].positions * t->column_step;
+    if (t->traversal != TRANSPOSE)
+        return alignment >= LINE_BYTES && row_bytes >= LONG_SWEEP;
+    return alignment >= LINE_BYTES && row_bytes >= SHORTEST_STREAMED_RUN &&
+           (alignment < BANK_BYTES || is_one_stream(t));
+}
+
+static bool hardware_follows(const struct tiling *t, const struct tuning *tuning)
+{
+    enum { LONG_STREAM = 16 * LINE_BYTES };
+    const size_t columns = t->groups[COLUMNS].positions;
+    if (t->traversal != TRANSPOSE)
+        return (!t->staged || t->contiguous) &&
+               (t->streams ? columns * t->cell.bytes / t->planes.extent >= 2 * LONG_STREAM
+                           : columns * t->cell.bytes / t->planes.extent >= LONG_STREAM / 2);
+    if (is_one_stream(t))
+        return !t->streams;
+    return t->groups[ROWS].positions * (uint64_t)t->cell.src_step >= LONG_STREAM &&
+           (columns <= tuning->followed_tile.fewest_streams ||
+            (t->streams && !t->staged &&
+             t->column_step * tuning->followed_tile.fewest_streams > LINE_BYTES));
+}
+
 void mdli_choose_policy(struct tiling *t, const struct move_setting *setting, bool converts)
 {
     const struct tuning *tuning = setting->tuning;
     t->streams = t->dense && should_stream(setting) && longest_run(t) >= SHORTEST_STREAMED_RUN;
-    t->staged = t->streams || converts;
-    /* The hardware follows a sweep well enough, except across the pauses of a stage. */
-    t->prefetches =
-        setting->traffic > tuning->prefetch_above && (t->traversal == TRANSPOSE || (t->streams));
+    t->staged = converts || (t->streams && !(kernel_can_stream(t)));
+    t->followed = hardware_follows(t, tuning);
+    t->prefetches = !t->followed && setting->traffic > tuning->prefetch_above;
     t->may_allocate = !setting->cached && setting->traffic > tuning->l2_bytes;
     t->dst_log = converts ? log2_up(setting->element.dst_bytes) : 0;
     t->src_log = converts ? log2_up(setting->element.src_bytes) : 0;
-    t->writes_lines &= t->streams && !converts;
     t->cell.dst_step = (ptrdiff_t)(t->staged ? t->cell.bytes : t->column_step);
 }

@@ -22,8 +22,10 @@ static size_t trace_axis(ptrdiff_t *sources, size_t length, size_t extent, size_
     return length + (extent - 1) * dst_step;
 }
 
-static bool place_windows(struct cell *cell, const ptrdiff_t *sources, size_t length,
-                          size_t window_bytes, size_t most_windows)
+/* Fills the cell's tables from number `first` on, and returns how many windows that takes, or more
+ * than `most` if too many. Those up to `most` that are left over pick nothing. */
+static size_t place_windows(struct cell *cell, size_t first, const ptrdiff_t *sources,
+                            size_t length, size_t window_bytes, size_t most)
 {
     ptrdiff_t lowest = GAP;
     cell->stored = 0;
@@ -31,21 +33,23 @@ static bool place_windows(struct cell *cell, const ptrdiff_t *sources, size_t le
         lowest = MIN(lowest, sources[k]);
         cell->stored |= (uint64_t)(sources[k] != GAP) << k;
     }
-    for (cell->windows = 0; lowest != GAP; cell->windows++) {
-        if (cell->windows == most_windows)
-            return false;
-        const ptrdiff_t start = cell->window_at[cell->windows] = lowest;
-        uint8_t *picks = memset(cell->picks[cell->windows], NOT_PICKED, MAX_VECTOR_BYTES);
+    for (size_t w = first; w < first + most; w++)
+        cell->window_at[w] = lowest;
+    memset(cell->picks[first], NOT_PICKED, most * sizeof *cell->picks);
+    size_t windows = 0;
+    for (; lowest != GAP && windows < most; windows++) {
+        const ptrdiff_t start = cell->window_at[first + windows] = lowest;
+        cell->last_window = MAX(cell->last_window, start);
         lowest = GAP;
         for (size_t k = 0; k < length; k++) {
             const size_t distance = (size_t)sources[k] - (size_t)start;
             if (sources[k] != GAP && distance < window_bytes)
-                picks[k] = (uint8_t)distance;
+                cell->picks[first + windows][k] = (uint8_t)distance;
             else if (sources[k] > start)
                 lowest = MIN(lowest, sources[k]);
         }
     }
-    return true;
+    return windows + (lowest != GAP);
 }
 
 /* The stride of an axis where the kernel writes, which in a conversion is the stage. */
@@ -55,18 +59,19 @@ static size_t written_stride(const struct problem *p, const struct axis *axis)
 }
 
 bool mdli_compile_shuffle(struct cell *cell, const struct problem *p, size_t columns,
-                          size_t most_windows)
+                          size_t vectors, size_t most_windows)
 {
     const struct tier *tier = p->tuning->tier;
     const struct axis *along = &p->axes[columns];
     const size_t step = written_stride(p, along);
-    cell->per_step = tier->vector_bytes / step;
+    cell->per_step = vectors * tier->vector_bytes / step;
+    cell->vectors = vectors;
     if (cell->per_step == 0 || cell->per_step > along->extent ||
         MIN(magnitude(along->src), tier->window_bytes) * cell->per_step >
-            most_windows * tier->window_bytes)
+            vectors * most_windows * tier->window_bytes)
         return false;
-    ptrdiff_t sources[MAX_VECTOR_BYTES];
-    for (size_t k = 0; k < tier->vector_bytes; k++)
+    ptrdiff_t sources[TRIPLE * MAX_VECTOR_BYTES];
+    for (size_t k = 0; k < vectors * tier->vector_bytes; k++)
         sources[k] = k < p->bytes ? (ptrdiff_t)k : GAP;
     size_t length = p->bytes;
     for (const struct axis *axis = p->axes; axis < along; axis++)
@@ -75,7 +80,17 @@ bool mdli_compile_shuffle(struct cell *cell, const struct problem *p, size_t col
     cell->dst_step = (ptrdiff_t)step;
     cell->src_step = along->src;
     length = trace_axis(sources, length, cell->per_step, step, along->src);
-    return place_windows(cell, sources, length, tier->window_bytes, most_windows);
+    /* Each vector gets as many windows as the neediest, so they are placed anew if that grows. */
+    cell->last_window = PTRDIFF_MIN;
+    cell->windows = vectors > 1 ? 1 : most_windows;
+    for (size_t v = 0; v < vectors && cell->windows <= most_windows;) {
+        const size_t needed =
+            place_windows(cell, v * cell->windows, sources + v * tier->vector_bytes,
+                          MIN(length, tier->vector_bytes), tier->window_bytes, cell->windows);
+        v = needed > cell->windows ? 0 : v + 1;
+        cell->windows = vectors > 1 ? MAX(cell->windows, needed) : needed;
+    }
+    return cell->windows <= most_windows;
 }
 
 void mdli_compile_sorting(struct cell *cell, size_t element_bytes, size_t channels,

@@ -4,9 +4,9 @@
 
 #include "move/problem.h"
 
-/* The axes before `columns` make up a cell. False if a vector of cells takes too many windows. */
+/* The axes before `columns` make up a cell. False if a vector takes too many windows. */
 bool mdli_compile_shuffle(struct cell *cell, const struct problem *p, size_t columns,
-                          size_t most_windows);
+                          size_t vectors, size_t most_windows);
 
 /* Sorts a segment's pixels by channel, or the other way. A pixel's channels lie `channel_step`
  * apart. In the sorted form each channel has an equal part of the segment. */

@@ -33,7 +33,7 @@ SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box
     small->columns = columns;
     small->rows = rows;
     if ((size_t)columns.dst == bytes && (size_t)rows.src == bytes && is_power_of_2(bytes) &&
-        bytes < SEGMENT && rows.extent * bytes >= SEGMENT) {
+        columns.src && bytes < SEGMENT && rows.extent * bytes >= SEGMENT) {
         const struct tier *tier = tuning->tier;
         while (tier->narrower && tier->vector_bytes > columns.extent * bytes)
             tier = tier->narrower;
@@ -46,15 +46,15 @@ SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box
 SPECIALISED void run_small_move(const struct small_move *small, char *dst, const char *src)
 {
     const struct axis columns = small->columns, rows = small->rows;
-    const struct axis listed = small->transposer ? columns : rows;
     ptrdiff_t dst_at[MOST_LISTED], src_at[MOST_LISTED];
     list_evenly(dst_at, rows.extent, 0, rows.dst);
-    list_evenly(src_at, listed.extent, 0, listed.src);
+    if (!small->transposer)
+        list_evenly(src_at, rows.extent, 0, rows.src);
     if (small->transposer)
         small->transposer(&(struct tile){.dst = dst,
                                          .src = src,
                                          .dst_at = dst_at,
-                                         .src_at = src_at,
+                                         .src_pitch = columns.src,
                                          .rows = rows.extent,
                                          .columns = columns.extent});
     else

@@ -5,8 +5,7 @@
 void mdli_open_stage(struct stage *stage, const struct tiling *t, const struct sink *sink)
 {
     stage->sink = sink;
-    stage->stream.end = NULL;
-    stage->stream.waiting = 0;
+    start_stream(&stage->stream);
     list_evenly(stage->row_at, MIN(t->stage_rows, t->groups[ROWS].positions), 0,
                 (ptrdiff_t)t->stage_pitch);
 }
@@ -88,6 +87,13 @@ void mdli_move_staged(struct stage *stage, const struct tiling *t, const struct 
         out.rows = in.rows - (done - first);
         out.dst_at = tile->dst_at + done;
         out.src_at = stage->row_at + (done - first);
-        write_rows(stage, t, &out, seams);
+        if (t->rows_adjoin && tile->columns == t->groups[COLUMNS].positions)
+            write_runs(stage, t,
+                       &(struct run){.dst = out.dst + out.dst_at[0],
+                                     .src = out.src + out.src_at[0],
+                                     .bytes = out.rows * t->stage_pitch},
+                       1);
+        else
+            write_rows(stage, t, &out, seams);
     }
 }

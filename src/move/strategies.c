@@ -75,12 +75,20 @@ static bool plan_split(struct tiling *t, const struct problem *p)
     mdli_compile_sorting(&t->cell, bytes, channels->extent, (size_t)channels->src, p->axes[0].src,
                          true);
     t->kernel = t->tier->splitters[log];
+
     t->groups[COLUMNS].least = t->tier->vector_bytes / bytes;
     t->groups[ROWS].least = channels->extent;
     return true;
 }
 
-/* Planes that become the channels of pixels too short for the blocks of a transposition. */
+/* A shuffle's tables take as long to compile as some runs to move, for each byte of a vector. */
+static bool pays_to_compile(const struct problem *p)
+{
+    enum { RUNS_TO_WIN_BACK = 24 };
+    return p->reused || p->runs >= RUNS_TO_WIN_BACK * p->tuning->tier->vector_bytes;
+}
+
+/* Planes that become the channels of pixels of at most a line. */
 static bool plan_join(struct tiling *t, const struct problem *p)
 {
     const size_t bytes = p->bytes;
@@ -88,11 +96,14 @@ static bool plan_join(struct tiling *t, const struct problem *p)
     if (!t->tier->joiners || p->rank < 2 || !is_power_of_2(bytes) || bytes >= SEGMENT ||
         (size_t)planes->dst != p->dst_bytes || (size_t)pixels->src != bytes ||
         !stride_continues((int64_t)planes->extent, planes->dst, pixels->dst) ||
-        planes->extent * bytes >= t->tier->vector_bytes ||
-        pixels->extent * bytes < t->tier->vector_bytes)
+        planes->extent * bytes > LINE_BYTES || pixels->extent * bytes < t->tier->vector_bytes)
+        return false;
+    const unsigned log = MIN(log2_up(planes->extent), log2_up(SEGMENT / bytes));
+    /* With so much padding, a window onto each plane is quicker. */
+    if (planes->extent <= MAX_WINDOWS && 3 * planes->extent < (size_t)2 << log &&
+        pays_to_compile(p))
         return false;
     start_sweep(t, p, 1);
-    const unsigned log = MIN(log2_up(planes->extent), log2_up(SEGMENT / bytes));
     t->cell.bytes = planes->extent * bytes;
     t->cell.per_step = SEGMENT / (bytes << log);
     t->cell.windows = planes->extent;
@@ -110,11 +121,8 @@ static bool plan_join(struct tiling *t, const struct problem *p)
  * It may have gaps only where stores can be masked. */
 static bool plan_shuffle(struct tiling *t, const struct problem *p, size_t most_windows)
 {
-    /* Compiling the tables takes as long as moving about so many runs for each byte of a vector. */
-    enum { RUNS_TO_WIN_BACK = 24 };
     const struct tier *tier = t->tier;
-    if (!tier->shufflers || p->bytes > tier->vector_bytes / 2 ||
-        (!p->reused && p->runs < RUNS_TO_WIN_BACK * tier->vector_bytes))
+    if (!tier->shufflers || p->bytes > tier->vector_bytes / 2 || !pays_to_compile(p))
         return false;
     const bool masks = tier->masks_stores && !p->converts;
     size_t columns = 0, runs = 1, reach = p->dst_bytes;
@@ -132,14 +140,24 @@ static bool plan_shuffle(struct tiling *t, const struct problem *p, size_t most_
         reach += (size_t)axis->dst * (axis->extent - 1);
     }
     start_sweep(t, p, columns);
-    if (!mdli_compile_shuffle(&t->cell, p, columns, most_windows))
+    /* Whole vectors are quicker to store than overlapping ones, but take longer to compile. */
+    const size_t cell_bytes = runs * p->bytes;
+    const bool in_threes = dense && cell_bytes % TRIPLE == 0 &&
+                           is_power_of_2(cell_bytes / TRIPLE) &&
+                           (p->reused || p->runs * p->bytes > p->tuning->l1_bytes);
+    if (!(in_threes &&
+          mdli_compile_shuffle(&t->cell, p, columns, TRIPLE, MIN(most_windows, MAX_WINDOWS / 2))) &&
+        !mdli_compile_shuffle(&t->cell, p, columns, 1, most_windows))
         return false;
-    /* A single move takes as long as two windows, or twice that if it needs two overlapping parts.
-     */
-    const size_t cost = (t->cell.windows + (dense ? 2 : 4)) * MAX(tier->window_bytes / 32, 1);
-    if (cost >= runs * t->cell.per_step * (is_power_of_2(p->bytes) ? 2 : 4) * 3 / 4)
+    /* A vector must stand for enough single moves, which count twice if they overlap two parts. */
+    const size_t moves =
+        runs * t->cell.per_step / t->cell.vectors * (is_power_of_2(p->bytes) ? 1 : 2);
+    const size_t loads = t->cell.windows * MAX(tier->window_bytes / 32, 1) + (dense ? 0 : 2);
+    if (moves < (loads <= MAX_WINDOWS / 2 ? loads + 1 : 2 * loads))
         return false;
-    t->kernel = tier->shufflers[t->cell.windows];
+    t->kernel = tier->shufflers[(t->cell.vectors > 1 ? MAX_WINDOWS : 0) + t->cell.windows - 1];
+    t->writes_lines = dense && t->cell.per_step * cell_bytes % tier->vector_bytes == 0 &&
+                      t->cell.windows <= MAX_WINDOWS / 2;
     t->groups[COLUMNS].least = t->cell.per_step;
     t->dense = dense;
     for (size_t r = 0; r < columns; r++)
@@ -150,7 +168,7 @@ static bool plan_shuffle(struct tiling *t, const struct problem *p, size_t most_
 
 static bool plan_short_shuffle(struct tiling *t, const struct problem *p)
 {
-    return plan_shuffle(t, p, MAX_WINDOWS / 2);
+    return plan_shuffle(t, p, t->tier->window_bytes > SEGMENT ? 6 : 3);
 }
 
 static bool plan_long_shuffle(struct tiling *t, const struct problem *p)
@@ -229,15 +247,6 @@ static const struct strategy {
     {.name = "moves", .plan = plan_moves},
 };
 
-static void finish_plan(struct tiling *t, const struct box *box, const struct move_setting *setting,
-                        bool converts)
-{
-    t->dst_start += box->dst_start;
-    t->src_start += box->src_start;
-    mdli_choose_policy(t, setting, converts);
-    mdli_shape_tiles(t, setting);
-}
-
 void mdli_plan_tiles(struct tiling *t, const struct box *box, const struct move_setting *setting,
                      bool converts)
 {
@@ -262,21 +271,27 @@ void mdli_plan_tiles(struct tiling *t, const struct box *box, const struct move_
     while (!strategy->plan(t, &p))
         strategy++;
     t->name = strategy->name;
-    finish_plan(t, box, setting, converts);
+    t->dst_start += box->dst_start;
+    t->src_start += box->src_start;
+    mdli_choose_policy(t, setting, converts);
+    mdli_shape_tiles(t, setting);
 }
 
-void mdli_plan_packed_tiles(struct tiling *t, const struct box *matrix, ptrdiff_t dst_growth,
-                            ptrdiff_t src_growth, const struct move_setting *setting)
+void mdli_plan_packed_tiles(struct tiling *t, const struct packed_matrix *matrix,
+                            const struct move_setting *setting)
 {
     const size_t bytes = setting->element.dst_bytes;
     t->tier = setting->tuning->tier;
     t->traversal = TRANSPOSE;
-    mdli_start_groups(t, matrix->axes[0], matrix->axes + 1, 1);
+    mdli_start_groups(t, matrix->columns, &matrix->rows, 1);
     mdli_promote_axis(t, 0, ROWS);
-    t->groups[COLUMNS].growth = src_growth;
-    t->groups[ROWS].growth = dst_growth;
+    t->groups[COLUMNS].growth = matrix->src_growth;
+    t->groups[ROWS].growth = matrix->dst_growth;
     start_cell(t, &(struct problem){.bytes = bytes, .dst_bytes = bytes}, axes_of(t, ROWS)->src);
     if (!choose_transposer(t, true))
         t->kernel = mover_for(t->tier, bytes)->transposed;
-    finish_plan(t, matrix, setting, false);
+    t->dst_start = matrix->dst_start;
+    t->src_start = matrix->src_start;
+    mdli_choose_policy(t, setting, false);
+    mdli_shape_tiles(t, setting);
 }

@@ -9,20 +9,22 @@
  * panel. Rows of 256 floats reach 4 sets, and a tile of 32 rows can do without. */
 #include "move/groups.h"
 
+/* Shorter rows gain too little from alignment to pay for an extra tile. */
+enum { LONG_ROW = 6 * LINE_BYTES };
+
 static size_t round_down(size_t value, size_t multiple)
 {
     return MAX(value / multiple, 1) * multiple;
 }
 
-/* How many of the first positions fit the first-level cache with one line each. */
-static size_t rows_that_fit(const struct tiling *t, enum role role, size_t count,
-                            const struct tuning *tuning)
+/* How many of the first rows of source fit the first-level cache with one line each. */
+static size_t rows_that_fit(const struct tiling *t, size_t count, const struct tuning *tuning)
 {
     enum { MOST_SETS = 256 };
     ptrdiff_t offsets[MOST_LISTED];
     uint8_t lines[MOST_SETS] = {0};
     const size_t sets = MIN(tuning->l1_sets, MOST_SETS);
-    mdli_list_offsets(t, role, role == ROWS, 0, count, offsets);
+    mdli_list_offsets(t, COLUMNS, false, 0, count, offsets);
     for (size_t k = 0; k < count; k++) {
         const bool new_line = k == 0 || magnitude(offsets[k] - offsets[k - 1]) >= LINE_BYTES;
         if (new_line && lines[(size_t)offsets[k] / LINE_BYTES & (sets - 1)]++ == tuning->l1_ways)
@@ -31,21 +33,10 @@ static size_t rows_that_fit(const struct tiling *t, enum role role, size_t count
     return count;
 }
 
-/* The power of 2, up to `most`, that divides the distance between any two rows on one side. */
-static size_t common_alignment(const struct tiling *t, bool in_dst, size_t most)
-{
-    const struct group *along = &t->groups[in_dst ? COLUMNS : ROWS];
-    size_t bits = most | (size_t)t->groups[in_dst ? ROWS : COLUMNS].growth;
-    for (size_t r = 0; r < t->rank; r++)
-        if (r - along->first >= along->rank)
-            bits |= (size_t)(in_dst ? t->axes[r].dst : t->axes[r].src);
-    return bits & -bits;
-}
-
 /* The columns that a streamed tile may need beyond its own, to finish its last line. */
 static size_t overlap_of(const struct tiling *t)
 {
-    return t->streams ? (size_t)divide_up(LINE_BYTES - 1, t->column_step) : 0;
+    return t->streams && t->staged ? (size_t)divide_up(LINE_BYTES - 1, t->column_step) : 0;
 }
 
 /* Takes whole rows if they are not much longer than `wanted`, and else whole lines. */
@@ -65,51 +56,68 @@ static void cut_columns(struct tiling *t, size_t wanted, size_t most)
     columns->tile = wanted < per_line ? wanted : round_down(wanted, per_line);
 }
 
-static void shape_transposition(struct tiling *t, const struct move_setting *setting)
+static struct tile_size usual_size(const struct tiling *t, const struct tuning *tuning)
 {
-    enum { LONG_ROW = 6 * LINE_BYTES };
-    const struct tuning *tuning = setting->tuning;
-    struct group *columns = &t->groups[COLUMNS], *rows = &t->groups[ROWS];
-    struct tile_size size = t->streams ? tuning->far_tile : tuning->near_tile;
+    struct tile_size size = !t->streams && !t->staged   ? tuning->near_tile
+                            : t->followed && t->streams ? tuning->followed_tile
+                                                        : tuning->far_tile;
     size.dst_bytes = size.dst_bytes;
     size.src_bytes = size.src_bytes;
     size.fewest_streams = size.fewest_streams;
+    if (!t->prefetches)
+        size.src_bytes = SIZE_MAX;
+    return size;
+}
+
+static void shape_transposition(struct tiling *t, const struct move_setting *setting)
+{
+    enum { CLOSE_BY = 16 * LINE_BYTES, FEWEST_ROWS = 4 };
+    const struct tuning *tuning = setting->tuning;
+    struct group *columns = &t->groups[COLUMNS], *rows = &t->groups[ROWS];
+    struct tile_size size = usual_size(t, tuning);
     const size_t step = MAX((size_t)t->cell.src_step, 1);
-    size_t wanted =
-        MIN(MAX(size.dst_bytes / t->column_step, size.fewest_streams), size.most_streams);
-    wanted = MIN(wanted, MAX(tuning->l1_bytes / 4 / t->cell.bytes, 1));
+    size_t wanted = MAX(size.dst_bytes / t->column_step, size.fewest_streams);
+    /* Odd cells straddle lines, so short pieces would visit too many of those twice. */
+    wanted <<= !is_power_of_2(t->column_step) && t->column_step < SEGMENT;
+    wanted = MIN(MIN(wanted, size.most_streams), MAX(tuning->l1_bytes / 4 / t->cell.bytes, 1));
     const size_t listed = MIN(MIN(wanted, columns->positions), MOST_LISTED);
-    if (step < LINE_BYTES && setting->traffic > tuning->l1_bytes) {
-        const size_t fitting = rows_that_fit(t, COLUMNS, listed, tuning);
-        t->gathers =
-            fitting < listed && t->may_allocate && (t->streams || fitting * step < LINE_BYTES);
-        if (fitting < listed && !t->gathers)
+    if (is_one_stream(t)) {
+        wanted = MAX(wanted, (t->streams ? tuning->sweep_tile_bytes : tuning->l1_bytes / 2) /
+                                 t->cell.bytes / rows->positions);
+    } else if (step < LINE_BYTES && setting->traffic > tuning->l1_bytes) {
+        const size_t fitting = rows_that_fit(t, listed, tuning);
+        t->gathers = fitting < listed && t->may_allocate &&
+                     (t->streams ? t->staged || fitting * step < LINE_BYTES : fitting < 32);
+        if (t->gathers) {
+            wanted = t->streams ? MIN(MAX(tuning->far_tile.dst_bytes / 2 / t->column_step, 32),
+                                      size.most_streams)
+                                : wanted;
+            size.src_bytes =
+                MAX(tuning->l1_bytes / (t->streams ? 4 : 2) / wanted / LINE_BYTES, 1) * LINE_BYTES;
+        } else if (fitting < listed) {
             wanted = fitting;
-    }
-    if (t->gathers) {
-        wanted = MAX(wanted, 64);
-        size.src_bytes = size.src_bytes;
+        }
     }
     cut_columns(t, wanted, MOST_LISTED);
-    if (!t->prefetches && !t->gathers)
-        size.src_bytes = SIZE_MAX;
+
     /* A tile of short rows is worth its overhead only if it has more of them. */
     size.src_bytes = MAX(size.src_bytes, tuning->l1_bytes / 8 / columns->tile);
-    rows->tile = round_down(MIN(MAX(size.src_bytes / step, 4), MOST_LISTED), rows->least);
+    if (t->prefetches)
+        size.src_bytes =
+            MIN(size.src_bytes, MOST_PREFETCHED / (columns->tile + overlap_of(t)) * LINE_BYTES);
+    rows->tile = round_down(MIN(MAX(size.src_bytes / step, FEWEST_ROWS), MOST_LISTED), rows->least);
     if (rows->positions - rows->positions / 3 <= rows->tile && rows->positions <= MOST_LISTED)
         rows->tile = rows->positions;
-    if (rows->tile < rows->positions && rows->positions * step >= LONG_ROW && is_power_of_2(step) &&
-        (t->prefetches || t->gathers))
-        rows->alignment = common_alignment(t, false, LINE_BYTES);
-    /* Lines that are streamed one by one must not all queue for one bank of memory. */
-    t->writes_lines &= common_alignment(t, true, 2048) < 2048;
+    else if (rows->positions * step >= LONG_ROW && is_power_of_2(step) &&
+             (t->prefetches || t->gathers))
+        rows->alignment = mdli_common_alignment(t, false, LINE_BYTES);
 
-    const bool follows_source = t->prefetches;
+    const bool follows_source = t->prefetches || t->streams;
     t->order[0] = follows_source ? ROWS : COLUMNS;
     t->order[1] = follows_source ? NEIGHBOURS : ROWS;
     t->order[2] = follows_source ? COLUMNS : NEIGHBOURS;
     const size_t next = mdli_next_in_source(t, 1);
-    if (next != SIZE_MAX && magnitude(axes_of(t, OUTER)[next].src) < 16 * LINE_BYTES)
+    if (next != SIZE_MAX && magnitude(axes_of(t, OUTER)[next].src) < CLOSE_BY)
         mdli_promote_axis(t, next, NEIGHBOURS);
 }
 
@@ -124,8 +132,9 @@ static void shape_sweep(struct tiling *t, const struct tuning *tuning)
                                                magnitude(t->cell.src_step) * columns->positions);
     const size_t column_bytes =
         MAX(t->cell.bytes * rows->least, (size_t)MIN(magnitude(t->cell.src_step), LINE_BYTES));
-    const size_t cells =
-        t->staged || shares_lines ? MAX(tuning->sweep_tile_bytes / column_bytes, 1) : SIZE_MAX;
+    const size_t cells = (t->staged && !t->contiguous) || t->prefetches || shares_lines
+                             ? MAX(tuning->sweep_tile_bytes / column_bytes, 1)
+                             : SIZE_MAX;
     cut_columns(t, cells, SIZE_MAX);
 
     const size_t wanted = MIN(MAX(cells / columns->tile, 1), MOST_LISTED);
@@ -151,13 +160,19 @@ static void shape_stage(struct tiling *t)
         t->stage_pitch =
             (size_t)divide_up(t->stage_pitch + overlap_of(t) * t->cell.bytes, LINE_BYTES) *
             LINE_BYTES;
+    const struct group *rows = &t->groups[ROWS];
+    t->rows_adjoin = columns->tile == columns->positions && !rows->growth && !t->contiguous;
+    ptrdiff_t reach = (ptrdiff_t)(columns->positions * t->column_step);
+    for (size_t r = 0; r < rows->rank && t->rows_adjoin; r++) {
+        t->rows_adjoin = axes_of(t, ROWS)[r].dst == reach;
+        reach *= (ptrdiff_t)axes_of(t, ROWS)[r].extent;
+    }
     t->stage_rows =
         round_down(MIN(STAGE_BYTES / t->stage_pitch, MOST_STAGED_ROWS), t->groups[ROWS].least);
 }
 
 void mdli_shape_tiles(struct tiling *t, const struct move_setting *setting)
 {
-    enum { LONG_ROW = 6 * LINE_BYTES };
     struct group *columns = &t->groups[COLUMNS], *outer = &t->groups[OUTER];
     t->gathers = false;
     if (t->traversal == TRANSPOSE)
@@ -167,10 +182,10 @@ void mdli_shape_tiles(struct tiling *t, const struct move_setting *setting)
     if (t->staged)
         shape_stage(t);
     const bool cut = columns->tile < columns->positions;
-    if (columns->positions * t->column_step >= (cut ? LONG_ROW : setting->tuning->l1_bytes) &&
-        t->dense && is_power_of_2(t->column_step) &&
-        (cut ? columns->tile * t->column_step % LINE_BYTES == 0 : !t->staged))
-        columns->alignment = common_alignment(t, true, LINE_BYTES);
+    const size_t row_bytes = columns->positions * t->column_step;
+    if (t->dense && (cut ? row_bytes >= LONG_ROW && columns->tile * t->column_step % LINE_BYTES == 0
+                         : !t->staged && (t->streams || row_bytes >= setting->tuning->l1_bytes)))
+        columns->alignment = mdli_common_alignment(t, true, LINE_BYTES);
     for (size_t r = 0; r < outer->rank; r++)
         outer->positions *= axes_of(t, OUTER)[r].extent;
 }

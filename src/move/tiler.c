@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "move/groups.h"
+#include "move/prefetch.h"
 #include "move/stage.h"
 
 struct range {
@@ -71,14 +72,15 @@ OUT_OF_LINE static bool take_share(const struct tiling *t, struct cut cuts[ROLES
 /* The length of a first range that aligns the others, or 0 if there is none. */
 static size_t aligning_length(const struct group *group, const char *address, size_t step)
 {
-    const size_t gap = -(uintptr_t)address & (group->alignment - 1);
-    if (group->alignment <= step || gap & (step - 1))
-        return group->alignment == LINE_BYTES && !gap ? group->tile : 0;
-    return gap ? gap >> log2_up(step) : group->tile;
+    for (size_t length = 0; group->alignment > 1 && length < group->alignment; length++)
+        if ((((uintptr_t)address + length * step) & (group->alignment - 1)) == 0)
+            return length ? length : group->tile;
+    return 0;
 }
 
 /* The offsets of a range's rows are `base` plus each of `at`. */
 struct table {
+    size_t start; /* Of the range. */
     ptrdiff_t base;
     const ptrdiff_t *at;
     size_t listed; /* How many of the group's first positions the items hold. */
@@ -89,6 +91,9 @@ struct table {
 static inline void aim_table(struct table *table, const struct tiling *t, enum role role,
                              bool in_dst, struct range range)
 {
+    if (table->start == range.start)
+        return;
+    table->start = range.start;
     const struct group *group = &t->groups[role];
     const size_t steps = group->period == 1 ? range.first : range.first / group->period;
     const size_t phase = range.first - steps * group->period;
@@ -109,49 +114,10 @@ static inline void aim_table(struct table *table, const struct tiling *t, enum r
     table->at = table->items + phase;
 }
 
-/* A tile's place. The offsets are those of its neighbour and outer axes. */
-struct place {
-    ptrdiff_t dst, src;
-    struct range ranges[OUTER];
-};
-
-static inline const char *source_of(const struct tiling *t, const struct place *place,
-                                    const char *src, const struct table *table)
-{
-    const size_t along = place->ranges[t->traversal == TRANSPOSE ? ROWS : COLUMNS].first;
-    return src + (place->src + table->base + (ptrdiff_t)along * t->cell.src_step);
-}
-
-static void aim_lookahead(struct lookahead *ahead, const struct tiling *t,
-                          const struct place *place, const char *src, const struct table *table,
-                          bool twice_written)
-{
-    const bool transposes = t->traversal == TRANSPOSE;
-    const size_t columns = place->ranges[COLUMNS].count, rows = place->ranges[ROWS].count;
-    const ptrdiff_t reach = (ptrdiff_t)((transposes ? rows : columns) - 1) * t->cell.src_step;
-    size_t count = transposes ? columns : t->traversal == SPLIT ? 1 : rows;
-    ahead->base = (uintptr_t)src + (uintptr_t)MIN(reach, 0);
-    ahead->row_bytes = (size_t)magnitude(reach) + t->cell.bytes / t->planes.extent;
-    /* Rows with no line between them are one. */
-    const size_t distance = (size_t)(table->at[count - 1] - table->at[0]);
-    if (distance < count * (ahead->row_bytes + LINE_BYTES / 2) &&
-        t->groups[transposes ? COLUMNS : ROWS].rank == 1) {
-        ahead->row_bytes += distance;
-        count = 1;
-    }
-    ahead->first_row = ahead->next_row = table->at;
-    ahead->end_row = table->at + count;
-    ahead->planes_left = t->planes.extent - 1;
-    ahead->plane_step = (size_t)t->planes.src;
-    ahead->at = ahead->row_end = ahead->credit = 0;
-    const size_t fetched = t->planes.extent * count * (ahead->row_bytes + LINE_BYTES);
-    const size_t written = columns * rows * t->cell.bytes << twice_written;
-    ahead->pace = PACE_UNIT * fetched / written + 1;
-}
-
 /* A dense copy of a tile's source, for rows that would evict each other from the cache. */
 struct panel {
-    ptrdiff_t row_at[MOST_LISTED];
+    ptrdiff_t row_at[MOST_LISTED + 1];
+    char *first;
     char bytes[];
 };
 
@@ -161,9 +127,10 @@ static struct panel *new_panel(const struct tiling *t, const struct cut *columns
     const size_t bytes = t->groups[ROWS].tile * (size_t)t->cell.src_step + t->cell.bytes;
     const size_t pitch = ((bytes / LINE_BYTES + 1) | 1) * LINE_BYTES;
     struct panel *panel = malloc(sizeof *panel + rows * pitch + LINE_BYTES);
-    if (panel)
-        list_evenly(panel->row_at, rows, (ptrdiff_t)(-(uintptr_t)panel->bytes % LINE_BYTES),
-                    (ptrdiff_t)pitch);
+    if (panel) {
+        panel->first = panel->bytes + -(uintptr_t)panel->bytes % LINE_BYTES;
+        list_evenly(panel->row_at, rows + 1, 0, (ptrdiff_t)pitch);
+    }
     return panel;
 }
 
@@ -172,76 +139,119 @@ static void gather(struct panel *panel, const struct tiling *t, struct tile *til
     const size_t bytes = (tile->rows - 1) * (size_t)t->cell.src_step + t->cell.bytes;
     const struct rows rows = {
         .rows = tile->columns, .dst_at = panel->row_at, .src_at = tile->src_at, .count = 1};
-    mover_for(t->tier, bytes)->rows(panel->bytes, tile->src, &rows, bytes);
-    tile->src = panel->bytes;
+    mover_for(t->tier, bytes)->rows(panel->first, tile->src, &rows, bytes);
+    tile->src = panel->first;
+    tile->src_pitch = panel->row_at[1];
     tile->src_at = panel->row_at;
+}
+
+/* A tile's place. The offsets are those of its neighbour and outer axes. */
+struct place {
+    ptrdiff_t dst, src;
+    struct range ranges[OUTER];
+};
+
+struct walk {
+    struct place next;
+    struct axis neighbours;
+    size_t outer_left;
+    struct odometer outer;
+};
+
+static inline void add_up_offsets(struct walk *walk, const struct tiling *t)
+{
+    const ptrdiff_t neighbour = (ptrdiff_t)walk->next.ranges[NEIGHBOURS].first;
+    walk->next.dst = t->dst_start + walk->outer.dst + neighbour * walk->neighbours.dst;
+    walk->next.src = t->src_start + walk->outer.src + neighbour * walk->neighbours.src;
+}
+
+static inline void start_walk(struct walk *walk, const struct tiling *t,
+                              const struct cut cuts[ROLES])
+{
+    for (size_t role = 0; role < OUTER; role++)
+        walk->next.ranges[role] = cuts[role].first;
+    walk->neighbours =
+        t->groups[NEIGHBOURS].rank ? *axes_of(t, NEIGHBOURS) : (struct axis){.extent = 1};
+    walk->outer_left = cuts[OUTER].end - cuts[OUTER].begin;
+    set_odometer(&walk->outer, t->groups[OUTER].rank, axes_of(t, OUTER), cuts[OUTER].begin);
+    add_up_offsets(walk, t);
+}
+
+static inline bool walk_on(struct walk *walk, const struct tiling *t, const struct cut cuts[ROLES])
+{
+    bool more = false;
+    for (size_t k = 0; k < OUTER && !more; k++)
+        more = advance(&cuts[t->order[k]], &walk->next.ranges[t->order[k]]);
+    more = more || (--walk->outer_left > 0 &&
+                    turn_odometer(&walk->outer, t->groups[OUTER].rank, axes_of(t, OUTER)));
+    add_up_offsets(walk, t);
+    return more;
+}
+
+static inline struct seams seams_of(const struct cut *cut, struct range columns)
+{
+    return (struct seams){
+        .from =
+            cut->overlap && columns.start > cut->begin ? columns.start - columns.first : SIZE_MAX,
+        .to = cut->overlap && columns.next < cut->end ? columns.next - columns.first : SIZE_MAX};
+}
+
+/* The role whose positions start rows of source, and the one that runs along those. */
+static inline enum role listed_role(const struct tiling *t)
+{
+    return t->traversal == TRANSPOSE ? COLUMNS : ROWS;
+}
+
+static inline ptrdiff_t offset_along_source(const struct tiling *t, const struct place *place)
+{
+    return place->src + (ptrdiff_t)place->ranges[listed_role(t) == ROWS ? COLUMNS : ROWS].first *
+                            t->cell.src_step;
 }
 
 static void move_tiles(const struct tiling *t, const struct buffers *buffers,
                        const struct cut cuts[ROLES], struct stage *stage, bool kernel_streams)
 {
-    const enum role listed = t->traversal == TRANSPOSE ? COLUMNS : ROWS;
-    const struct axis neighbours =
-        t->groups[NEIGHBOURS].rank ? *axes_of(t, NEIGHBOURS) : (struct axis){.extent = 1};
+    const enum role listed = listed_role(t);
+    const struct group *listed_group = &t->groups[listed];
     struct panel *panel = t->gathers ? new_panel(t, &cuts[COLUMNS]) : NULL;
-    struct table dst_table, src_tables[2], *src_table = src_tables;
-    dst_table.listed = src_tables[0].listed = src_tables[1].listed = 0;
-    struct odometer outer;
-    set_odometer(&outer, t->groups[OUTER].rank, axes_of(t, OUTER), cuts[OUTER].begin);
-    size_t outer_left = cuts[OUTER].end - cuts[OUTER].begin;
-    struct place next = {.ranges = {cuts[COLUMNS].first, cuts[ROWS].first, cuts[NEIGHBOURS].first}};
-    aim_table(src_table, t, listed, false, next.ranges[listed]);
-    aim_table(&dst_table, t, ROWS, true, next.ranges[ROWS]);
-    struct lookahead ahead;
-    struct tile tile = {
-        .cell = &t->cell, .src_end = buffers->src_end, .ahead = t->prefetches ? &ahead : NULL};
-    for (bool more = true, started = false; more; started = true) {
-        const struct place place = next;
-        const struct range columns = place.ranges[COLUMNS];
-        if (started) {
-            tile.dst = buffers->dst +
-                       (place.dst + dst_table.base + (ptrdiff_t)(columns.first * t->column_step));
-            tile.src = source_of(t, &place, buffers->src, src_table);
-            tile.dst_at = dst_table.at;
-            tile.src_at = src_table->at;
-            tile.rows = place.ranges[ROWS].count;
-            tile.columns = columns.count;
-            more = advance(&cuts[t->order[0]], &next.ranges[t->order[0]]) ||
-                   advance(&cuts[t->order[1]], &next.ranges[t->order[1]]) ||
-                   advance(&cuts[t->order[2]], &next.ranges[t->order[2]]) ||
-                   (--outer_left > 0 &&
-                    turn_odometer(&outer, t->groups[OUTER].rank, axes_of(t, OUTER)));
-        }
-        const ptrdiff_t neighbour = (ptrdiff_t)next.ranges[NEIGHBOURS].first;
-        next.dst = t->dst_start + outer.dst + neighbour * neighbours.dst;
-        next.src = t->src_start + outer.src + neighbour * neighbours.src;
-        if (!started)
-            continue;
-        if (more && next.ranges[listed].start != place.ranges[listed].start) {
-            src_table = &src_tables[src_table == src_tables];
-            aim_table(src_table, t, listed, false, next.ranges[listed]);
-        }
+    struct table dst_table, src_table;
+    dst_table.listed = src_table.listed = 0;
+    dst_table.start = src_table.start = SIZE_MAX;
+    struct prefetcher prefetcher;
+    start_prefetcher(&prefetcher, stage && t->streams && listed == COLUMNS);
+    struct walk walk;
+    start_walk(&walk, t, cuts);
+    const ptrdiff_t src_pitch =
+        listed_group->rank == 1 && !listed_group->growth ? axes_of(t, listed)->src : 0;
+    for (bool more = true; more;) {
+        const struct range columns = walk.next.ranges[COLUMNS];
+        aim_table(&src_table, t, listed, false, walk.next.ranges[listed]);
+        aim_table(&dst_table, t, ROWS, true, walk.next.ranges[ROWS]);
+        struct tile tile = {
+            .dst = buffers->dst +
+                   (walk.next.dst + dst_table.base + (ptrdiff_t)(columns.first * t->column_step)),
+            .src = buffers->src + (offset_along_source(t, &walk.next) + src_table.base),
+            .dst_at = dst_table.at,
+            .src_at = src_table.at,
+            .src_pitch = src_pitch,
+            .rows = walk.next.ranges[ROWS].count,
+            .columns = columns.count,
+            .cell = &t->cell,
+            .src_end = buffers->src_end};
         tile.streams = kernel_streams && (uintptr_t)tile.dst % LINE_BYTES == 0;
-        if (tile.ahead && more)
-            aim_lookahead(&ahead, t, &next, source_of(t, &next, buffers->src, src_table), src_table,
-                          listed == COLUMNS && stage && t->streams);
-        else if (tile.ahead)
-            ahead = (struct lookahead){.pace = 0};
+        more = walk_on(&walk, t, cuts);
+        if (t->prefetches && more)
+            tile.ahead = aim_prefetcher(
+                &prefetcher, t, listed, buffers->src, offset_along_source(t, &walk.next),
+                walk.next.ranges[listed].first, walk.next.ranges[listed].count);
         if (panel)
             gather(panel, t, &tile);
-        if (stage) {
-            const struct cut *cut = &cuts[COLUMNS];
-            const struct seams seams = {
-                .from = cut->overlap && columns.start > cut->begin ? columns.start - columns.first
-                                                                   : SIZE_MAX,
-                .to = cut->overlap && columns.next < cut->end ? columns.next - columns.first
-                                                              : SIZE_MAX};
-            mdli_move_staged(stage, t, &tile, seams);
-        } else {
+        if (stage)
+            mdli_move_staged(stage, t, &tile, seams_of(&cuts[COLUMNS], columns));
+        else
             t->kernel(&tile);
-        }
-        if (more && next.ranges[ROWS].start != place.ranges[ROWS].start)
-            aim_table(&dst_table, t, ROWS, true, next.ranges[ROWS]);
+        while (tile.ahead && tile.ahead->next < tile.ahead->end)
+            look_ahead(tile.ahead);
     }
     free(panel);
 }
@@ -275,7 +285,8 @@ void mdli_run_tiles(const struct tiling *t, const struct buffers *buffers, size_
         [ROWS] = aligning_length(&t->groups[ROWS], buffers->src + t->src_start, src_step)};
     const bool aligned = first_lengths[COLUMNS] && t->groups[COLUMNS].alignment == LINE_BYTES;
     const bool one_run = rows->length == 1 && t->order[1] == COLUMNS && !t->groups[NEIGHBOURS].rank;
-    if (t->streams && !aligned && !one_run && columns->length < t->groups[COLUMNS].positions)
+    if (t->streams && t->staged && !aligned && !one_run &&
+        columns->length < t->groups[COLUMNS].positions)
         columns->overlap = (size_t)divide_up(LINE_BYTES - 1, t->column_step);
     for (size_t role = 0; role < OUTER; role++) {
         struct cut *cut = &cuts[role];
@@ -283,7 +294,7 @@ void mdli_run_tiles(const struct tiling *t, const struct buffers *buffers, size_
             first_lengths[role] && !cut->overlap ? first_lengths[role] : cut->length;
         cut->first = range_at(cut, cut->begin, MIN(length, cut->length));
     }
-    if (t->writes_lines && aligned) {
+    if (t->streams && !t->staged && aligned) {
         move_tiles(t, buffers, cuts, NULL, true);
         t->tier->end_stream(&(struct stream){.waiting = 0});
     } else if (t->staged) {

@@ -15,7 +15,8 @@
 #include "move/setting.h"
 
 enum {
-    MOST_LISTED = 256, /* Rows in a table of offsets. */
+    MOST_LISTED = 256,     /* Rows in a table of offsets. */
+    MOST_PREFETCHED = 640, /* Lines of one tile. */
     STAGE_BYTES = 6144,
     MOST_STAGED_ROWS = 128,
     SHORTEST_STREAMED_RUN = 8 * LINE_BYTES, /* Shorter ones have too many partial lines. */
@@ -63,18 +64,28 @@ struct tiling {
     unsigned dst_log, src_log; /* Of the sizes of an element that is converted, or else 0. */
 
     /* The policy. */
-    bool prefetches, streams, staged;
+    bool prefetches;
+    bool streams, staged; /* Without a stage it is the kernel that streams. */
+    bool followed;        /* The hardware can prefetch the source, if a tile has few enough rows. */
     bool may_allocate;
 
     /* The tiles. */
     enum role order[OUTER]; /* Fastest first. */
     bool gathers;           /* A tile's source is first copied to a dense panel. */
     size_t stage_rows, stage_pitch;
+    bool rows_adjoin; /* In the stage and in the destination. */
 };
 
 static inline const struct axis *axes_of(const struct tiling *t, enum role role)
 {
     return t->axes + t->groups[role].first;
+}
+
+/* Whether the source rows of a transposition lie so close that they are read as one. */
+static inline bool is_one_stream(const struct tiling *t)
+{
+    return t->groups[COLUMNS].rank == 1 && !t->groups[COLUMNS].growth &&
+           magnitude(t->axes[0].src) <= 2 * (uint64_t)LINE_BYTES;
 }
 
 /* Takes each staged run, in place of a plain copy. `stream` is NULL unless the move streams. */
@@ -88,9 +99,16 @@ struct sink {
 void mdli_plan_tiles(struct tiling *t, const struct box *box, const struct move_setting *setting,
                      bool converts);
 
-/* Plans one matrix of a packed triangle. `growth` is that of the source's and destination's rows.*/
-void mdli_plan_packed_tiles(struct tiling *t, const struct box *matrix, ptrdiff_t dst_growth,
-                            ptrdiff_t src_growth, const struct move_setting *setting);
+/* A rectangle to transpose in a packed triangle, where each step from one row of a side to the next
+ * is longer than the last. The strides along each side's rows are positive. */
+struct packed_matrix {
+    ptrdiff_t dst_start, src_start;
+    struct axis columns, rows;
+    ptrdiff_t dst_growth, src_growth;
+};
+
+void mdli_plan_packed_tiles(struct tiling *t, const struct packed_matrix *matrix,
+                            const struct move_setting *setting);
 
 void mdli_run_tiles(const struct tiling *t, const struct buffers *buffers, size_t part,
                     size_t parts, const struct sink *sink);

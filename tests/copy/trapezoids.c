@@ -76,13 +76,15 @@ static size_t draw_surface(const struct trapezoid *t, struct surface *s, size_t 
 
 Test(trapezoids, any_diagonals_and_storage)
 {
-    for (int round = rounds(900); round > 0; round--) {
+    for (int round = rounds(600); round > 0; round--) {
         const size_t size = any_element_size();
-        const int64_t longest = one_in(3) && size <= 16 ? 220 : 40;
+        const int64_t longest = one_in(3) && size <= 16 ? (size <= 4 ? 450 : 220) : 40;
         const int64_t rows = between(1, longest);
         const int64_t columns = one_in(2) ? rows : between(1, longest);
-        const int64_t below = one_in(3) ? rows - 1 : between(0, one_in(2) ? rows - 1 : 0);
-        const int64_t above = one_in(3) ? columns - 1 : between(0, one_in(2) ? columns - 1 : 0);
+        const int64_t below =
+            one_in(3) ? rows - 1 : between(0, one_in(2) ? rows - 1 : MIN(rows - 1, 3));
+        const int64_t above =
+            one_in(3) ? columns - 1 : between(0, one_in(2) ? columns - 1 : MIN(columns - 1, 3));
         struct trapezoid t = {
             .extents = {(size_t)MIN(rows, columns + below), (size_t)MIN(columns, rows + above)},
             .lowest = (ptrdiff_t)-below,
