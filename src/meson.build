@@ -19,12 +19,15 @@ settings = {
   'pic': true,
 }
 
+# The kernels leave their choices to constant folding. Without it, they take minutes to compile.
+tier_options = get_option('optimization') in ['0', 'plain'] ? ['optimization=1'] : []
 tier_objects = []
 foreach name, flags : tiers
   tier = static_library(
     'tier_' + name,
     tier_sources,
     c_args: library_args + flags + ['-DTIER_' + name],
+    override_options: tier_options,
     kwargs: settings,
   )
   tier_objects += tier.extract_all_objects(recursive: false)
