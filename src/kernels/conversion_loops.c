@@ -27,11 +27,22 @@ SPECIALISED vec round_to_odd(vec v, int dropped_bits)
     return (v | ((v & dropped) + dropped)) & ~dropped;
 }
 
+SPECIALISED vec is_true(vec v, size_t width)
+{
+    return ~vec_equal(v, vec_of(0), width) & vec_repeat(1, width);
+}
+
+SPECIALISED vec load_bits(const char *src, mdl_type type, size_t width)
+{
+    const vec v = vec_load_extended(src, type_bytes(type), width, is_signed(type));
+    return type == MDL_TYPE_BOOL ? is_true(v, width) : v;
+}
+
 SPECIALISED vec load_floats(const char *src, mdl_type type)
 {
     if (type == F16)
         return vec_load_halves_as_floats(src);
-    const vec v = vec_load_extended(src, type_bytes(type), 4, is_signed(type));
+    const vec v = load_bits(src, type, 4);
     if (type == MDL_TYPE_UINT32) {
         const vec high = vec_floats_from_int32(vec_shift_down_32(v, 16));
         return vec_add_real(vec_multiply_real(high, vec_repeat_real(0x1p16, 4), 4),
@@ -44,7 +55,7 @@ SPECIALISED vec load_doubles(const char *src, mdl_type type, bool rounds_again)
 {
     if (type == F32)
         return vec_load_floats_as_doubles(src);
-    vec v = vec_load_extended(src, type_bytes(type), 8, is_signed(type));
+    vec v = load_bits(src, type, 8);
     if (type == F64)
         return v;
     const vec excess = (v + ((uint64_t)is_signed(type) << 51)) >> (51 + is_signed(type));
@@ -112,11 +123,10 @@ SPECIALISED vec scale(vec v, mdl_type to, mdl_type from, const struct step_optio
 SPECIALISED vec integer_lanes(const char *src, size_t width, mdl_type to, mdl_type from,
                               const struct step_options *options)
 {
-    vec v = vec_load_extended(src, type_bytes(from), width, is_signed(from));
-    if (to == MDL_TYPE_BOOL) {
-        v &= vec_repeat(UINT64_MAX >> (64 - 8 * width + is_float(from)), width);
-        return ~vec_equal(v, vec_of(0), width) & vec_repeat(1, width);
-    }
+    vec v = load_bits(src, from, width);
+    if (to == MDL_TYPE_BOOL) /* A float's sign does not count. */
+        return is_true(v & vec_repeat(UINT64_MAX >> (64 - 8 * width + is_float(from)), width),
+                       width);
     if (to != from)
         return v;
     const vec low = vec_repeat(options->lowest, width), high = vec_repeat(options->highest, width);
@@ -130,7 +140,7 @@ SPECIALISED mdl_type working_type(mdl_type to, mdl_type from, bool scaled)
 {
     if (scaled)
         return scaling_type(to, from);
-    if (to == MDL_TYPE_BOOL || (is_integer(to) && is_integer(from)))
+    if (to == MDL_TYPE_BOOL || (is_integer(to) && !is_float(from)))
         return MDL_TYPE_NONE;
     return MAX(type_bytes(to), type_bytes(from)) == 8 ? F64 : F32;
 }
@@ -325,6 +335,7 @@ SPECIALISED void run_step(char *dst, const char *src, size_t count, struct step_
     X(INT32, UINT64, CONVERT) BOTH_WAYS(UINT8, UINT16, X) BOTH_WAYS(UINT8, UINT32, X)              \
     BOTH_WAYS(UINT8, UINT64, X) BOTH_WAYS(UINT16, UINT32, X) BOTH_WAYS(UINT16, UINT64, X)          \
     BOTH_WAYS(UINT32, UINT64, X)                                                                   \
+    X(BOOL, UINT16, CONVERT) X(BOOL, UINT32, CONVERT) X(BOOL, FLOAT32, CONVERT)                    \
     X(UINT8, BOOL, CONVERT) X(UINT16, BOOL, CONVERT) X(UINT32, BOOL, CONVERT)                      \
     X(UINT64, BOOL, CONVERT) HALVES(FROM, BOOL, CONVERT, X)                                        \
     X(FLOAT32, BOOL, CONVERT) X(FLOAT64, BOOL, CONVERT)                                            \

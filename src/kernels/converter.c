@@ -74,7 +74,10 @@ static void route_values(struct route *route, const struct conversion *conversio
     const mdl_type to = real_type(conversion->dst_type);
     const bool from_bool = route->type == MDL_TYPE_BOOL;
     const bool scales = conversion->scale || conversion->bias;
-    if (from_bool && (scales || to != MDL_TYPE_BOOL))
+    conversion_step *from_bool_directly = route->steps->plain[MDL_TYPE_BOOL][unsigned_type(to)];
+    if (from_bool && from_bool_directly && !scales)
+        append(route, from_bool_directly, to);
+    else if (from_bool && (scales || to != MDL_TYPE_BOOL))
         append(route, route->steps->plain[MDL_TYPE_UINT8][MDL_TYPE_BOOL], MDL_TYPE_UINT8);
     if (scales) {
         const mdl_type working = scaling_type(conversion->dst_type, conversion->src_type);

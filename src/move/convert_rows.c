@@ -36,8 +36,8 @@ static inline void move_rows(const struct tier *tier, char *dst, const char *src
 static void convert_batch(struct batch *batch, char *dst, const char *src, const struct rows *rows)
 {
     const struct converter *c = batch->scaler.converter;
-    const size_t dst_bytes = c->dst_bytes * c->numbers_per_element;
-    const size_t src_bytes = c->src_bytes * c->numbers_per_element;
+    const size_t dst_bytes = (size_t)1 << c->dst_log;
+    const size_t src_bytes = (size_t)1 << c->src_log;
     struct rows gather = *rows, scatter = *rows;
     gather.dst_at = scatter.src_at = batch->packed_at;
     gather.dst_step = (ptrdiff_t)src_bytes;
@@ -48,6 +48,8 @@ static void convert_batch(struct batch *batch, char *dst, const char *src, const
     if (gathers)
         move_rows(c->tier, batch->gathered, src, gather, src_bytes);
     const bool scatters = needs_packing(batch, rows, rows->dst_at, rows->dst_step, dst_bytes);
+    batch->scaler.options.dst_ahead = scatters ? 0 : BATCH_BYTES;
+    batch->scaler.options.src_ahead = gathers ? 0 : BATCH_BYTES;
     convert_numbers(c, scatters ? batch->converted : dst + rows->dst_at[0],
                     gathers ? batch->gathered : src + rows->src_at[0],
                     rows->rows * rows->count * c->numbers_per_element, &batch->scaler.options);
@@ -57,8 +59,7 @@ static void convert_batch(struct batch *batch, char *dst, const char *src, const
 
 static size_t batch_elements(const struct converter *c)
 {
-    const size_t room =
-        (size_t)BATCH_BYTES >> log2_up(MAX(c->dst_bytes, c->src_bytes) * c->numbers_per_element);
+    const size_t room = (size_t)BATCH_BYTES >> MAX(c->dst_log, c->src_log);
     return c->factor_bytes ? MIN(room, most_listed(c)) : room;
 }
 
@@ -101,18 +102,22 @@ void mdli_convert_box_by_rows(const struct converter *converter, const struct bo
                               const struct buffers *buffers)
 {
     enum { SHORT_ROW = 8, MOST_ROWS = BATCH_ROWS };
-    struct axis axes[MDL_MAX_RANK];
+    struct box rest; /* Of the box, without the line. */
+    rest.dst_start = box->dst_start;
+    rest.src_start = box->src_start;
+    rest.scale_start = box->scale_start;
     struct axis line = box->rank ? box->axes[0] : (struct axis){.extent = 1};
-    size_t rank = 0, inside = line.extent, most_rows = 1;
-    for (; rank + 1 < box->rank; rank++) {
-        axes[rank] = box->axes[rank + 1];
-        if (inside < SHORT_ROW && axes[rank].extent > line.extent) {
-            axes[rank] = line;
-            line = box->axes[rank + 1];
-            most_rows = inside;
-        }
-        inside *= box->axes[rank + 1].extent;
+    size_t inside = line.extent, most_rows = 1;
+    for (rest.rank = 0; rest.rank + 1 < box->rank; rest.rank++) {
+        const struct axis next = box->axes[rest.rank + 1];
+        const bool is_better = inside < SHORT_ROW && next.extent > line.extent;
+        rest.axes[rest.rank] = is_better ? line : next;
+        line = is_better ? next : line;
+        most_rows = is_better ? inside : most_rows;
+        inside *= next.extent;
     }
+    if (line.src < 0 && (size_t)line.dst != (size_t)1 << converter->dst_log)
+        box_reverse_axis(&rest, &line); /* The source may then be dense. */
     if (line.extent <= batch_elements(converter))
         most_rows = MOST_ROWS;
     ptrdiff_t dst_at[MOST_ROWS], src_at[MOST_ROWS], scale_at[MOST_ROWS];
@@ -122,7 +127,7 @@ void mdli_convert_box_by_rows(const struct converter *converter, const struct bo
                         .dst_step = line.dst,
                         .src_step = line.src};
     struct odometer row;
-    start_odometer(&row, rank);
+    start_odometer(&row, rest.rank);
     for (bool more = true; more;) {
         bool varies = false;
         for (rows.rows = 0; more && rows.rows < most_rows; rows.rows++) {
@@ -130,11 +135,11 @@ void mdli_convert_box_by_rows(const struct converter *converter, const struct bo
             src_at[rows.rows] = row.src;
             scale_at[rows.rows] = row.scale;
             varies |= row.scale != 0;
-            more = turn_odometer(&row, rank, axes);
+            more = turn_odometer(&row, rest.rank, rest.axes);
         }
         mdli_convert_rows(
-            converter, buffers->dst + box->dst_start, buffers->src + box->src_start, &rows,
+            converter, buffers->dst + rest.dst_start, buffers->src + rest.src_start, &rows,
             (struct row_scales){
-                .start = box->scale_start, .step = line.scale, .at = varies ? scale_at : NULL});
+                .start = rest.scale_start, .step = line.scale, .at = varies ? scale_at : NULL});
     }
 }

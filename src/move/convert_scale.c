@@ -83,9 +83,8 @@ static const struct axis *first_scaled_axis(const struct converter *converter,
 
 bool mdli_can_scale_runs(const struct converter *converter, const struct box *box)
 {
-    return can_scale_evenly(converter) &&
-           (!first_scaled_axis(converter, box) ||
-            box_is_nested(box, converter->dst_bytes * converter->numbers_per_element));
+    return can_scale_evenly(converter) && (!first_scaled_axis(converter, box) ||
+                                           box_is_nested(box, (size_t)1 << converter->dst_log));
 }
 
 void mdli_start_runs(struct scaler *scaler, const struct converter *converter,
@@ -128,7 +127,7 @@ size_t mdli_scale_run(struct scaler *scaler, const char *dst, size_t count, size
 {
     const struct converter *c = scaler->converter;
     const struct axis *axis = scaler->axis;
-    const unsigned log = log2_up(c->dst_bytes * c->numbers_per_element);
+    const unsigned log = c->dst_log;
     size_t offset = (size_t)(dst - scaler->origin);
     ptrdiff_t position = scaler->box->scale_start;
     for (const struct axis *outer = &scaler->box->axes[scaler->box->rank - 1]; outer > axis;
