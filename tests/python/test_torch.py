@@ -140,8 +140,6 @@ def test_types_are_those_of_ml_dtypes(torch, ml_dtypes, name):
 
 
 WITHOUT_ML_DTYPES = """
-import sys
-sys.modules["ml_dtypes"] = None
 import mdlayout, numpy as np, pytest, torch
 
 halves = torch.arange(4.0).bfloat16().reshape(2, 2)
@@ -171,5 +169,22 @@ for call in [
 """
 
 
-def test_types_that_numpy_lacks_need_no_ml_dtypes(torch):
-    subprocess.run([sys.executable, "-c", WITHOUT_ML_DTYPES], check=True)
+AS_AN_OLD_PYTORCH = """
+import mdlayout, pytest, torch
+
+del torch.autograd.graph.increment_version
+torch.Tensor.__dlpack_c_exchange_api__ = None
+torch.Tensor.__dlpack__ = lambda self: torch.utils.dlpack.to_dlpack(self)
+w, x = torch.ones(3, requires_grad=True), torch.arange(3.0)
+y = (w * x).sum()
+mdlayout.copyto(x, 5.0)
+assert x.tolist() == [5, 5, 5]
+with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+    y.backward()
+"""
+
+
+def test_neither_ml_dtypes_nor_a_recent_pytorch_is_needed(torch):
+    """One process serves both scripts, since PyTorch is slow to import."""
+    script = 'import sys; sys.modules["ml_dtypes"] = None' + AS_AN_OLD_PYTORCH + WITHOUT_ML_DTYPES
+    subprocess.run([sys.executable, "-c", script], check=True)

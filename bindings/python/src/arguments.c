@@ -13,6 +13,14 @@ PyObject *import_from(const char *module, const char *name)
     return found;
 }
 
+/* NumPy 1.24 can be told not to wrap its functions. */
+static PyObject *unwrapped(PyObject *function)
+{
+    return PyObject_HasAttrString(function, "__wrapped__")
+               ? PyObject_GetAttrString(function, "__wrapped__")
+               : function;
+}
+
 bool find_numpy_parts(void)
 {
     numpy.too_hard_error = import_from("numpy.exceptions", "TooHardError");
@@ -21,6 +29,7 @@ bool find_numpy_parts(void)
         numpy.too_hard_error = import_from("numpy", "TooHardError");
     }
     return numpy.too_hard_error && (numpy.copyto = import_from("numpy", "copyto")) &&
+           (numpy.plain_copyto = unwrapped(numpy.copyto)) &&
            (numpy.ascontiguousarray = import_from("numpy", "ascontiguousarray")) &&
            (numpy.asfortranarray = import_from("numpy", "asfortranarray")) &&
            (numpy.pad = import_from("numpy", "pad")) &&

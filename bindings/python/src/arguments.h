@@ -63,6 +63,7 @@ bool unpack(const signature *takes, PyObject *const *args, Py_ssize_t count, PyO
 /* What the package takes from NumPy's Python interface, when it is imported. */
 extern struct numpy_parts {
     PyObject *copyto, *ascontiguousarray, *asfortranarray, *pad, *roll;
+    PyObject *plain_copyto; /* Without the search for classes that override it. */
     PyObject *array_function, *too_hard_error, *same_kind;
 } numpy;
 

@@ -9,7 +9,10 @@ bool numpy_copyto(PyArrayObject *dst, PyObject *src, const request *r)
                                                     : Py_NewRef(r->where);
     PyObject *arguments[] = {(PyObject *)dst, src,
                              r->casting_name ? r->casting_name : numpy.same_kind, where};
-    bool ok = where && discard(PyObject_Vectorcall(numpy.copyto, arguments, 4, NULL));
+    bool is_plain = PyArray_CheckExact(dst) && PyArray_CheckExact(src) && where &&
+                    (where == Py_True || PyArray_CheckExact(where));
+    bool ok = where && discard(PyObject_Vectorcall(is_plain ? numpy.plain_copyto : numpy.copyto,
+                                                   arguments, 4, NULL));
     Py_XDECREF(where);
     return ok;
 }

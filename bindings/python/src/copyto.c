@@ -79,10 +79,16 @@ static PyObject *convert_to(PyObject *object, PyObject *dtype, NPY_ORDER order, 
 static PyObject *as_contiguous(const signature *takes, NPY_ORDER order, PyObject *const *args,
                                Py_ssize_t count, PyObject *keywords)
 {
-    if (count == 1 && !keywords && PyArray_CheckExact(args[0]) &&
-        PyArray_NDIM((PyArrayObject *)args[0]) > 0 &&
-        PyArray_CHKFLAGS((PyArrayObject *)args[0], contiguity_flag(order)))
-        return Py_NewRef(args[0]);
+    if (count == 1 && !keywords && PyArray_CheckExact(args[0])) {
+        /* NumPy moves a few elements in less time than it takes to make two mappings. */
+        enum { FEW = 200 };
+        PyArrayObject *array = (PyArrayObject *)args[0];
+        bool in_order = PyArray_CHKFLAGS(array, contiguity_flag(order));
+        if (in_order && PyArray_NDIM(array) > 0)
+            return Py_NewRef(array);
+        if (!in_order && PyArray_SIZE(array) <= FEW)
+            return PyArray_NewCopy(array, order);
+    }
     PyObject *values[4] = {NULL};
     if (!unpack(takes, args, count, keywords, values, NULL))
         return NULL;
