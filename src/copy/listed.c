@@ -45,7 +45,7 @@ static const struct piece *piece_of(const struct listing *l, enum operand operan
 }
 
 /* What one coordinate of the destination adds to the offset of an operand that has a piece. */
-static uint64_t term_of(const struct listing *l, enum operand operand, size_t axis, int64_t at)
+SPECIALISED uint64_t term_of(const struct listing *l, enum operand operand, size_t axis, int64_t at)
 {
     const struct job *job = l->job;
     const struct piece *piece = piece_of(l, operand);
@@ -69,23 +69,35 @@ static ptrdiff_t base_of(const struct listing *l, enum operand operand)
     return (ptrdiff_t)base;
 }
 
+/* Whether the batch's next `length` coordinates along an axis add one stride each. */
+static bool is_even(const struct listing *l, enum operand operand, size_t axis, int64_t length)
+{
+    const struct piece *piece = piece_of(l, operand);
+    return operand == SCALE || !piece ||
+           (!piece->blocking && !piece_grows(piece) &&
+            (operand == DST || segment_at(l->job, axis, l->index[axis]).length >= length));
+}
+
 /* Offsets count from the batch's first element, and positions of scales from 0. */
-static void list_terms(struct listing *l, enum operand operand, ptrdiff_t *list)
+SPECIALISED void list_terms(struct listing *l, enum operand operand, ptrdiff_t *list)
 {
     const size_t scaled = l->job->scale_axis;
     list[0] = operand == SCALE ? (ptrdiff_t)l->index[scaled] : 0;
-    l->count = 1;
-    for (size_t k = 0; k < l->inner; k++) {
+    for (size_t k = 0, count = 1; k < l->inner; k++) {
         const size_t axis = l->order[k];
         const size_t length = (size_t)length_of(l, k);
         const uint64_t first = term_of(l, operand, axis, l->index[axis]);
+        const ptrdiff_t step =
+            length > 1 ? (ptrdiff_t)(term_of(l, operand, axis, l->index[axis] + 1) - first) : 0;
+        const bool even = is_even(l, operand, axis, (int64_t)length);
         for (size_t i = 1; i < length; i++) {
             const ptrdiff_t term =
-                (ptrdiff_t)(term_of(l, operand, axis, l->index[axis] + (int64_t)i) - first);
-            for (size_t j = 0; j < l->count; j++)
-                list[i * l->count + j] = list[j] + term;
+                even ? (ptrdiff_t)i * step
+                     : (ptrdiff_t)(term_of(l, operand, axis, l->index[axis] + (int64_t)i) - first);
+            for (size_t j = 0; j < count; j++)
+                list[i * count + j] = list[j] + term;
         }
-        l->count *= length;
+        count *= length;
     }
 }
 
@@ -128,14 +140,17 @@ OUT_OF_LINE static mdl_status ask_offsets(struct listing *l, enum operand operan
              k < l->inner && ++at[l->order[k]] == l->index[l->order[k]] + length_of(l, k); k++)
             at[l->order[k]] = l->index[l->order[k]];
     }
-    const uint64_t span = (uint64_t)side->map->span;
+    const uint64_t last = (uint64_t)side->map->span - 1;
     const size_t unit = side->unit;
+    uint64_t signs = 0;
     for (size_t k = 0, count = l->count; k < count; k++) {
         list[k] = (ptrdiff_t)((size_t)offsets[k] * unit);
-        if (__builtin_expect((uint64_t)offsets[k] >= span, false)) {
-            REQUIRE(is_absent(side->map, offsets[k]), MDL_ERROR_BROKEN_LAYOUT);
-            list[k] = -1;
-        }
+        signs |= (uint64_t)offsets[k] | (last - (uint64_t)offsets[k]);
+    }
+    for (size_t k = 0; signs >> 63 && k < l->count; k++) {
+        REQUIRE((uint64_t)offsets[k] <= last || is_absent(side->map, offsets[k]),
+                MDL_ERROR_BROKEN_LAYOUT);
+        list[k] = offsets[k] < 0 ? -1 : list[k];
     }
     return MDL_OK;
 }
@@ -256,11 +271,13 @@ static mdl_status copy_window_share(struct listing *l, const struct buffers *arr
 
     const bool asks_source = !patch->src && l->step->source == FROM_ARRAY;
     for (bool new_lists = true; left > 0; left--) {
-        if (new_lists) {
+        l->count = 1;
+        for (size_t k = 0; k < l->inner; k++)
+            l->count *= (size_t)length_of(l, k);
+        if (new_lists && !asks_source)
             list_terms(l, SRC, l->src_at);
-            if (patch->dst)
-                list_terms(l, DST, l->dst_at);
-        }
+        if (new_lists && patch->dst)
+            list_terms(l, DST, l->dst_at);
         if (job->scale_axis != NO_AXIS)
             list_terms(l, SCALE, l->scale_at);
         if (!patch->dst)
@@ -272,8 +289,14 @@ static mdl_status copy_window_share(struct listing *l, const struct buffers *arr
         size_t k = l->inner;
         for (; k < rank && ++l->index[l->order[k]] == l->window->end[l->order[k]]; k++)
             l->index[l->order[k]] = l->window->begin[l->order[k]];
-        new_lists = k == rank;
-        l->index[shared] += new_lists && left > 1 ? l->chunk : 0;
+        new_lists = k == rank && left > 1;
+        if (new_lists) {
+            const bool alike = l->window->end[shared] - l->index[shared] >= 2 * l->chunk &&
+                               is_even(l, DST, shared, 2 * l->chunk) &&
+                               is_even(l, SRC, shared, 2 * l->chunk);
+            l->index[shared] += l->chunk;
+            new_lists = !alike;
+        }
     }
     return MDL_OK;
 }

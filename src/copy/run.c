@@ -6,11 +6,13 @@
 #include "copy/in_place.h"
 #include "copy/listed.h"
 #include "copy/threads.h"
+#include "move/fused.h"
 #include "move/move.h"
 
 enum { MOST_KEPT_STEPS = 32 };
 
 struct program {
+    struct fusion fusion;
     size_t count;
     struct kept_step {
         enum source source;
@@ -26,7 +28,57 @@ struct share {
     const struct job *job;
     const struct buffers *arrays; /* NULL in a rehearsal. */
     size_t part, parts;
+    bool fuses;            /* The steps that can be fused are moved apart from the others, */
+    struct fusion *fusion; /* and gathered here. */
+    size_t others;         /* How many steps a gathering has passed over. */
 };
+
+static bool is_fused(const struct job *job, const struct step *step)
+{
+    const struct move_setting setting = setting_for(job, step->source);
+    return step->box && mdli_can_fuse(step->box, &setting);
+}
+
+static void run_fusion(const struct job *job, const struct fusion *fusion,
+                       const struct buffers *arrays, size_t part, size_t parts)
+{
+    if (fusion->count > 0)
+        mdli_run_fused(fusion, &job->setting, arrays, job->fill, part, parts);
+}
+
+static void flush_fusion(const struct share *share)
+{
+    mdli_close_fusion(share->fusion);
+    run_fusion(share->job, share->fusion, share->arrays, share->part, share->parts);
+    share->fusion->count = 0;
+}
+
+static mdl_status gather_step(void *context, const struct step *step)
+{
+    struct share *share = context;
+    const struct job *job = share->job;
+    if (!is_fused(job, step)) {
+        share->others++;
+        return MDL_OK;
+    }
+    if (job->sharing != APART && step->source == FROM_ARRAY && stays_put(step->box, share->arrays))
+        return MDL_OK;
+    if (share->fusion->count == MOST_FUSED_BOXES)
+        flush_fusion(share);
+    mdli_fuse(share->fusion, step->box, &job->setting, step->source == FROM_FILL);
+    return MDL_OK;
+}
+
+/* Runs the steps that can be fused, and returns how many others there are. */
+OUT_OF_LINE static size_t run_fused_steps(struct share share, const struct window *window)
+{
+    struct fusion fusion;
+    fusion.count = 0;
+    share.fusion = &fusion;
+    (void)mdli_visit_steps(share.job, window, gather_step, &share);
+    flush_fusion(&share);
+    return share.others;
+}
 
 OUT_OF_LINE static void move_share_of_box(const struct box *box, const struct move_setting *setting,
                                           const struct buffers *buffers, size_t part, size_t parts)
@@ -42,7 +94,7 @@ static mdl_status run_step(void *context, const struct step *step)
     const struct job *job = share->job;
     if (step->listed)
         return mdli_copy_listed(job, step, share->arrays, share->part, share->parts);
-    if (!share->arrays)
+    if (!share->arrays || (share->fuses && is_fused(job, step)))
         return MDL_OK;
     const struct move_setting setting = setting_for(job, step->source);
     const struct buffers buffers = buffers_for(job, step->source, share->arrays);
@@ -80,7 +132,15 @@ static struct job slab_job(const struct job *job)
     struct job cached = *job;
     cached.setting.cached = true;
     cached.setting.threads = 1;
+    cached.setting.traffic = job->setting.tuning->l2_bytes / 2;
     return cached;
+}
+
+static mdl_status run_window(struct share share, const struct window *window)
+{
+    if (share.fuses && share.arrays && run_fused_steps(share, window) == 0)
+        return MDL_OK;
+    return mdli_visit_steps(share.job, window, run_step, &share);
 }
 
 OUT_OF_LINE static mdl_status lower_and_run(struct share share)
@@ -89,15 +149,18 @@ OUT_OF_LINE static mdl_status lower_and_run(struct share share)
     struct window window;
     int64_t slab[MDL_MAX_RANK];
     whole_window(&window, &job->dst);
-    if (!mdli_shape_slab(job, slab))
-        return mdli_visit_steps(job, &window, run_step, &share);
+    const enum pass pass = mdli_choose_pass(job, slab);
+    share.fuses = pass == FUSED;
+    if (pass != IN_SLABS)
+        return run_window(share, &window);
     const struct job cached = slab_job(job);
     const uint64_t slabs = find_slab(job, slab, 0, &window);
     const uint64_t end = share_start(slabs, (uint64_t)share.part + 1, share.parts);
     for (uint64_t k = share_start(slabs, share.part, share.parts); k < end; k++) {
         find_slab(job, slab, k, &window);
-        TRY(mdli_visit_steps(&cached, &window, run_step,
-                             &(struct share){.job = &cached, .arrays = share.arrays, .parts = 1}));
+        TRY(run_window(
+            (struct share){.job = &cached, .arrays = share.arrays, .parts = 1, .fuses = true},
+            &window));
     }
     return MDL_OK;
 }
@@ -108,6 +171,7 @@ mdl_status mdli_run_share(const struct job *job, const struct program *program,
     if (!program)
         return lower_and_run(
             (struct share){.job = job, .arrays = arrays, .part = part, .parts = parts});
+    run_fusion(job, &program->fusion, arrays, part, parts);
     for (const struct kept_step *step = program->steps; step < program->steps + program->count;
          step++) {
         const struct buffers buffers = buffers_for(job, step->source, arrays);
@@ -154,20 +218,29 @@ mdl_status mdli_run(const struct job *job, const struct program *program,
     return team.status;
 }
 
-static mdl_status count_step(void *context, const struct step *step)
-{
-    size_t *count = context;
-    return step->listed || ++*count > MOST_KEPT_STEPS ? MDL_ERROR_UNDECIDED : MDL_OK;
-}
-
 struct compilation {
     const struct job *job;
+    bool fuses;
+    size_t fused, others;
     struct program *program;
 };
+
+static mdl_status count_step(void *context, const struct step *step)
+{
+    struct compilation *c = context;
+    ++*(c->fuses && is_fused(c->job, step) ? &c->fused : &c->others);
+    return step->listed || c->others > MOST_KEPT_STEPS || c->fused > MOST_FUSED_BOXES
+               ? MDL_ERROR_UNDECIDED
+               : MDL_OK;
+}
 
 static mdl_status keep_step(void *context, const struct step *step)
 {
     const struct compilation *c = context;
+    if (c->fuses && is_fused(c->job, step)) {
+        mdli_fuse(&c->program->fusion, step->box, &c->job->setting, step->source == FROM_FILL);
+        return MDL_OK;
+    }
     struct kept_step *kept = &c->program->steps[c->program->count++];
     struct move_setting setting = setting_for(c->job, step->source);
     setting.reused = true;
@@ -184,75 +257,78 @@ mdl_status mdli_compile(const struct job *job, struct program **out)
 {
     struct window window;
     int64_t slab[MDL_MAX_RANK];
-    size_t count = 0;
+    const enum pass pass = mdli_choose_pass(job, slab);
+    struct compilation c = {.job = job, .fuses = pass == FUSED};
     *out = NULL;
     whole_window(&window, &job->dst);
-    if (mdli_shape_slab(job, slab) || mdli_visit_steps(job, &window, count_step, &count) != MDL_OK)
+    if (pass == IN_SLABS || mdli_visit_steps(job, &window, count_step, &c) != MDL_OK)
         return MDL_OK;
-    *out = malloc(sizeof **out + count * sizeof(struct kept_step));
+    *out = c.program = malloc(sizeof **out + c.others * sizeof(struct kept_step));
     REQUIRE(*out, MDL_ERROR_OUT_OF_MEMORY);
-    (*out)->count = 0;
-    return mdli_visit_steps(job, &window, keep_step,
-                            &(struct compilation){.job = job, .program = *out});
+    c.program->count = c.program->fusion.count = 0;
+    (void)mdli_visit_steps(job, &window, keep_step, &c);
+    mdli_close_fusion(&c.program->fusion);
+    return MDL_OK;
 }
 
 struct description {
     const struct job *job;
+    bool fuses, reused;
     struct text *text;
     size_t count;
 };
 
-static void open_step(struct description *d, enum source source)
+static void describe_fused(const struct box *box, struct text *text)
+{
+    TEXT_APPEND(text, "fused rows");
+    for (const struct axis *axis = box->axes; axis < box->axes + box->rank; axis++)
+        TEXT_APPEND(text, "%s %" PRIu64 " (%" PRId64 " <- %" PRId64 ")",
+                    axis > box->axes ? "," : ", axes", (uint64_t)axis->extent, (int64_t)axis->dst,
+                    (int64_t)axis->src);
+}
+
+/* The same box and setting always get the same plan, so this is the one that runs. */
+static mdl_status describe_step(void *context, const struct step *step)
 {
     static const char *const sources[] = {
         [FROM_ARRAY] = "", [FROM_FILL] = "border: ", [FROM_ZERO] = "zeros: "};
-    TEXT_APPEND(d->text, "%s%s", d->count++ ? "; " : "", sources[source]);
-}
-
-static void describe_trapezoid(const struct trapezoid *t, struct text *text)
-{
-    TEXT_APPEND(text, "trapezoid %" PRIu64 " x %" PRIu64 ", diagonals %" PRId64 " to %" PRId64,
-                (uint64_t)t->extents[0], (uint64_t)t->extents[1], (int64_t)t->lowest,
-                (int64_t)t->highest);
-}
-
-static mdl_status describe_step(void *context, const struct step *step)
-{
     struct description *d = context;
     if (d->count == MOST_KEPT_STEPS) {
         TEXT_APPEND(d->text, "; and more");
         return MDL_ERROR_UNDECIDED;
     }
-    open_step(d, step->source);
-    if (step->trapezoid) {
-        describe_trapezoid(step->trapezoid, d->text);
-    } else if (step->box) {
-        const struct move_setting setting = setting_for(d->job, step->source);
+    TEXT_APPEND(d->text, "%s%s", d->count++ ? "; " : "", sources[step->source]);
+    const struct trapezoid *t = step->trapezoid;
+    if (t) {
+        TEXT_APPEND(d->text,
+                    "trapezoid %" PRIu64 " x %" PRIu64 ", diagonals %" PRId64 " to %" PRId64,
+                    (uint64_t)t->extents[0], (uint64_t)t->extents[1], (int64_t)t->lowest,
+                    (int64_t)t->highest);
+    } else if (step->listed) {
+        TEXT_APPEND(d->text, "listed offsets");
+    } else if (d->fuses && is_fused(d->job, step)) {
+        describe_fused(step->box, d->text);
+    } else {
+        struct move_setting setting = setting_for(d->job, step->source);
         struct move move;
+        setting.reused = d->reused;
         mdli_plan_move(&move, step->box, &setting);
         mdli_describe_move(&move, d->text);
-    } else {
-        TEXT_APPEND(d->text, "listed offsets");
     }
     return MDL_OK;
 }
 
 void mdli_describe_steps(const struct job *job, const struct program *program, struct text *text)
 {
-    struct description d = {.job = job, .text = text};
-    for (size_t k = 0; program && k < program->count; k++) {
-        open_step(&d, program->steps[k].source);
-        if (program->steps[k].is_box)
-            mdli_describe_move(&program->steps[k].move, text);
-        else
-            describe_trapezoid(&program->steps[k].trapezoid, text);
-    }
-    if (!program && job->dst.map->size > 0) {
+    struct description d = {.job = job, .reused = program, .text = text};
+    if (job->dst.map->size > 0) {
         struct window window;
         int64_t slab[MDL_MAX_RANK];
         const struct job cached = slab_job(job);
+        const enum pass pass = mdli_choose_pass(job, slab);
+        d.fuses = pass != STEP_BY_STEP;
         whole_window(&window, &job->dst);
-        if (mdli_shape_slab(job, slab)) {
+        if (pass == IN_SLABS) {
             d.job = &cached;
             TEXT_APPEND(text, "in %" PRIu64 " slabs of ", find_slab(job, slab, 0, &window));
             text_append_tuple(text, job->dst.rank, slab);

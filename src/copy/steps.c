@@ -20,6 +20,7 @@ struct lowering {
     void *context;
     enum source source;
     struct patch patch;
+    struct piece dst, src; /* For the patch to point to. */
 };
 
 /* One axis of a patch, from some coordinate on. */
@@ -143,8 +144,8 @@ static int64_t end_of_run(const struct lowering *l, size_t axis, int64_t at)
 }
 
 /* One side of a trapezoid whose first corner is the piece's index `from`. */
-static struct surface surface_of(const struct piece *piece, const struct side *side,
-                                 const int64_t from[2], const int64_t direction[2])
+SPECIALISED struct surface surface_of(const struct piece *piece, const struct side *side,
+                                      const int64_t from[2], const int64_t direction[2])
 {
     struct surface surface = {.start = 0};
     const size_t missing = 2 - side->rank;
@@ -164,8 +165,6 @@ static struct surface surface_of(const struct piece *piece, const struct side *s
 static mdl_status visit_trapezoid(const struct lowering *l, struct region region)
 {
     const struct job *job = l->job;
-    if (!clip_region(&region, &l->patch.region))
-        return MDL_OK;
     const int64_t corner = region.begin[1] - region.begin[0];
     struct trapezoid t = {.lowest = (ptrdiff_t)(region.lowest - corner),
                           .highest = (ptrdiff_t)(region.highest - corner)};
@@ -195,7 +194,9 @@ OUT_OF_LINE static mdl_status visit_trapezoids(const struct lowering *l)
         for (int64_t left = row_begin(region, top), right; left < row_end(region, bottom - 1);
              left = right) {
             right = end_of_run(l, 1, left);
-            TRY(visit_trapezoid(l, rectangle(top, bottom, left, right)));
+            struct region part = rectangle(top, bottom, left, right);
+            if (clip_region(&part, region))
+                TRY(visit_trapezoid(l, part));
         }
     }
     return MDL_OK;
@@ -247,6 +248,8 @@ static mdl_status visit_patch(struct lowering *l, struct window *window,
         /* Only a listed step copes with a trapezoid whose elements stay where they are. */
         const bool listed = (cut && l->job->sharing != APART && l->source == FROM_ARRAY) ||
                             (!has_one_strip(l) && makes_tiny_steps(l, cut));
+        if (!listed && cut && has_one_strip(l))
+            return visit_trapezoid(l, *region);
         if (!listed)
             return cut ? visit_trapezoids(l) : visit_boxes(l);
     }
@@ -276,49 +279,50 @@ static struct region shifted(struct region region, const struct job *job, int64_
 }
 
 /* For a region that lies in one piece of the destination. */
-static mdl_status visit_source(struct lowering l, struct window *window,
-                               const struct region *region)
+static mdl_status visit_source(struct lowering *l, struct window *window,
+                               const struct region *region, enum source source)
 {
-    const struct side *src = &l.job->src;
-    struct piece piece;
-    if (l.source == FROM_ARRAY && is_one_piece(src->map, src->pieces)) {
-        get_piece(src->map, 0, &piece);
-        l.patch.src = &piece;
+    const struct side *src = &l->job->src;
+    l->source = source;
+    l->patch.src = NULL;
+    if (l->source == FROM_ARRAY && is_one_piece(src->map, src->pieces)) {
+        get_piece(src->map, 0, &l->src);
+        l->patch.src = &l->src;
     }
-    if (l.source != FROM_ARRAY || l.patch.src || src->pieces == 0 || !is_aligned(l.job))
-        return visit_patch(&l, window, region);
+    if (l->source != FROM_ARRAY || l->patch.src || src->pieces == 0 || !is_aligned(l->job))
+        return visit_patch(l, window, region);
     struct piece_cursor cursor = {
-        .m = src->map, .count = src->pieces, .within = shifted(*region, l.job, -1)};
-    while (mdli_next_piece(&cursor, &piece)) {
-        l.source = piece.absent ? FROM_ZERO : FROM_ARRAY;
-        l.patch.src = piece.absent ? NULL : &piece;
-        const struct region part = shifted(piece.region, l.job, 1);
-        TRY(visit_patch(&l, window, &part));
+        .m = src->map, .count = src->pieces, .within = shifted(*region, l->job, -1)};
+    while (mdli_next_piece(&cursor, &l->src)) {
+        l->source = l->src.absent ? FROM_ZERO : FROM_ARRAY;
+        l->patch.src = l->src.absent ? NULL : &l->src;
+        const struct region part = shifted(l->src.region, l->job, 1);
+        TRY(visit_patch(l, window, &part));
     }
     return MDL_OK;
 }
 
 /* Leaves the window as it was. */
-static mdl_status visit_window(struct lowering l, struct window *window, enum source source)
+static mdl_status visit_window(struct lowering *l, struct window *window, enum source source)
 {
-    const struct job *job = l.job;
+    const struct job *job = l->job;
     const struct region whole = region_of(window);
     struct region wanted = whole;
     wanted.lowest = job->lowest;
     wanted.highest = job->highest;
     if (!clip_region(&wanted, &whole))
         return MDL_OK;
-    l.source = source;
-    l.patch.window = window;
-    mdl_status status = job->dst.pieces ? MDL_OK : visit_source(l, window, &wanted);
+    l->patch.window = window;
+    l->patch.dst = NULL;
+    mdl_status status = job->dst.pieces ? MDL_OK : visit_source(l, window, &wanted, source);
     /* A triangle that is asked for goes into a symmetric layout, whichever one that stores. */
     struct piece_cursor cursor = {.m = job->dst.map,
                                   .count = job->dst.pieces,
                                   .within = wanted,
                                   .stored_only = job->lowest < 0 && job->highest > 0};
-    for (struct piece piece; status == MDL_OK && mdli_next_piece(&cursor, &piece);) {
-        l.patch.dst = &piece;
-        status = piece.absent ? MDL_OK : visit_source(l, window, &piece.region);
+    while (status == MDL_OK && mdli_next_piece(&cursor, &l->dst)) {
+        l->patch.dst = &l->dst;
+        status = l->dst.absent ? MDL_OK : visit_source(l, window, &l->dst.region, source);
     }
     narrow_window(window, &whole);
     return status;
@@ -339,7 +343,10 @@ static bool keep_interior(const struct job *job, struct window *window, size_t a
 mdl_status mdli_visit_steps(const struct job *job, const struct window *window, step_visitor *visit,
                             void *context)
 {
-    const struct lowering l = {.job = job, .visit = visit, .context = context};
+    struct lowering l;
+    l.job = job;
+    l.visit = visit;
+    l.context = context;
     const size_t rank = job->dst.rank;
     struct window part;
     copy_window(&part, window, rank);
@@ -347,7 +354,7 @@ mdl_status mdli_visit_steps(const struct job *job, const struct window *window, 
     for (size_t r = 0; inside && job->placed && !has_rule(job) && r < rank; r++)
         inside = keep_interior(job, &part, r);
     if (inside)
-        TRY(visit_window(l, &part, FROM_ARRAY));
+        TRY(visit_window(&l, &part, FROM_ARRAY));
     if (job->border != MDL_BORDER_CONSTANT)
         return MDL_OK;
 
@@ -360,7 +367,7 @@ mdl_status mdli_visit_steps(const struct job *job, const struct window *window, 
             part.begin[r] = edges[side];
             part.end[r] = edges[side + 1];
             if (part.begin[r] < part.end[r])
-                TRY(visit_window(l, &part, FROM_FILL));
+                TRY(visit_window(&l, &part, FROM_FILL));
         }
         part.begin[r] = edges[1];
         part.end[r] = edges[2];

@@ -2,25 +2,13 @@
 
 #include "copy/border.h"
 
-/* Whether some steps end in the middle of the destination's short rows along this axis. */
-static bool is_cut_finely(const struct job *job, const struct piece *to, const struct piece *from,
-                          size_t axis)
+/* Whether a border lies in the destination's short rows along this axis. */
+static bool is_cut_finely(const struct job *job, struct radix to, size_t axis)
 {
-    enum { LONG_ROW = 4096 };
     const int64_t extent = job->dst.map->extents[axis];
-    const size_t own = source_axis(job, axis);
-    struct radix radices[2] = {piece_axis(to, axis)};
-    if (extent == 1 || magnitude(radices[0].stride) * (uint64_t)radix_run(radices[0], 0, extent) >
-                           LONG_ROW / job->dst.unit)
-        return false;
-    if (job->placed && (before_on(job, axis) != 0 || job->src.map->extents[axis] < extent))
-        return job->border != MDL_BORDER_NONE;
-    if (own < job->src.rank && job->src.map->extents[own] > 1)
-        radices[1] = piece_axis(from, own);
-    struct cutter cut = {.at = 0};
-    struct strip_level levels[MDL_MAX_RANK];
-    mdli_cut_strip(2, radices, extent, &cut, levels);
-    return cut.at < extent && (radices[0].depth == 0 || radices[1].depth > 0);
+    const bool has_border = before_on(job, axis) != 0 || job->src.map->extents[axis] < extent;
+    return has_border && magnitude(to.stride) * (uint64_t)radix_run(to, 0, extent) <=
+                             job->setting.tuning->l1_bytes / 2 / job->dst.unit;
 }
 
 /* The coordinates in one step of the slowest level that `extent` of them span. */
@@ -31,38 +19,27 @@ static int64_t slowest_step(struct radix radix, int64_t extent)
     return radix.depth > 0 ? radix.jumps[radix.depth - 1].period : 1;
 }
 
-bool mdli_shape_slab(const struct job *job, int64_t *slab)
+static void shape_slab(const struct job *job, const struct piece *to, const struct piece *from,
+                       int64_t *slab)
 {
     enum { FAIR_SOURCE_ROW = 4 * LINE_BYTES };
-    const struct conversion *element = &job->setting.element;
-    const mdl_mapping *dst = job->dst.map;
-    const mdl_mapping *src = job->src.map;
-    const uint64_t most = MAX(job->setting.tuning->l2_bytes / 4 / element->dst_bytes, 1);
-    if (job->setting.traffic <= job->setting.tuning->l2_bytes || src->size == 0 ||
-        !is_one_piece(dst, job->dst.pieces) || !is_one_piece(src, job->src.pieces))
-        return false;
-    struct piece to, from;
-    get_piece(dst, 0, &to);
-    get_piece(src, 0, &from);
+    const uint64_t most =
+        MAX(job->setting.tuning->l2_bytes / 4 / job->setting.element.dst_bytes, 1);
     uint64_t elements = 1;
     int64_t least[MDL_MAX_RANK];
-    bool cut_finely = false;
     for (size_t r = 0; r < job->dst.rank; r++) {
-        const size_t own = source_axis(job, r);
-        const uint64_t stride = own < job->src.rank && src->extents[own] > 1
-                                    ? magnitude(piece_axis(&from, own).stride)
-                                    : 0;
+        const uint64_t stride =
+            job->src.map->extents[r] > 1 ? magnitude(piece_axis(from, r).stride) : 0;
         least[r] = stride ? (int64_t)divide_up(FAIR_SOURCE_ROW, stride * job->src.unit) : 1;
-        slab[r] = dst->extents[r];
+        slab[r] = job->dst.map->extents[r];
         elements *= (uint64_t)slab[r];
-        cut_finely |= is_cut_finely(job, &to, &from, r);
     }
     /* Shortens the level with the largest stride, again and again. */
-    while (cut_finely && elements > most) {
+    while (elements > most) {
         size_t slowest = NO_AXIS;
         uint64_t largest = 0;
         for (size_t r = 0; r < job->dst.rank; r++) {
-            struct radix radix = piece_axis(&to, r);
+            struct radix radix = piece_axis(to, r);
             radix.first = 0;
             const int64_t step = slowest_step(radix, slab[r]);
             const uint64_t stride = magnitude((int64_t)radix_offset(radix, step));
@@ -73,10 +50,37 @@ bool mdli_shape_slab(const struct job *job, int64_t *slab)
         }
         if (slowest == NO_AXIS)
             break;
-        const int64_t step = slowest_step(piece_axis(&to, slowest), slab[slowest]);
+        const int64_t step = slowest_step(piece_axis(to, slowest), slab[slowest]);
         elements /= (uint64_t)slab[slowest];
         slab[slowest] = MAX((int64_t)(most / elements) / step * step, MAX(step, least[slowest]));
         elements *= (uint64_t)slab[slowest];
     }
-    return cut_finely;
+}
+
+enum pass mdli_choose_pass(const struct job *job, int64_t *slab)
+{
+    const mdl_mapping *dst = job->dst.map;
+    const mdl_mapping *src = job->src.map;
+    if (job->border == MDL_BORDER_NONE || src->size == 0 || !is_one_piece(dst, job->dst.pieces) ||
+        !is_one_piece(src, job->src.pieces))
+        return STEP_BY_STEP;
+    if (job->setting.traffic <= job->setting.tuning->l2_bytes)
+        return FUSED;
+    struct piece to, from;
+    get_piece(dst, 0, &to);
+    get_piece(src, 0, &from);
+    bool cut_finely = false;
+    /* The ragged end of a blocked axis is a small part of the whole, and not worth slabs. */
+    bool needs_engine = job->setting.element.converts;
+    for (size_t r = 0; r < job->dst.rank; r++) {
+        const struct radix radix = piece_axis(&to, r);
+        cut_finely |= is_cut_finely(job, radix, r);
+        needs_engine |= magnitude(radix.stride) * job->dst.unit == job->setting.element.dst_bytes &&
+                        radix.depth == 0 && src->extents[r] > 1 &&
+                        radix.stride != piece_axis(&from, r).stride;
+    }
+    if (!cut_finely || !needs_engine || job->sharing != APART)
+        return cut_finely ? FUSED : STEP_BY_STEP;
+    shape_slab(job, &to, &from, slab);
+    return IN_SLABS;
 }

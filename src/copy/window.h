@@ -38,8 +38,14 @@ static inline void narrow_window(struct window *window, const struct region *reg
     }
 }
 
-/* The extents of the tiles that the destination is copied in, one after another, so that all steps
- * that write a line of it do so while it is in the cache. False if it is best copied whole. */
-bool mdli_shape_slab(const struct job *job, int64_t *slab);
+/* How to keep the steps of a copy from each fetching the same lines of the destination. */
+enum pass {
+    STEP_BY_STEP, /* They hardly share any. */
+    FUSED,        /* Those that can be are moved together, in the destination's order. */
+    IN_SLABS,     /* One tile of the destination after another, while it is in the cache. */
+};
+
+/* For IN_SLABS, also gives the extents of a slab. */
+enum pass mdli_choose_pass(const struct job *job, int64_t *slab);
 
 #endif

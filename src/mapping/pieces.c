@@ -17,13 +17,17 @@ static void share_diagonal(struct region *region, const struct region *within, b
 
 bool mdli_next_piece(struct piece_cursor *cursor, struct piece *piece)
 {
-    const bool mirrors = is_known(cursor->m, SYMMETRIC) && !cursor->stored_only;
-    while (cursor->next < cursor->count * (1 + mirrors)) {
+    cursor->stored_only |= !is_known(cursor->m, SYMMETRIC);
+    while (cursor->next < cursor->count * (2 - cursor->stored_only)) {
         const bool mirrored = cursor->next >= cursor->count;
-        get_piece(cursor->m, cursor->next++ % cursor->count, piece);
+        get_piece(cursor->m, cursor->next++ - (mirrored ? cursor->count : 0), piece);
+        /* A region within the stored triangle needs no mirror image. */
+        if (!mirrored &&
+            (piece->region.lowest >= 0 ? cursor->within.lowest >= 0 : cursor->within.highest <= 0))
+            cursor->stored_only = true;
         if (mirrored)
             transpose_piece(piece);
-        if (mirrors && clip_region(&piece->region, &piece->region))
+        if (!cursor->stored_only && clip_region(&piece->region, &piece->region))
             share_diagonal(&piece->region, &cursor->within, mirrored);
         if (clip_region(&piece->region, &cursor->within))
             return true;

@@ -12,7 +12,14 @@ static inline size_t count_pieces(const mdl_mapping *m, uint64_t max_work)
 
 static inline void get_piece(const mdl_mapping *m, size_t k, struct piece *piece)
 {
-    *piece = (struct piece){.region = whole_region(m->rank, m->extents), .base = m->origin};
+    piece->region = whole_region(m->rank, m->extents);
+    piece->absent = false;
+    piece->base = m->origin;
+    piece->strides = NULL;
+    piece->blocking = NULL;
+    piece->jumps = NULL;
+    for (size_t r = 0; r < 2; r++)
+        piece->matrix_strides[r] = piece->growth[r] = 0;
     if (is_known(m, PLAIN))
         piece->strides = plain_strides(m);
     else

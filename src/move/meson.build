@@ -4,6 +4,7 @@ sources += files(
   'convert_rows.c',
   'convert_scale.c',
   'convert_slabs.c',
+  'fused.c',
   'groups.c',
   'listed.c',
   'move.c',

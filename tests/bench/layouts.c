@@ -90,7 +90,7 @@ static void race(const char *name, copy c, void (*rival)(void *, size_t))
         c.dst = scratch(bytes, 1);
         c.src = memset(scratch(bytes, 1), 1, bytes);
         contestant turns[] = {{.run = by_library, .context = &c}, {.run = rival, .context = &c}};
-        time_contestants(turns, COUNT(turns), 5);
+        time_contestants(turns, COUNT(turns), 11);
         printf("%-36s %5d %11.0f %11.0f %7.2f\n", name, (int)mdl_extents(c.to)[0],
                1e9 * turns[0].seconds, 1e9 * turns[1].seconds, turns[1].seconds / turns[0].seconds);
     }

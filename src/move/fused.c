@@ -1,0 +1,261 @@
+/* A padded image is a body and two thin columns, which lie in the same cache lines. Moved one after
+ * another, each would fetch all of those lines again. So the destination is taken a few KiB at a
+ * time, in order of address, and each box moves the rows that start there.
+ *
+ * With RGB rows of 8 + 640 + 8 pixels and stretches of 8 KiB, the body moves four rows, and then
+ * each border moves 4 x 8 pixels into lines that are now in the first-level cache. Borders that are
+ * one short run go further: they become the margins of the body, and each row is written in one go.
+ */
+#include "move/fused.h"
+
+#include <string.h>
+
+#include "base/compiler.h"
+
+enum { SHORT_AXIS = 8, MOST_ROWS = 64, CHUNK = 16 };
+
+static size_t stretch_bytes(const struct move_setting *setting)
+{
+    return setting->tuning->l1_bytes / 4;
+}
+
+bool mdli_can_fuse(const struct box *box, const struct move_setting *setting)
+{
+    enum { FEW_ELEMENTS = 256, THIN = 8 };
+    const size_t bytes = setting->element.dst_bytes;
+    if (setting->element.converts || box->rank > MOST_FUSED_AXES || !box_is_nested(box, bytes))
+        return false;
+    uint64_t elements = 1;
+    for (size_t r = 0; r < box->rank; r++)
+        elements *= box->axes[r].extent;
+    if (elements <= FEW_ELEMENTS || elements * bytes <= setting->traffic / 2 / THIN)
+        return true;
+    const struct axis *first = box->axes;
+    return first->src == 0 || (first->dst == first->src && (size_t)first->dst == bytes) ||
+           (first->extent <= SHORT_AXIS / 2 && box->rank > 1 &&
+            (size_t)first[1].dst >= THIN * bytes);
+}
+
+void mdli_fuse(struct fusion *fusion, const struct box *box, const struct move_setting *setting,
+               bool is_fill)
+{
+    struct fused_box *fused = &fusion->boxes[fusion->count++];
+    const struct axis *axis = box->axes;
+    const struct axis *end = axis + box->rank;
+    fused->is_fill = is_fill;
+    fused->margins.bytes = 0;
+    fused->bytes = setting->element.dst_bytes;
+    fused->dst_start = box->dst_start;
+    fused->src_start = box->src_start;
+    if (axis < end && (size_t)axis->dst == fused->bytes &&
+        (is_fill ? fused->bytes * axis->extent <= PATTERN_BYTES : axis->src == axis->dst))
+        fused->bytes *= axis++->extent;
+    fused->inner = end - axis > 1 && axis->extent * (size_t)axis->dst <= stretch_bytes(setting);
+    for (fused->rank = 0; axis < end || fused->rank == 0; fused->rank++) {
+        const struct axis next = axis < end ? *axis++ : (struct axis){.extent = 1, .dst = 1};
+        fused->axes[fused->rank].extent = next.extent;
+        fused->axes[fused->rank].dst = next.dst;
+        fused->axes[fused->rank].src = next.src;
+    }
+}
+
+/* Whether a box is the margin of each run of `body` on one side: 0 before, 1 after. */
+static bool is_margin(const struct fused_box *box, const struct fused_box *body, size_t side)
+{
+    bool fits = box->bytes <= CHUNK && is_power_of_2(box->bytes) && box->rank == body->rank &&
+                !box->margins.bytes &&
+                box->dst_start ==
+                    body->dst_start + (side ? (ptrdiff_t)body->bytes : -(ptrdiff_t)box->bytes);
+    for (size_t r = 0; fits && r < box->rank; r++)
+        fits = box->axes[r].extent == body->axes[r].extent &&
+               box->axes[r].dst == body->axes[r].dst &&
+               (box->is_fill || box->axes[r].src == body->axes[r].src);
+    return fits;
+}
+
+void mdli_close_fusion(struct fusion *fusion)
+{
+    struct fused_box *const end = fusion->boxes + fusion->count;
+    for (struct fused_box *body = fusion->boxes; body < end; body++) {
+        struct fused_box *found[2] = {NULL, NULL};
+        for (struct fused_box *box = fusion->boxes;
+             box < end && body->bytes >= CHUNK && !body->is_fill; box++)
+            for (size_t side = 0; side < 2; side++)
+                found[side] = is_margin(box, body, side) ? box : found[side];
+        if (!found[0] || !found[1] || found[0]->is_fill != found[1]->is_fill ||
+            found[0]->bytes != found[1]->bytes)
+            continue;
+        body->margins.are_fills = found[0]->is_fill;
+        body->margins.bytes = (uint8_t)found[0]->bytes;
+        for (size_t side = 0; side < 2; side++) {
+            body->margins.src[side] = found[side]->src_start - body->src_start;
+            found[side]->bytes = 0;
+        }
+    }
+    fusion->count = 0;
+    for (const struct fused_box *box = fusion->boxes; box < end; box++)
+        if (box->bytes)
+            fusion->boxes[fusion->count++] = *box;
+}
+
+/* The last chunk overlaps the one before it. */
+SPECIALISED void move_run(char *dst, const char *src, size_t bytes, size_t chunk)
+{
+    memcpy(dst, src, chunk);
+    for (size_t at = chunk; chunk > CHUNK && at < bytes - chunk; at += chunk) {
+        OPAQUE(at); /* Or the compiler calls memcpy. */
+        memcpy(dst + at, src + at, chunk);
+    }
+    memcpy(dst + bytes - chunk, src + bytes - chunk, chunk);
+}
+
+SPECIALISED void move_rows_with_margins(char *dst, const char *src, const char *fill,
+                                        struct rows rows, size_t bytes, struct margins margins,
+                                        size_t margin)
+{
+    char constant[CHUNK] = {0};
+    if (fill)
+        memcpy(constant, fill, margin);
+    for (size_t r = 0; r < rows.rows; r++) {
+        ptrdiff_t to = rows.dst_at[r], from = rows.src_at[r];
+        for (size_t left = rows.count; left > 0;
+             left--, to += rows.dst_step, from += rows.src_step) {
+            memcpy(dst + to - margin, fill ? constant : src + from + margins.src[0], margin);
+            if (bytes <= (size_t)2 * CHUNK)
+                move_run(dst + to, src + from, bytes, CHUNK);
+            else
+                move_run(dst + to, src + from, bytes, (size_t)2 * CHUNK);
+            memcpy(dst + to + bytes, fill ? constant : src + from + margins.src[1], margin);
+        }
+    }
+}
+
+OUT_OF_LINE __attribute__((nonnull)) static void move_with_margins(char *dst, const char *src,
+                                                                   const char *fill,
+                                                                   const struct rows *rows,
+                                                                   const struct fused_box *box)
+{
+    const struct margins margins = box->margins;
+    EACH (log, 5) {
+        if (margins.bytes == 1 << log && margins.are_fills)
+            move_rows_with_margins(dst, src, fill, *rows, box->bytes, margins, (size_t)1 << log);
+        else if (margins.bytes == 1 << log)
+            move_rows_with_margins(dst, src, NULL, *rows, box->bytes, margins, (size_t)1 << log);
+    }
+}
+
+/* The next position of a box along its outer axes. */
+struct cursor {
+    ptrdiff_t dst, src; /* `dst` is PTRDIFF_MAX after the last. */
+    size_t at[MOST_FUSED_AXES];
+};
+
+/* Goes on by `steps`, at most to the end of the first outer axis. */
+static inline void advance(struct cursor *cursor, const struct fused_box *box, size_t steps)
+{
+    for (size_t r = box->inner; r < box->rank; r++, steps = 1) {
+        const bool carries = cursor->at[r] + steps == box->axes[r].extent;
+        const ptrdiff_t move = carries ? -(ptrdiff_t)cursor->at[r] : (ptrdiff_t)steps;
+        cursor->at[r] += (size_t)move;
+        cursor->dst += move * box->axes[r].dst;
+        cursor->src += move * box->axes[r].src;
+        if (!carries)
+            return;
+    }
+    cursor->dst = PTRDIFF_MAX;
+}
+
+/* The first position that starts at `begin` or later. */
+static void seek(struct cursor *cursor, const struct fused_box *box, ptrdiff_t begin)
+{
+    *cursor = (struct cursor){.dst = box->dst_start, .src = box->src_start};
+    if (cursor->dst >= begin)
+        return;
+    for (size_t r = box->rank; r-- > box->inner;) {
+        cursor->at[r] =
+            MIN((size_t)((begin - 1 - cursor->dst) / box->axes[r].dst), box->axes[r].extent - 1);
+        cursor->dst += (ptrdiff_t)cursor->at[r] * box->axes[r].dst;
+        cursor->src += (ptrdiff_t)cursor->at[r] * box->axes[r].src;
+    }
+    advance(cursor, box, 1);
+}
+
+/* Moves the positions that start before `end`. The kernel runs along the first outer axis, or along
+ * the inner one if that is longer. */
+static inline void move_until(const struct fused_box *box, struct cursor *cursor, ptrdiff_t end,
+                              const struct tier *tier, const struct buffers *buffers,
+                              const char *fill)
+{
+    move_loop *const move = mover_for(tier, box->bytes)->rows;
+    const size_t outer = box->inner;
+    const size_t width = box->inner ? box->axes[0].extent : 1;
+    ptrdiff_t dst_at[MOST_ROWS], src_at[MOST_ROWS];
+    while (cursor->dst < end) {
+        struct rows rows = {.dst_at = dst_at, .src_at = src_at};
+        const size_t line = width < SHORT_AXIS ? outer : 0;
+        rows.dst_step = box->axes[line].dst;
+        rows.src_step = box->axes[line].src;
+        if (width < SHORT_AXIS) {
+            rows.count = box->axes[outer].extent - cursor->at[outer];
+            if (cursor->dst + (ptrdiff_t)(rows.count - 1) * rows.dst_step >= end)
+                rows.count = (size_t)((end - cursor->dst - 1) / rows.dst_step) + 1;
+            for (; rows.rows < width; rows.rows++) {
+                dst_at[rows.rows] = cursor->dst + (ptrdiff_t)rows.rows * box->axes[0].dst;
+                src_at[rows.rows] = cursor->src + (ptrdiff_t)rows.rows * box->axes[0].src;
+            }
+            advance(cursor, box, rows.count);
+        } else {
+            rows.count = width;
+            for (; rows.rows < MOST_ROWS && cursor->dst < end; advance(cursor, box, 1)) {
+                dst_at[rows.rows] = cursor->dst;
+                src_at[rows.rows++] = cursor->src;
+            }
+        }
+        if (box->margins.bytes)
+            move_with_margins(buffers->dst, buffers->src, fill, &rows, box);
+        else
+            move(buffers->dst, box->is_fill ? fill : buffers->src, &rows, box->bytes);
+    }
+}
+
+void mdli_run_fused(const struct fusion *fusion, const struct move_setting *setting,
+                    const struct buffers *buffers, const char *fill, size_t part, size_t parts)
+{
+    const size_t bytes = setting->element.dst_bytes;
+    size_t longest_fill = 0;
+    ptrdiff_t lowest = PTRDIFF_MAX, highest = 0;
+    for (const struct fused_box *box = fusion->boxes; box < fusion->boxes + fusion->count; box++) {
+        ptrdiff_t last = box->dst_start;
+        for (size_t r = 0; r < box->rank; r++)
+            last += box->axes[r].dst * (ptrdiff_t)(box->axes[r].extent - 1);
+        lowest = MIN(lowest, box->dst_start);
+        highest = MAX(highest, last);
+        longest_fill = MAX(longest_fill, box->is_fill ? box->bytes : 0);
+        if (box->margins.bytes && box->margins.are_fills)
+            longest_fill = MAX(longest_fill, box->margins.bytes);
+    }
+    /* A short row of a fill is one run from here. */
+    char pattern[PATTERN_BYTES];
+    if (longest_fill > bytes) {
+        memcpy(pattern, fill, bytes);
+        for (size_t done = bytes; done < longest_fill; done *= 2)
+            memcpy(pattern + done, pattern, MIN(done, longest_fill - done));
+        fill = pattern;
+    }
+    const uint64_t length = fusion->count ? (uint64_t)(highest - lowest) + 1 : 0;
+    ptrdiff_t begin = lowest + (ptrdiff_t)share_start(length, part, parts);
+    const ptrdiff_t end = lowest + (ptrdiff_t)share_start(length, (uint64_t)part + 1, parts);
+    struct cursor cursors[MOST_FUSED_BOXES];
+    for (size_t k = 0; k < fusion->count; k++)
+        seek(&cursors[k], &fusion->boxes[k], begin);
+    while (begin < end) {
+        const ptrdiff_t limit = begin + MIN((ptrdiff_t)stretch_bytes(setting), end - begin);
+        begin = PTRDIFF_MAX;
+        for (size_t k = 0; k < fusion->count; k++) {
+            const struct fused_box *box = &fusion->boxes[k];
+            if (cursors[k].dst < limit)
+                move_until(box, &cursors[k], limit, setting->tuning->tier, buffers, fill);
+            begin = MIN(begin, cursors[k].dst);
+        }
+    }
+}
