@@ -23,7 +23,7 @@ runs_unchanged() {
     fi
     printed=$(LD_LIBRARY_PATH=$today "$@")
     diff --label "1.0: $*" --label today --unified <(echo "$expected") <(echo "$printed")
-    echo "Runs unchanged: ${*: -1}"
+    echo "Runs unchanged: ${*#tests/installed/}"
 }
 
 for example in examples/*.{c,cpp,f90,rs} examples/ffi.py; do
