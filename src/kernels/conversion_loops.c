@@ -230,7 +230,28 @@ SPECIALISED vec convert_vector(const char *src, mdl_type to, mdl_type from, bool
                         : pack_integers(v, count, to, to == MDL_TYPE_BOOL);
 }
 
-enum action { CONVERT, SCALE, SWAP, PAIR };
+/* The same from small integers that lie `src_step` apart. */
+SPECIALISED vec pick_vector(const char *src, mdl_type to, mdl_type from,
+                            const struct step_options *options)
+{
+    vec v[2] = {0};
+#if WINDOW_BYTES
+    EACH (k, 4 / type_bytes(to)) {
+        const char *segments[SEGMENTS];
+        EACH (s, SEGMENTS)
+            segments[s] = src + (k * SEGMENTS + s) * 4 * options->src_step;
+        v[k] = vec_shuffle(vec_load_segments(segments), vec_repeat_segment(options->picks));
+        if (is_signed(from))
+            v[k] = (vec)((LANES_OF(int32_t))v[k] >> (32 - 8 * (int)type_bytes(from)));
+        v[k] = scale(vec_floats_from_int32(v[k]), to, from, options, 0);
+    }
+#else
+    (void)src, (void)from, (void)options;
+#endif
+    return pack_reals(v, 4 / type_bytes(to), to);
+}
+
+enum action { CONVERT, SCALE, PICK, SWAP, PAIR };
 
 SPECIALISED void prefetch_block(const char *block, size_t bytes, ptrdiff_t ahead)
 {
@@ -244,11 +265,12 @@ SPECIALISED void convert_block(char *dst, const char *src, size_t first,
 {
     const size_t block = step_block(VEC_BYTES, type_bytes(to));
     const size_t lanes = MAX(VEC_BYTES / type_bytes(to), 1);
+    const size_t src_step = action == PICK ? options->src_step : type_bytes(from);
     prefetch_block(dst + first * type_bytes(to), block * type_bytes(to), options->dst_ahead);
-    prefetch_block(src + first * type_bytes(from), block * type_bytes(from), options->src_ahead);
+    prefetch_block(src + first * src_step, block * type_bytes(from), options->src_ahead);
     EACH (k, block / lanes) {
         const size_t at = first + k * lanes;
-        const char *part = src + at * type_bytes(from);
+        const char *part = src + at * src_step;
         char *target = dst + at * type_bytes(to);
         if (action == PAIR && VEC_BYTES == 8) {
             memcpy(target, part, type_bytes(from));
@@ -256,6 +278,8 @@ SPECIALISED void convert_block(char *dst, const char *src, size_t first,
         } else if (action == PAIR) {
             vec_store(target,
                       from == F32 ? vec_load_extended(part, 4, 8, false) : vec_load_spaced(part));
+        } else if (action == PICK) {
+            vec_store(target, pick_vector(part, to, from, options));
         } else if (action == SWAP) {
             vec_store(target, vec_swap_bytes(vec_load(part), type_bytes(from)));
         } else {
@@ -301,7 +325,8 @@ SPECIALISED void run_step(char *dst, const char *src, size_t count, struct step_
 {
     if (action == SCALE && options.factors == LISTED_PAIRS)
         choose_rounding(dst, src, count, options, to, from, action, LISTED_PAIRS);
-    else if (action == SCALE && is_integer(from) && options.factors == ONE_FINITE_PAIR)
+    else if ((action == SCALE || action == PICK) && is_integer(from) &&
+             options.factors == ONE_FINITE_PAIR)
         choose_rounding(dst, src, count, options, to, from, action, ONE_FINITE_PAIR);
     else
         choose_rounding(dst, src, count, options, to, from, action, ONE_PAIR);
@@ -318,6 +343,12 @@ SPECIALISED void run_step(char *dst, const char *src, size_t count, struct step_
 #define TO(to, from, action, X) X(from, to, action)
 #define CLAMPED(type, X) X(type, type, CONVERT)
 
+#if WINDOW_BYTES
+#define PICKING_STEPS(X) SMALL_INTEGERS(FROM, FLOAT32, PICK, X) HALVES(TO, UINT8, PICK, X)
+#else
+#define PICKING_STEPS(X)
+#endif
+
 /* X(source, destination, action) for each step. */
 #define STEPS(X)                                                                                   \
     /* To and from the two working types. */                                                       \
@@ -326,6 +357,7 @@ SPECIALISED void run_step(char *dst, const char *src, size_t count, struct step_
     SMALL_INTEGERS(FROM, FLOAT32, SCALE, X) HALVES(FROM, FLOAT32, SCALE, X)                        \
     SMALL_INTEGERS(TO, FLOAT32, SCALE, X) X(FLOAT32, FLOAT32, SCALE) X(FLOAT64, FLOAT64, SCALE)    \
     HALVES(TO, UINT8, SCALE, X)                                                                    \
+    PICKING_STEPS(X)                                                                               \
     /* A double on the way would round these twice. */                                             \
     X(INT64, FLOAT32, CONVERT) X(INT64, BFLOAT16, CONVERT)                                         \
     X(UINT64, FLOAT32, CONVERT) X(UINT64, BFLOAT16, CONVERT)                                       \
@@ -354,6 +386,7 @@ STEPS(DEFINE_STEP)
 #define PLACE_CONVERT(from, to) plain[MDL_TYPE_##from][MDL_TYPE_##to]
 #define PLACE_PAIR PLACE_CONVERT
 #define PLACE_SCALE(from, to) scaled[MDL_TYPE_##from][MDL_TYPE_##to]
+#define PLACE_PICK(from, to) picked[MDL_TYPE_##from][MDL_TYPE_##to]
 #define PLACE_SWAP(from, to) swap[MDL_TYPE_##from]
 #define LIST_STEP(from, to, action) .PLACE_##action(from, to) = action##_##from##_##to,
 const struct conversion_steps FOR_TIER(mdli_conversion_steps) = {STEPS(LIST_STEP)};

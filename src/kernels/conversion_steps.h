@@ -19,6 +19,9 @@ struct step_options {
     const char *scales, *biases;
     uint64_t lowest, highest;       /* For a clamp, as bits of its type. */
     ptrdiff_t dst_ahead, src_ahead; /* How far off the lines are that are prefetched. */
+    /* For a step that picks: the distance between its numbers, and the shuffle that widens four. */
+    size_t src_step;
+    uint8_t picks[16];
 };
 
 /* Takes at least step_block() numbers, at any alignment. The arrays must not overlap. */
@@ -35,6 +38,8 @@ struct conversion_steps {
     /* By source and destination. Integers wrap, but from a type to itself they are clamped. */
     conversion_step *plain[REAL_TYPES][TYPES];
     conversion_step *scaled[REAL_TYPES][REAL_TYPES];
+    /* These scale by one pair, and read up to 16 bytes from the fourth last number on. */
+    conversion_step *picked[MDL_TYPE_UINT16 + 1][REAL_TYPES];
     conversion_step *swap[REAL_TYPES];
 };
 

@@ -121,6 +121,10 @@ bool mdli_plan_converter(struct converter *converter, const struct conversion *c
     }
     if (is_complex(conversion->dst_type) && !halved)
         append(&route, route.steps->plain[route.type][conversion->dst_type], conversion->dst_type);
+    const bool may_pick = conversion->src_type <= MDL_TYPE_UINT16 &&
+                          is_float(conversion->dst_type) && !conversion->dst_swapped;
+    converter->pick =
+        may_pick ? route.steps->picked[conversion->src_type][conversion->dst_type] : NULL;
     converter->block = step_block(tier->vector_bytes, route.narrowest);
     converter->chunk =
         converter->length > 1 ? (size_t)BETWEEN_BYTES >> log2_up(route.widest_between) : SIZE_MAX;

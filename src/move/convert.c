@@ -1,10 +1,6 @@
 #include "move/convert.h"
 
-/* How many bytes ahead the steps prefetch. Hardware alone would pause whenever they do. */
-enum { DST_LEAD = 1024, SRC_LEAD = 2048 };
-
-/* Little enough that reading the next piece overlaps with writing this one to memory. */
-enum { STREAMED_BYTES = 2048, MOST_PIECES = 8 };
+enum { MOST_PIECES = 8 };
 
 /* Converted pieces that wait to be streamed. */
 struct outbox {
@@ -126,8 +122,9 @@ bool mdli_plan_converting_tiles(struct tiling *tiling, const struct converter *c
                                 const struct box *box, const struct move_setting *setting)
 {
     /* Planning takes as long as gathering the first many. Runs of the second are worth a call. */
-    enum { FEWEST_ELEMENTS = 512, LONG_RUN = 64 };
-    if (elements_of(box) < FEWEST_ELEMENTS || mdli_suits_slabs(converter, box, setting) ||
+    enum { FEWEST_ELEMENTS = 2048, LONG_RUN = 64 };
+    if (elements_of(box) < (setting->reused ? FEWEST_ELEMENTS / 8 : FEWEST_ELEMENTS) ||
+        mdli_suits_channels(converter, box) || mdli_suits_slabs(converter, box, setting) ||
         dense_part(converter, box, false).elements < converter->block ||
         (dense_part(converter, box, true).elements >= LONG_RUN && !should_stream(setting)) ||
         !mdli_can_scale_runs(converter, box))
@@ -168,7 +165,9 @@ void mdli_convert_in_order(const struct converter *converter, const struct box *
 void mdli_convert_box(const struct converter *converter, const struct box *box,
                       const struct move_setting *setting, const struct buffers *buffers)
 {
-    if (!mdli_suits_slabs(converter, box, setting) ||
-        !mdli_convert_slabs(converter, box, setting, buffers))
+    if (mdli_suits_channels(converter, box))
+        mdli_convert_channels(converter, box, setting, buffers);
+    else if (!mdli_suits_slabs(converter, box, setting) ||
+             !mdli_convert_slabs(converter, box, setting, buffers))
         mdli_convert_in_order(converter, box, buffers);
 }

@@ -1,15 +1,24 @@
-/* Moves that convert. The steps of a converter take dense runs, and there are four ways to get
- * those:
+/* Moves that convert. The steps of a converter take dense runs, and these are the ways to feed
+ * them:
  *
- *     tiles  rearrange in the source's type, and hand over runs from the stage   convert.c
- *     runs   are there already, if both sides have one order                     convert.c
- *     slabs  convert first, and rearrange in the destination's type              convert_slabs.c
- *     rows   are gathered and scattered; for small boxes, gaps and lists         convert_rows.c */
+ *     tiles     rearrange in the source's type, and hand over runs from the stage  convert.c
+ *     runs      are there already, if both sides have one order                    convert.c
+ *     channels  of small integers are picked out as they are loaded convert_channels.c slabs
+ * convert first, and rearrange in the destination's type             convert_slabs.c rows      are
+ * gathered and scattered: small boxes, gaps and lists            convert_rows.c */
 #ifndef MDL_MOVE_CONVERT_H
 #define MDL_MOVE_CONVERT_H
 
 #include "move/convert_scale.h"
 #include "move/tiling.h"
+
+enum {
+    /* How many bytes ahead the steps prefetch. Hardware alone would pause whenever they do. */
+    DST_LEAD = 16 * LINE_BYTES,
+    SRC_LEAD = 64 * LINE_BYTES,
+    /* So little that reading the next piece overlaps with streaming this one to memory. */
+    STREAMED_BYTES = 16 * LINE_BYTES,
+};
 
 /* False for a plain move, which may be a conversion that changes no bit. */
 static inline bool plan_conversion(struct converter *converter, const struct move_setting *setting)
@@ -34,13 +43,17 @@ void mdli_convert_tiles(const struct converter *converter, const struct box *box
                         const struct tiling *tiling, const struct buffers *buffers, size_t part,
                         size_t parts);
 
-/* These take any box: by slabs, runs or rows; by runs or rows; and by rows. */
+/* These take any box: by any way but tiles; by runs or rows; and by rows. */
 void mdli_convert_box(const struct converter *converter, const struct box *box,
                       const struct move_setting *setting, const struct buffers *buffers);
 void mdli_convert_in_order(const struct converter *converter, const struct box *box,
                            const struct buffers *buffers);
 void mdli_convert_box_by_rows(const struct converter *converter, const struct box *box,
                               const struct buffers *buffers);
+
+bool mdli_suits_channels(const struct converter *converter, const struct box *box);
+void mdli_convert_channels(const struct converter *converter, const struct box *box,
+                           const struct move_setting *setting, const struct buffers *buffers);
 
 /* The second fails, with nothing written, if there is no memory for scratch. */
 bool mdli_suits_slabs(const struct converter *converter, const struct box *box,

@@ -27,8 +27,9 @@ void mdli_scale_evenly(struct scaler *scaler, ptrdiff_t position)
     const double bias = c->bias ? c->bias[position] : no_bias;
     scaler->options.factors =
         fabs(scale) <= FLT_MAX && fabs(bias) <= FLT_MAX ? ONE_FINITE_PAIR : ONE_PAIR;
-    scaler->options.scale = as_lanes(scale, c->factor_bytes);
-    scaler->options.bias = as_lanes(bias, c->factor_bytes);
+    const size_t width = MAX(c->factor_bytes, sizeof(float));
+    scaler->options.scale = as_lanes(scale, width);
+    scaler->options.bias = as_lanes(bias, width);
 }
 
 SPECIALISED void list_factors(char *list, size_t width, size_t count, size_t pitch,

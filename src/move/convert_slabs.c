@@ -24,10 +24,11 @@ struct slabs {
 bool mdli_suits_slabs(const struct converter *converter, const struct box *box,
                       const struct move_setting *setting)
 {
+    /* Elements of 4 bytes or more are rearranged as fast as memory delivers them. */
+    const bool narrows = converter->dst_log < MIN(converter->src_log, 2);
     if (box->rank < 2 || setting->cached ||
         elements_of(box) << converter->src_log <= setting->tuning->l2_bytes ||
-        (converter->dst_log >= converter->src_log &&
-         (size_t)box->axes[0].dst == setting->element.dst_bytes))
+        (!narrows && (size_t)box->axes[0].dst == setting->element.dst_bytes))
         return false;
     /* The source must have long dense runs, and be in another order than the destination. */
     size_t run = 1, r = 0;
@@ -144,7 +145,10 @@ bool mdli_convert_slabs(const struct converter *converter, const struct box *box
         .dst = scratch, .src = buffers->src, .src_end = buffers->src_end};
     const struct buffers outward = {
         .dst = buffers->dst, .src = scratch, .src_end = scratch + shape_slabs(s, room)};
+    struct tuning from_cache = *setting->tuning;
+    from_cache.prefetch_above = SIZE_MAX;
     struct move_setting plain = *setting;
+    plain.tuning = &from_cache;
     plain.element = no_conversion(s->dst_bytes);
     plain.reused = true;
     do {

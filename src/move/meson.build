@@ -1,6 +1,7 @@
 sources += files(
   'box.c',
   'convert.c',
+  'convert_channels.c',
   'convert_rows.c',
   'convert_scale.c',
   'convert_slabs.c',

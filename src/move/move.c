@@ -94,18 +94,23 @@ static void describe_tiles(const struct tiling *t, struct text *text)
                 t->gathers ? ", gathered" : "", t->streams ? ", streamed" : "");
 }
 
+static const char *untiled_conversion(const struct move *move)
+{
+    return mdli_suits_channels(&move->converter, &move->box)                ? "channels"
+           : mdli_suits_slabs(&move->converter, &move->box, &move->setting) ? "slabs"
+                                                                            : "rows";
+}
+
 void mdli_describe_move(const struct move *move, struct text *text)
 {
     const struct conversion *element = &move->setting.element;
     const bool converts = move->converter.length > 0;
-    TEXT_APPEND(
-        text, "%s on %s",
-        move->is_tiled ? move->tiling.name
-        : converts
-            ? (mdli_suits_slabs(&move->converter, &move->box, &move->setting) ? "slabs" : "rows")
-        : move->small.transposer ? "small transpose"
-                                 : "small moves",
-        move->setting.tuning->tier->name);
+    TEXT_APPEND(text, "%s on %s",
+                move->is_tiled           ? move->tiling.name
+                : converts               ? untiled_conversion(move)
+                : move->small.transposer ? "small transpose"
+                                         : "small moves",
+                move->setting.tuning->tier->name);
     if (move->is_tiled)
         describe_tiles(&move->tiling, text);
     if (converts)

@@ -92,8 +92,13 @@ static void shape_transposition(struct tiling *t, const struct move_setting *set
             wanted = t->streams ? MIN(MAX(tuning->far_tile.dst_bytes / 2 / t->column_step, 32),
                                       size.most_streams)
                                 : wanted;
-            size.src_bytes =
-                MAX(tuning->l1_bytes / (t->streams ? 4 : 2) / wanted / LINE_BYTES, 1) * LINE_BYTES;
+            size.src_bytes = MAX(tuning->l1_bytes /
+                                     (setting->element.converts ? 1
+                                      : t->streams              ? 4
+                                                                : 2) /
+                                     wanted / LINE_BYTES,
+                                 1) *
+                             LINE_BYTES;
         } else if (fitting < listed) {
             wanted = fitting;
         }

@@ -187,10 +187,38 @@ static bool check_box(dice *d, const struct box *box)
 Test(shapes, boxes)
 {
     dice d = {.seed = 2};
-    for (long left = rounds(1500); left > 0;) {
+    for (long left = rounds(1200); left > 0;) {
         struct box box;
         roll_job(&d);
         roll_box(&d, &box);
+        left -= check_box(&d, &box);
+    }
+}
+
+Test(shapes, channels_of_small_integers_become_planes)
+{
+    dice d = {.seed = 6};
+    for (long left = rounds(200); left > 0;) {
+        roll_job(&d);
+        job.options.src_type = (mdl_type)roll(&d, MDL_TYPE_INT8, MDL_TYPE_UINT16);
+        job.options.dst_type = one_in(&d, 3)
+                                   ? (mdl_type)roll(&d, MDL_TYPE_FLOAT16, MDL_TYPE_BFLOAT16)
+                                   : MDL_TYPE_FLOAT32;
+        job.setting.element = conversion_of(&job.options);
+        const ptrdiff_t to = (ptrdiff_t)job.setting.element.dst_bytes,
+                        from = (ptrdiff_t)job.setting.element.src_bytes;
+        const ptrdiff_t pixels = roll(&d, 50, 1500), step = roll(&d, from, 6),
+                        channels = roll(&d, 1, step / from);
+        const bool reversed = one_in(&d, 3);
+        struct box box = {.src_start = reversed ? (channels - 1) * from : 0};
+        box_add_axis(&box, (struct axis){.extent = (size_t)pixels, .dst = to, .src = step});
+        box_add_axis(&box, (struct axis){.extent = (size_t)channels,
+                                         .dst = pixels * to,
+                                         .src = reversed ? -from : from,
+                                         .scale = 1});
+        box_add_axis(&box, (struct axis){.extent = 1 + pick(&d, 3),
+                                         .dst = channels * pixels * to,
+                                         .src = (pixels + 1) * step});
         left -= check_box(&d, &box);
     }
 }
