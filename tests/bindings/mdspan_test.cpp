@@ -127,6 +127,7 @@ void moved_from_objects_stay_usable()
     const std::string description = plan.describe();
     CHECK(failure_of([&] { (void)std::tuple(std::move(m), std::move(view), std::move(plan)); }) ==
           MDL_OK);
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.Move): that is the point.
     CHECK(m(1, 1) == 3 && view[1, 1] == 4 && plan.describe() == description);
 }
 
