@@ -124,6 +124,13 @@ static bool is_same_array(const struct job *job, const struct buffers *arrays, b
     return same;
 }
 
+OUT_OF_LINE static bool has_nested_strides(const mdl_mapping *m)
+{
+    struct lattice lattice;
+    lattice_init(&lattice, m->rank, m->extents, plain_strides(m));
+    return mdli_lattice_is_nested(&lattice);
+}
+
 /* False if the job is no roll of an array with nested strides. */
 OUT_OF_LINE static bool roll(const struct job *job, const struct buffers *arrays,
                              mdl_status *status)
@@ -132,9 +139,7 @@ OUT_OF_LINE static bool roll(const struct job *job, const struct buffers *arrays
     if (job->border != MDL_BORDER_WRAP || job->lowest == 0 || job->highest == 0 ||
         !is_same_array(job, arrays, false))
         return false;
-    struct lattice lattice;
-    lattice_init(&lattice, m->rank, m->extents, plain_strides(m));
-    if (!mdli_lattice_is_nested(&lattice))
+    if (!has_nested_strides(m))
         return false;
     struct axis axes[MDL_MAX_RANK];
     size_t shifts[MDL_MAX_RANK], rank = 0;

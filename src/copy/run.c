@@ -143,26 +143,30 @@ static mdl_status run_window(struct share share, const struct window *window)
     return mdli_visit_steps(share.job, window, run_step, &share);
 }
 
-OUT_OF_LINE static mdl_status lower_and_run(struct share share)
+OUT_OF_LINE static mdl_status run_slabs(struct share share, struct window *window)
 {
     const struct job *job = share.job;
-    struct window window;
     int64_t slab[MDL_MAX_RANK];
-    whole_window(&window, &job->dst);
-    const enum pass pass = mdli_choose_pass(job, slab);
-    share.fuses = pass == FUSED;
-    if (pass != IN_SLABS)
-        return run_window(share, &window);
+    mdli_shape_slab(job, slab);
     const struct job cached = slab_job(job);
-    const uint64_t slabs = find_slab(job, slab, 0, &window);
+    const uint64_t slabs = find_slab(job, slab, 0, window);
     const uint64_t end = share_start(slabs, (uint64_t)share.part + 1, share.parts);
     for (uint64_t k = share_start(slabs, share.part, share.parts); k < end; k++) {
-        find_slab(job, slab, k, &window);
+        find_slab(job, slab, k, window);
         TRY(run_window(
             (struct share){.job = &cached, .arrays = share.arrays, .parts = 1, .fuses = true},
-            &window));
+            window));
     }
     return MDL_OK;
+}
+
+OUT_OF_LINE static mdl_status lower_and_run(struct share share)
+{
+    struct window window;
+    whole_window(&window, &share.job->dst);
+    const enum pass pass = mdli_choose_pass(share.job);
+    share.fuses = pass == FUSED;
+    return pass == IN_SLABS ? run_slabs(share, &window) : run_window(share, &window);
 }
 
 mdl_status mdli_run_share(const struct job *job, const struct program *program,
@@ -256,8 +260,7 @@ static mdl_status keep_step(void *context, const struct step *step)
 mdl_status mdli_compile(const struct job *job, struct program **out)
 {
     struct window window;
-    int64_t slab[MDL_MAX_RANK];
-    const enum pass pass = mdli_choose_pass(job, slab);
+    const enum pass pass = mdli_choose_pass(job);
     struct compilation c = {.job = job, .fuses = pass == FUSED};
     *out = NULL;
     whole_window(&window, &job->dst);
@@ -325,11 +328,12 @@ void mdli_describe_steps(const struct job *job, const struct program *program, s
         struct window window;
         int64_t slab[MDL_MAX_RANK];
         const struct job cached = slab_job(job);
-        const enum pass pass = mdli_choose_pass(job, slab);
+        const enum pass pass = mdli_choose_pass(job);
         d.fuses = pass != STEP_BY_STEP;
         whole_window(&window, &job->dst);
         if (pass == IN_SLABS) {
             d.job = &cached;
+            mdli_shape_slab(job, slab);
             TEXT_APPEND(text, "in %" PRIu64 " slabs of ", find_slab(job, slab, 0, &window));
             text_append_tuple(text, job->dst.rank, slab);
             TEXT_APPEND(text, ", the first being: ");

@@ -19,17 +19,19 @@ static int64_t slowest_step(struct radix radix, int64_t extent)
     return radix.depth > 0 ? radix.jumps[radix.depth - 1].period : 1;
 }
 
-static void shape_slab(const struct job *job, const struct piece *to, const struct piece *from,
-                       int64_t *slab)
+void mdli_shape_slab(const struct job *job, int64_t *slab)
 {
     enum { FAIR_SOURCE_ROW = 4 * LINE_BYTES };
+    struct piece to, from;
+    get_piece(job->dst.map, 0, &to);
+    get_piece(job->src.map, 0, &from);
     const uint64_t most =
         MAX(job->setting.tuning->l2_bytes / 4 / job->setting.element.dst_bytes, 1);
     uint64_t elements = 1;
     int64_t least[MDL_MAX_RANK];
     for (size_t r = 0; r < job->dst.rank; r++) {
         const uint64_t stride =
-            job->src.map->extents[r] > 1 ? magnitude(piece_axis(from, r).stride) : 0;
+            job->src.map->extents[r] > 1 ? magnitude(piece_axis(&from, r).stride) : 0;
         least[r] = stride ? (int64_t)divide_up(FAIR_SOURCE_ROW, stride * job->src.unit) : 1;
         slab[r] = job->dst.map->extents[r];
         elements *= (uint64_t)slab[r];
@@ -39,7 +41,7 @@ static void shape_slab(const struct job *job, const struct piece *to, const stru
         size_t slowest = NO_AXIS;
         uint64_t largest = 0;
         for (size_t r = 0; r < job->dst.rank; r++) {
-            struct radix radix = piece_axis(to, r);
+            struct radix radix = piece_axis(&to, r);
             radix.first = 0;
             const int64_t step = slowest_step(radix, slab[r]);
             const uint64_t stride = magnitude((int64_t)radix_offset(radix, step));
@@ -50,14 +52,14 @@ static void shape_slab(const struct job *job, const struct piece *to, const stru
         }
         if (slowest == NO_AXIS)
             break;
-        const int64_t step = slowest_step(piece_axis(to, slowest), slab[slowest]);
+        const int64_t step = slowest_step(piece_axis(&to, slowest), slab[slowest]);
         elements /= (uint64_t)slab[slowest];
         slab[slowest] = MAX((int64_t)(most / elements) / step * step, MAX(step, least[slowest]));
         elements *= (uint64_t)slab[slowest];
     }
 }
 
-enum pass mdli_choose_pass(const struct job *job, int64_t *slab)
+enum pass mdli_choose_pass(const struct job *job)
 {
     const mdl_mapping *dst = job->dst.map;
     const mdl_mapping *src = job->src.map;
@@ -81,6 +83,5 @@ enum pass mdli_choose_pass(const struct job *job, int64_t *slab)
     }
     if (!cut_finely || !needs_engine || job->sharing != APART)
         return cut_finely ? FUSED : STEP_BY_STEP;
-    shape_slab(job, &to, &from, slab);
     return IN_SLABS;
 }

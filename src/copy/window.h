@@ -45,7 +45,9 @@ enum pass {
     IN_SLABS,     /* One tile of the destination after another, while it is in the cache. */
 };
 
-/* For IN_SLABS, also gives the extents of a slab. */
-enum pass mdli_choose_pass(const struct job *job, int64_t *slab);
+enum pass mdli_choose_pass(const struct job *job);
+
+/* The extents of a slab. */
+void mdli_shape_slab(const struct job *job, int64_t *slab);
 
 #endif

@@ -126,7 +126,10 @@ SPECIALISED void divide(vec quotients[VECTORS], const vec values[VECTORS], struc
 SPECIALISED void add_multiple(vec sums[VECTORS], const vec values[VECTORS], uint64_t factor,
                               bool narrow)
 {
-    if (LANES > 1 && narrow && factor <= UINT32_MAX) {
+    if (factor == 1) {
+        EACH_VECTOR (v)
+            sums[v] += values[v];
+    } else if (LANES > 1 && narrow && factor <= UINT32_MAX) {
         EACH_VECTOR (v)
             sums[v] += vec_multiply_32(values[v], vec_of(factor));
     } else if (LANES > 1 && narrow && 0 - factor <= UINT32_MAX) {
@@ -215,37 +218,46 @@ SPECIALISED vec strided_indices(struct block block, const struct formula *formul
     return signs;
 }
 
-SPECIALISED vec blocked_indices(struct block block, const struct formula *formula)
+SPECIALISED vec blocked_indices(struct block block, const struct formula *formula, bool plain)
 {
     vec sums[MOST_BLOCKED_AXES][VECTORS];
     vec rests[VECTORS];
     vec signs = load_offsets(block, formula->span, rests);
     EACH_VECTOR (v)
         rests[v] += (uint64_t)formula->origin;
-    for (size_t k = 0; k < formula->digit_count; k++) {
-        const struct digit digit = formula->digits[k];
+    for (const struct digit *digit = formula->digits;
+         digit < formula->digits + formula->digit_count; digit++) {
         vec digits[VECTORS];
-        signs |= read_digit(&digit, rests, digits);
-        if (digit.place == 0) {
-            store_axis(block, digit.axis, digits);
+        if (plain)
+            take_digit(digit, rests, digits);
+        else
+            signs |= read_digit(digit, rests, digits);
+        if (digit->place == 0) {
+            store_axis(block, digit->axis, digits);
             continue;
         }
         vec sum[VECTORS];
-        EACH_VECTOR (v)
-            sum[v] = digit.opens ? vec_of((uint64_t)-formula->blocking[digit.axis].first)
-                                 : sums[digit.sum][v];
-        add_multiple(sum, digits, digit.place, digit.most <= UINT32_MAX);
-        if (digit.closes) {
+        if (digit->opens) {
+            const vec start = vec_of((uint64_t)-formula->blocking[digit->axis].first);
             EACH_VECTOR (v)
-                signs |= sum[v] | ((uint64_t)formula->extents[digit.axis] - 1 - sum[v]);
-            store_axis(block, digit.axis, sum);
+                sum[v] = start;
         } else {
             EACH_VECTOR (v)
-                sums[digit.sum][v] = sum[v];
+                sum[v] = sums[digit->sum][v];
+        }
+        add_multiple(sum, digits, digit->place, digit->most <= UINT32_MAX);
+        if (digit->closes) {
+            EACH_VECTOR (v)
+                signs |= sum[v] | ((uint64_t)formula->extents[digit->axis] - 1 - sum[v]);
+            store_axis(block, digit->axis, sum);
+        } else {
+            vec *kept = sums[digit->sum];
+            EACH_VECTOR (v)
+                kept[v] = sum[v];
         }
     }
     EACH_VECTOR (v)
-        signs |= 0 - rests[v];
+        signs |= plain ? vec_of(0) : 0 - rests[v];
     return signs;
 }
 
@@ -331,7 +343,9 @@ SPECIALISED size_t map_blocks(enum point_kernel kernel, struct points points,
             .points = &points, .first = first, .step = step, .stream = stream && LANES > 1};
         if (vec_any_negative(kernel == STRIDED_OFFSETS   ? strided_offsets(block, &formula, false)
                              : kernel == BLOCKED_OFFSETS ? strided_offsets(block, &formula, true)
-                             : kernel == BLOCKED_INDICES ? blocked_indices(block, &formula)
+                             : kernel == BLOCKED_INDICES ? blocked_indices(block, &formula, false)
+                             : kernel == DENSE_BLOCKED_INDICES
+                                 ? blocked_indices(block, &formula, true)
                              : kernel == STRIDED_INDICES ? strided_indices(block, &formula, false)
                              : kernel == DENSE_INDICES   ? strided_indices(block, &formula, true)
                              : kernel == PACKED_OFFSETS  ? packed_offsets(block, &formula)
@@ -356,12 +370,17 @@ DEFINE_LOOP(strided_indices_loop, STRIDED_INDICES)
 DEFINE_LOOP(dense_indices_loop, DENSE_INDICES)
 DEFINE_LOOP(blocked_offsets_loop, BLOCKED_OFFSETS)
 DEFINE_LOOP(blocked_indices_loop, BLOCKED_INDICES)
+DEFINE_LOOP(dense_blocked_indices_loop, DENSE_BLOCKED_INDICES)
 DEFINE_LOOP(packed_offsets_loop, PACKED_OFFSETS)
 DEFINE_LOOP(packed_indices_loop, PACKED_INDICES)
 
 point_loop *const FOR_TIER(mdli_point_loops)[POINT_KERNELS] = {
-    [STRIDED_OFFSETS] = strided_offsets_loop, [STRIDED_INDICES] = strided_indices_loop,
-    [DENSE_INDICES] = dense_indices_loop,     [PACKED_OFFSETS] = packed_offsets_loop,
-    [BLOCKED_OFFSETS] = blocked_offsets_loop, [BLOCKED_INDICES] = blocked_indices_loop,
+    [STRIDED_OFFSETS] = strided_offsets_loop,
+    [STRIDED_INDICES] = strided_indices_loop,
+    [DENSE_INDICES] = dense_indices_loop,
+    [PACKED_OFFSETS] = packed_offsets_loop,
+    [BLOCKED_OFFSETS] = blocked_offsets_loop,
+    [BLOCKED_INDICES] = blocked_indices_loop,
+    [DENSE_BLOCKED_INDICES] = dense_blocked_indices_loop,
     [PACKED_INDICES] = packed_indices_loop,
 };

@@ -73,13 +73,14 @@ static inline struct digit unit_digit(size_t axis)
 }
 
 enum point_kernel {
-    STRIDED_OFFSETS, /* Reads extents, strides and origin. */
-    BLOCKED_OFFSETS, /* Reads those, blocking and jumps. */
-    PACKED_OFFSETS,  /* Reads extents, span and shrinking. */
-    STRIDED_INDICES, /* Reads span and one digit for each axis, heaviest first. */
-    DENSE_INDICES,   /* The same, for a span with no gaps and digits that are not reversed. */
-    BLOCKED_INDICES, /* Reads span, digits, digit_count, extents, blocking and origin. */
-    PACKED_INDICES,  /* Reads extents, span, shrinking and line_axis. */
+    STRIDED_OFFSETS,       /* Reads extents, strides and origin. */
+    BLOCKED_OFFSETS,       /* Reads those, blocking and jumps. */
+    PACKED_OFFSETS,        /* Reads extents, span and shrinking. */
+    STRIDED_INDICES,       /* Reads span and one digit for each axis, heaviest first. */
+    DENSE_INDICES,         /* The same, for a span with no gaps and digits that are not reversed. */
+    BLOCKED_INDICES,       /* Reads span, digits, digit_count, extents, blocking and origin. */
+    DENSE_BLOCKED_INDICES, /* The same, if the digits leave no gaps and are not reversed. */
+    PACKED_INDICES,        /* Reads extents, span, shrinking and line_axis. */
     POINT_KERNELS
 };
 

@@ -25,8 +25,8 @@ struct sizes {
     int64_t base; /* Of the piece. */
     int64_t skew; /* How far the lowest offset lies above that of the whole blocks around it. */
     uint32_t levels, jumps;
-    uint32_t digits; /* 0 if division cannot invert the mapping, or if it is PLAIN. */
-    uint32_t padding;
+    uint32_t digits;   /* 0 if division cannot invert the mapping, or if it is PLAIN. */
+    uint32_t is_dense; /* Whether the digits leave no gaps, and none is reversed. */
 };
 
 struct blocked {
@@ -190,7 +190,8 @@ static mdl_status indices(const mdl_mapping *m, const struct points *points, siz
                                     .digit_count = b.sizes->digits,
                                     .origin = b.sizes->skew,
                                     .span = m->span};
-    *bad = mdli_map_points(BLOCKED_INDICES, points, &formula);
+    *bad = mdli_map_points(b.sizes->is_dense ? DENSE_BLOCKED_INDICES : BLOCKED_INDICES, points,
+                           &formula);
     return *bad == points->count ? MDL_OK : why_no_index(points->offsets[*bad], m->span);
 }
 
@@ -204,7 +205,8 @@ static void find_digits(mdl_mapping *m, const int64_t *slack)
     enclosing_lattice(m, &lattice);
     mdli_digits_of(&lattice, (uint64_t)(m->span + b.sizes->skew), b.digits);
     uint8_t seen[MDL_MAX_RANK] = {0};
-    uint64_t reach = 1;
+    uint64_t reach = 1, dense_weight = 1;
+    bool dense = true;
     for (size_t k = lattice.count; k-- > 0;) {
         struct digit *digit = &b.digits[k];
         size_t r = 0, level = lattice.axes[k];
@@ -216,6 +218,8 @@ static void find_digits(mdl_mapping *m, const int64_t *slack)
         digit->place = level ? (uint64_t)radix.jumps[level - 1].period : radix.depth > 0;
         digit->closes = seen[r] == 0;
         digit->opens = seen[r]++ == radix.depth;
+        dense &= digit->weight == dense_weight && !digit->reversed;
+        dense_weight *= digit->most + 1;
         if (!reach_clears(&reach, digit->most + 1, digit->weight))
             return;
         reach -= digit->opens ? (uint64_t)slack[r] : 0;
@@ -223,6 +227,7 @@ static void find_digits(mdl_mapping *m, const int64_t *slack)
     if (lattice.repeats)
         return;
     m->known |= UNIQUE;
+    b.sizes->is_dense = dense;
     b.sizes->digits = (uint32_t)lattice.count;
     for (size_t r = 0; r < m->rank; r++)
         if (m->extents[r] == 1)

@@ -83,15 +83,19 @@ static uint64_t mix(uint64_t hash, int64_t value)
     return hash ^ hash >> 29;
 }
 
-/* `index` is all zeros, before and after. */
-static inline uint64_t offset_along(const mdl_mapping *m, int64_t *index, size_t axis, int64_t at)
+/* A mixture of the offsets at the middle and at the far end of one axis. `index` is all zeros,
+ * before and after. */
+static inline uint64_t sample_axis(const mdl_mapping *m, int64_t *index, size_t axis)
 {
+    const uint64_t weight = 0x10001, last = (uint64_t)m->extents[axis] - 1;
     if (is_known(m, PLAIN))
-        return (uint64_t)(m->origin + at * plain_strides(m)[axis]);
-    index[axis] = at;
-    const int64_t offset = m->layout->offset(m, index);
+        return (last + weight * (last / 2)) * (uint64_t)plain_strides(m)[axis];
+    index[axis] = (int64_t)last;
+    uint64_t sample = (uint64_t)m->layout->offset(m, index);
+    index[axis] /= 2;
+    sample += weight * (uint64_t)m->layout->offset(m, index);
     index[axis] = 0;
-    return (uint64_t)offset;
+    return sample - (1 + weight) * (uint64_t)m->origin;
 }
 
 /* Equal mappings of any two layouts must hash alike, so all that a layout supplies is offsets:
@@ -101,15 +105,10 @@ uint64_t mdl_hash(const mdl_mapping *m)
     if (!m)
         return 0;
     int64_t index[MDL_MAX_RANK];
-    for (size_t r = 0; r < m->rank; r++)
+    for (size_t r = 0; r < m->rank && !is_known(m, PLAIN); r++)
         index[r] = 0;
     uint64_t hash = mix(m->rank + 1, m->origin);
-    for (size_t r = 0; r < m->rank; r++) {
-        const int64_t last = m->extents[r] - 1;
-        const uint64_t both = m->size ? offset_along(m, index, r, last) +
-                                            0x10001 * offset_along(m, index, r, last / 2)
-                                      : 0;
-        hash = mix(mix(hash, m->extents[r]), (int64_t)both);
-    }
+    for (size_t r = 0; r < m->rank; r++)
+        hash = mix(mix(hash, m->extents[r]), m->size ? (int64_t)sample_axis(m, index, r) : 0);
     return hash;
 }

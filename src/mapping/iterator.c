@@ -78,7 +78,7 @@ static uint64_t take_box(mdl_iterator *it)
 {
     struct irregular *walk = it->irregular;
     struct nest *nest = &it->nest;
-    *nest = (struct nest){.count = nest->count, .axes = it->axes};
+    start_nest(nest, nest->count, it->axes);
     for (size_t k = 0; k < nest->count; k++)
         nest->origins[k] = walk->operands[k].m->origin;
     uint64_t size = 1;
@@ -130,8 +130,12 @@ static bool next_box(mdl_iterator *it)
 static mdl_status open_irregular(mdl_iterator *it, const mdl_mapping *const *operands, size_t rank,
                                  const int64_t *extents, mdl_visit visit)
 {
-    struct irregular *walk = it->irregular = calloc(1, sizeof *walk);
+    struct irregular *walk = it->irregular = malloc(sizeof *walk);
     REQUIRE(walk, MDL_ERROR_OUT_OF_MEMORY);
+    for (size_t k = 0; k < it->nest.count; k++)
+        walk->operands[k].m = NULL;
+    memset(walk->cuts, 0, rank * sizeof *walk->cuts);
+    walk->by_rows = false;
     walk->rank = rank;
     walk->visit = visit;
     memcpy(walk->extents, extents, rank * sizeof *extents);
@@ -176,7 +180,9 @@ mdl_status mdl_iterate(size_t count, const mdl_mapping *const *operands, mdl_vis
 
     mdl_iterator *it = malloc(sizeof *it + ((plain ? rank : MDL_MAX_RANK) + 3) * sizeof *it->axes);
     REQUIRE(it, MDL_ERROR_OUT_OF_MEMORY);
-    *it = (mdl_iterator){.nest = {.count = count, .axes = it->axes}};
+    memset(it->block.first.offsets, 0, sizeof it->block.first.offsets);
+    start_nest(&it->nest, count, it->axes);
+    it->irregular = NULL;
     if (!plain && !empty && open_irregular(it, operands, rank, extents, visit) != MDL_OK) {
         mdl_iterator_free(it);
         return MDL_ERROR_OUT_OF_MEMORY;
@@ -217,7 +223,7 @@ void mdl_iterator_rewind(mdl_iterator *iterator)
     struct irregular *walk = iterator->irregular;
     if (walk && !walk->by_rows) {
         walk->passed = iterator->position = iterator->end = 0;
-        memset(walk->cuts, 0, sizeof walk->cuts);
+        memset(walk->cuts, 0, walk->rank * sizeof *walk->cuts);
     } else {
         go_to_begin(iterator);
     }
@@ -240,7 +246,7 @@ static bool follow_pieces(mdl_iterator *it, size_t k)
     const mdl_mapping *m = operand->m;
     int64_t index[MDL_MAX_RANK] = {0};
     own_index(it, m, index);
-    struct piece piece = operand->piece;
+    struct piece piece;
     struct piece_cursor cursor = {.m = m,
                                   .count = operand->pieces,
                                   .within =

@@ -44,10 +44,11 @@ static inline uint64_t *find(const struct offset_set *set, int64_t offset, uint6
             slot = slot + 1 < set->capacity ? slot + 1 : 0;
         return &set->words[slot];
     }
-    const uint64_t distance = (uint64_t)offset - set->lowest;
-    const uint64_t place = set->unit == 1 ? distance : distance / set->unit;
+    uint64_t place = (uint64_t)offset - set->lowest;
+    if (set->unit > 1)
+        place = place % set->unit ? UINT64_MAX : place / set->unit;
     *bits = (uint64_t)1 << place % 64;
-    return place < set->capacity && place * set->unit == distance ? &set->words[place / 64] : NULL;
+    return place < set->capacity ? &set->words[place / 64] : NULL;
 }
 
 bool mdli_offset_set_add(struct offset_set *set, int64_t offset)

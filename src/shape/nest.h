@@ -20,6 +20,15 @@ struct nest {
     int64_t whole_extent;
 };
 
+/* Leaves the origins to the caller. */
+static inline void start_nest(struct nest *nest, size_t count, struct joint_axis *axes)
+{
+    nest->count = count;
+    nest->rank = 0;
+    nest->axes = axes;
+    nest->whole_extent = 0;
+}
+
 /* Merges axes, and in memory order also sorts, reverses and tiles them. None may have extent 1. */
 void mdli_arrange_nest(struct nest *nest, mdl_visit visit);
 

@@ -29,7 +29,7 @@ static inline struct budget budget_of(uint64_t max_work)
 /* Takes one step, unless none is left. */
 static inline bool spend(struct budget *budget)
 {
-    if (budget->steps_left % SOLVER_DEFAULT_WORK == 0 && budget->keep_going &&
+    if (budget->keep_going && budget->steps_left % SOLVER_DEFAULT_WORK == 0 &&
         !budget->keep_going(budget->context))
         *budget = (struct budget){.steps_left = 0};
     if (budget->steps_left == 0)

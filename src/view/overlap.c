@@ -76,20 +76,14 @@ static bool add_rows(struct lattice *lattice, struct range *range, const struct 
     return true;
 }
 
-/* Adds a cell to the lattice, first moving `*cell` on to one that exists. False if none is left. */
-static bool add_cell(struct lattice *lattice, struct range *range, const mdl_mapping *m,
-                     size_t pieces, struct cell *cell)
+static bool is_one_cell(const mdl_mapping *m)
 {
-    if (is_known(m, EXHAUSTIVE) || is_known(m, PLAIN)) {
-        if (cell->number > 0)
-            return false;
-        *range = (struct range){.lowest = 0, .highest = (uint64_t)m->span - 1};
-        if (is_known(m, EXHAUSTIVE))
-            lattice_add(lattice, m->span, 1, 0);
-        for (size_t r = 0; r < m->rank && !is_known(m, EXHAUSTIVE); r++)
-            lattice_add(lattice, m->extents[r], plain_strides(m)[r], 0);
-        return true;
-    }
+    return m->known & (EXHAUSTIVE | PLAIN);
+}
+
+static bool add_cell_of_pieces(struct lattice *lattice, struct range *range, const mdl_mapping *m,
+                               size_t pieces, struct cell *cell)
+{
     for (; cell->piece < pieces; *cell = (struct cell){.piece = cell->piece + 1}) {
         struct piece piece;
         get_piece(m, cell->piece, &piece);
@@ -105,6 +99,23 @@ static bool add_cell(struct lattice *lattice, struct range *range, const mdl_map
         return true;
     }
     return false;
+}
+
+/* Adds a cell to the lattice, first moving `*cell` on to one that exists. False if none is left. */
+SPECIALISED bool add_cell(struct lattice *lattice, struct range *range, const mdl_mapping *m,
+                          size_t pieces, struct cell *cell)
+{
+    if (!is_one_cell(m))
+        return add_cell_of_pieces(lattice, range, m, pieces, cell);
+    if (cell->number > 0)
+        return false;
+    *range = (struct range){.lowest = 0, .highest = (uint64_t)m->span - 1};
+    if (is_known(m, EXHAUSTIVE))
+        lattice_add(lattice, m->span, 1, 0);
+    else
+        for (size_t r = 0; r < m->rank; r++)
+            lattice_add(lattice, m->extents[r], plain_strides(m)[r], 0);
+    return true;
 }
 
 struct operand {
@@ -141,7 +152,7 @@ static mdl_answer search_cells(struct operand a, struct operand b, uint64_t dist
          */
         const mdl_answer answer =
             mdli_lattice_holds(&lattice, distance + of_b.highest - of_a.lowest, budget);
-        if (answer != MDL_NO)
+        if (answer != MDL_NO || (is_one_cell(a.m) && is_one_cell(b.m)))
             return answer;
     }
 }
