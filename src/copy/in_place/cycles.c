@@ -63,29 +63,35 @@ static inline bool scout_ahead(const struct cycles *c, struct scout *s, struct v
 /* Permutes `bytes` of each run, from `offset` on. */
 static void move_slices(const struct cycles *c, size_t offset, size_t bytes, char *scratch)
 {
-    enum { QUEUE = 16, BYTES_AHEAD = 4096 };
+    enum { QUEUE = 32, BYTES_AHEAD = 4096, FIRST_LINES = 3 };
     const struct array *array = c->rows.array;
     char *first_run = scratch;
     char *carried = scratch + c->slice;
     struct scout scout = {
         .seen = (uint8_t *)carried + c->slice, .leader = SIZE_MAX, .next = SIZE_MAX};
     memset(scout.seen, 0, (size_t)divide_up(c->slots, 8));
-    const size_t lead = MIN(divide_up(BYTES_AHEAD, bytes), QUEUE - 1);
+    const size_t lead = MIN(divide_up(BYTES_AHEAD, bytes), QUEUE / 2 - 1);
     struct visit queue[QUEUE];
     size_t empty = 0;
     size_t scouted = 0;
     for (size_t done = 0;; done++) {
-        while (scouted <= done + lead && scout_ahead(c, &scout, &queue[scouted % QUEUE]))
-            queue[scouted++ % QUEUE].place += offset;
+        while (scouted <= done + 2 * lead && scout_ahead(c, &scout, &queue[scouted % QUEUE])) {
+            /* A run's first lines take the longest, as its page must be found. */
+            const uintptr_t run =
+                (uintptr_t)array->first + (queue[scouted++ % QUEUE].place += offset);
+            EACH (line, FIRST_LINES)
+                fetch_to_l2(run + MIN(line * LINE_BYTES, bytes - 1));
+            fetch_to_l2(run + bytes - 1);
+        }
         const struct visit *visit = &queue[done % QUEUE];
         if (done > 0 && (done == scouted || visit->leads))
             mdli_transfer(array, empty, bytes, first_run, STORE);
         if (done == scouted)
             return;
         if (array->rank == 0) {
-            copy_and_prefetch(visit->leads ? first_run : array->first + empty,
-                              array->first + visit->place, bytes,
-                              (uintptr_t)array->first + queue[(scouted - 1) % QUEUE].place);
+            copy_and_prefetch(
+                visit->leads ? first_run : array->first + empty, array->first + visit->place, bytes,
+                (uintptr_t)array->first + queue[MIN(done + lead, scouted - 1) % QUEUE].place);
         } else {
             mdli_transfer(array, visit->place, bytes, visit->leads ? first_run : carried, LOAD);
             if (!visit->leads)
