@@ -53,61 +53,82 @@ static bool has_axis(const struct panel *panel, size_t axis)
     return panel->axes >> axis & 1;
 }
 
-/* The time for a pass, roughly, if more threads share one memory. */
-static double on_threads(double cost, size_t threads)
+/* The part of an axis that is inside a panel, or outside. */
+static size_t part_of_axis(const struct box *box, const struct panel *panel, size_t axis,
+                           bool inside)
 {
-    return cost * 2 / (double)(threads + 1);
+    const size_t extent = box->axes[axis].extent;
+    const size_t height = axis == panel->cut ? panel->height : has_axis(panel, axis) ? extent : 1;
+    return inside ? height : extent / height;
 }
 
-/* Fills in the rest of a panel, and keeps it if it is the best so far. Costs are in plain passes
- * over the array. A panel that needs too much scratch loses to all that need less. */
+/* How many bytes of a panel lie together on one side. */
+static size_t run_of(const struct permutation *p, const struct panel *panel, enum side side)
+{
+    size_t run = 1;
+    for (size_t k = 0; k < p->box->rank; k++) {
+        run *= part_of_axis(p->box, panel, p->order[side][k], true);
+        if (part_of_axis(p->box, panel, p->order[side][k], false) > 1)
+            break;
+    }
+    return run;
+}
+
+static bool panels_change_places(const struct box *box, const struct panel *panel)
+{
+    for (size_t r = 0; r < box->rank; r++)
+        if (box->axes[r].src != box->axes[r].dst && part_of_axis(box, panel, r, false) > 1)
+            return true;
+    return false;
+}
+
+/* Costs are times, in plain passes over the array. Threads share one memory, so they gain less than
+ * their number. */
+static double cost_of_runs(size_t run, size_t threads)
+{
+    const double latency = 1.5 * SHORTEST_FAST_RUN * (double)threads / (double)run;
+    return (1.4 + latency) * 2 / (double)(threads + 1);
+}
+
+static double cost_of_panels(const struct panel *panel, bool has_holes, const struct tuning *tuning)
+{
+    const double overhead = 4096 / (double)panel->bytes;
+    const double misses = (2 * panel->bytes > tuning->l2_bytes ? 0.1 : 0) +
+                          MIN(2 * (double)panel->bytes / (double)tuning->prefetch_above, 4);
+    const double extra_copy = has_holes && !panel->in_one_piece[DESTINATION] ? 0.4 : 0;
+    return (2 + overhead + misses + extra_copy) * 2 / (double)(panel->threads + 1);
+}
+
+/* Fills in the rest of a panel, and keeps it if it is the best so far. One that needs too much
+ * scratch loses to all that need less. */
 static void consider(struct permutation *p, struct panel panel)
 {
-    enum { COST_OF_A_RUN = 256, COST_OF_A_PANEL = 4096 }; /* As the bytes moved in that time. */
-    const struct tuning *tuning = p->setting->tuning;
-    const size_t budget = scratch_budget(tuning, p->array.bytes);
+    const size_t bytes = p->array.bytes;
+    const size_t budget = scratch_budget(p->setting->tuning, bytes);
     const size_t extent = p->box->axes[panel.cut].extent;
-    const size_t leftover = p->array.bytes / extent * (extent % panel.height);
-    const bool stays = panel.axes == 1 && p->box->axes[0].src == p->box->axes[0].dst && !leftover;
+    const size_t leftover = bytes / extent * (extent % panel.height);
     size_t scratch = 0;
-    panel.cost = 3.0 * (double)leftover / (double)p->array.bytes;
+    panel.cost = 3 * (double)leftover / (double)bytes;
     for (enum side side = SOURCE; side <= DESTINATION; side++) {
-        size_t run = 1;
-        for (size_t k = 0; k < p->box->rank && has_axis(&panel, p->order[side][k]); k++) {
-            const size_t axis = p->order[side][k];
-            run *= axis == panel.cut ? panel.height : p->box->axes[axis].extent;
-            if (axis == panel.cut && panel.height < extent)
-                break;
-        }
+        const size_t run = run_of(p, &panel, side);
         panel.in_one_piece[side] = run == panel.bytes;
-        if (panel.in_one_piece[side] && !(side == DESTINATION && panel.in_one_piece[SOURCE]))
-            continue;
-        bool moves = !panel.in_one_piece[side];
-        for (size_t k = 0; k < p->box->rank; k++)
-            moves |= (!has_axis(&panel, k) || (k == panel.cut && panel.height < extent)) &&
-                     p->box->axes[k].src != p->box->axes[k].dst;
-        if (!moves)
+        if (run == panel.bytes && !(side == DESTINATION && panel.in_one_piece[SOURCE] &&
+                                    panels_change_places(p->box, &panel)))
             continue;
         const size_t threads = threads_for_runs(run, p->setting->threads);
-        panel.cost += on_threads(1.3 + (double)(COST_OF_A_RUN * threads) / (double)run, threads);
-        scratch =
-            MAX(scratch, p->array.bytes / run / 8 * threads + MIN(2 * run * threads, budget / 3));
+        const size_t bits_and_runs = bytes / run / 8 * threads + MIN(2 * run * threads, budget / 3);
+        scratch = MAX(scratch, bits_and_runs);
+        panel.cost += cost_of_runs(run, threads);
     }
-    const bool has_holes =
-        leftover && !panel.in_one_piece[SOURCE] && !panel.in_one_piece[DESTINATION];
-    panel.buffers = 1 + (has_holes || p->array.rank > 0);
-    /* With holes, each further thread needs a buffer to hold its first panel. */
-    const size_t room = (budget - MIN(budget, leftover)) / panel.bytes + (leftover > 0);
-    panel.threads = MIN(p->setting->threads, p->array.bytes / panel.bytes);
-    panel.threads = MAX(MIN(panel.threads, room / (panel.buffers + (leftover > 0))), 1);
-    if (!stays) {
-        const unsigned doublings_past_l2 =
-            log2_up(divide_up(2 * (uint64_t)panel.bytes, tuning->l2_bytes));
-        panel.cost +=
-            on_threads((leftover && !panel.in_one_piece[DESTINATION] ? 2.4 : 2.0) +
-                           0.1 * doublings_past_l2 + COST_OF_A_PANEL / (double)panel.bytes,
-                       panel.threads);
+    /* With holes, each further thread needs one more buffer to hold its first panel. */
+    const bool has_holes = leftover > 0;
+    const bool has_whole_side = panel.in_one_piece[SOURCE] || panel.in_one_piece[DESTINATION];
+    const size_t room = (budget - MIN(budget, leftover)) / panel.bytes + has_holes;
+    panel.buffers = p->array.rank > 0 || (has_holes && !has_whole_side) ? 2 : 1;
+    panel.threads = MAX(MIN(p->setting->threads, room / (panel.buffers + has_holes)), 1);
+    if (has_holes || panel.axes != 1 || p->box->axes[0].src != p->box->axes[0].dst) {
         scratch = MAX(scratch, panel.buffers * panel.bytes);
+        panel.cost += cost_of_panels(&panel, has_holes, p->setting->tuning);
     }
     if (leftover + scratch > budget)
         panel.cost = 1e6 * (double)(leftover + scratch);
@@ -157,16 +178,6 @@ static void choose_panel(struct permutation *p)
     }
 }
 
-/* The part of an axis that is inside the panel, or outside. */
-static size_t part_of_axis(const struct permutation *p, size_t axis, bool inside)
-{
-    const size_t extent = p->box->axes[axis].extent;
-    const size_t height = axis == p->panel.cut        ? p->panel.height
-                          : has_axis(&p->panel, axis) ? extent
-                                                      : 1;
-    return inside ? height : extent / height;
-}
-
 /* The stride of one part of an axis, leaving out the holes. The parts inside the panel are in the
  * order of one side. If `gathered`, they come first, and the others follow in an order that spares
  * one side its pass. */
@@ -177,9 +188,10 @@ static ptrdiff_t stride_of(const struct permutation *p, size_t axis, bool inside
     if (gathered && !inside)
         side = p->panel.in_one_piece[SOURCE] ? SOURCE : DESTINATION;
     for (const uint8_t *inner = p->order[side]; *inner != axis; inner++)
-        stride *=
-            part_of_axis(p, *inner, inside) * (gathered ? 1 : part_of_axis(p, *inner, !inside));
-    return (ptrdiff_t)(stride * (gathered || inside ? 1 : part_of_axis(p, axis, true)));
+        stride *= part_of_axis(p->box, &p->panel, *inner, inside) *
+                  (gathered ? 1 : part_of_axis(p->box, &p->panel, *inner, !inside));
+    return (ptrdiff_t)(stride *
+                       (gathered || inside ? 1 : part_of_axis(p->box, &p->panel, axis, true)));
 }
 
 enum pass { GATHER, PERMUTE, SCATTER };
@@ -192,7 +204,7 @@ static void make_pass(struct box *box, const struct permutation *p, enum pass pa
         const size_t r = k / 2;
         const bool inside = k % 2;
         struct axis axis = {
-            .extent = inside || pass != PERMUTE ? part_of_axis(p, r, inside) : 1,
+            .extent = inside || pass != PERMUTE ? part_of_axis(p->box, &p->panel, r, inside) : 1,
             .dst = stride_of(p, r, inside, pass == GATHER ? SOURCE : DESTINATION, pass != SCATTER),
             .src = stride_of(p, r, inside, pass == SCATTER ? DESTINATION : SOURCE, pass != GATHER)};
         if (p->box->axes[r].src < 0 && pass == (inside ? PERMUTE : flips_outside))
