@@ -155,7 +155,7 @@ static void flip_source(struct trial *t)
 /* The bound of mdl_copy(). Only its real floor has room for the plans. */
 static size_t bound_for(const struct trial *t, size_t bytes)
 {
-    return MAX(bytes / 16, t->tuning.scratch_floor) + 3 * sizeof(struct move);
+    return MAX(bytes / 16, t->tuning.scratch_floor) + 2 * sizeof(struct move) + sizeof(struct box);
 }
 
 static void plain_loop(const struct trial *t, char *dst, const char *src)

@@ -4,36 +4,37 @@
 
 #include "base/compiler.h"
 
-enum { WIDEST_WORD = 16, GROUP = 4, ELEMENTS_AHEAD = 256 };
+enum { WIDEST_WORD = 16, GROUP = 8, ELEMENTS_AHEAD = 256 };
 
-/* An element of one to two words is its first word and its last. To read early is always safe. */
-SPECIALISED void move_group(char *dst, const char *src, struct axis axis, size_t count, size_t word,
-                            size_t last)
+/* An element of one to two words is its first word and its last. */
+SPECIALISED void move_element(char *dst, const char *src, size_t word, size_t last)
 {
-    char heads[GROUP][WIDEST_WORD];
-    char tails[GROUP][WIDEST_WORD];
-    EACH (k, count) {
-        memcpy(heads[k], src + (ptrdiff_t)k * axis.src, word);
-        memcpy(tails[k], src + (ptrdiff_t)k * axis.src + last, word);
-    }
-    EACH (k, count) {
-        memcpy(dst + (ptrdiff_t)k * axis.dst, heads[k], word);
-        if (last > 0)
-            memcpy(dst + (ptrdiff_t)k * axis.dst + last, tails[k], word);
-    }
+    char head[WIDEST_WORD];
+    char tail[WIDEST_WORD];
+    memcpy(head, src, word);
+    memcpy(tail, src + last, word);
+    memcpy(dst, head, word);
+    if (last > 0)
+        memcpy(dst + last, tail, word);
 }
 
 SPECIALISED void move_words(char *dst, const char *src, struct axis axis, size_t word, size_t last)
 {
     const uintptr_t ahead = (uintptr_t)axis.src * ELEMENTS_AHEAD;
     size_t left = axis.extent;
-    for (; left > GROUP; left -= GROUP, dst += GROUP * axis.dst, src += GROUP * axis.src) {
-        if (word >= 4)
-            fetch_to_l2((uintptr_t)src + ahead);
-        move_group(dst, src, axis, GROUP, word, last);
+    for (; left > GROUP; left -= GROUP) {
+        fetch_to_l2((uintptr_t)src + ahead);
+        EACH (pair, GROUP / 2) {
+            move_element(dst, src, word, last);
+            move_element(dst + axis.dst, src + axis.src, word, last);
+            dst += 2 * axis.dst;
+            src += 2 * axis.src;
+            OPAQUE(dst);
+            OPAQUE(src);
+        }
     }
     for (ptrdiff_t k = 0; k < (ptrdiff_t)left; k++)
-        move_group(dst + k * axis.dst, src + k * axis.src, axis, 1, word, last);
+        move_element(dst + k * axis.dst, src + k * axis.src, word, last);
 }
 
 SPECIALISED bool moved_as_words(char *dst, const char *src, const struct axis *axis, size_t bytes,

@@ -47,6 +47,16 @@ static inline size_t box_elements(const struct box *box)
     return elements;
 }
 
+/* 1 if the innermost axis has no gaps on either side, and then the element grows to take it in. */
+static inline size_t fold_run(const struct box *box, size_t *element_bytes)
+{
+    const struct axis *inner = box->axes;
+    if (box->rank == 0 || inner->dst != inner->src || (size_t)inner->dst != *element_bytes)
+        return 0;
+    *element_bytes *= inner->extent;
+    return 1;
+}
+
 /* Copies only the axes in use. */
 static inline void copy_box(struct box *to, const struct box *from)
 {

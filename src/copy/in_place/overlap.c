@@ -20,6 +20,7 @@ struct overlap {
     const struct box *box;
     const struct move_setting *setting;
     const struct buffers *buffers;
+    struct move_setting bytewise; /* For the permutation. */
 };
 
 /* Finds strides that put the source's axes, in their own order, on the destination's places. */
@@ -50,9 +51,11 @@ static bool find_stopover(const struct box *box, ptrdiff_t *strides)
 }
 
 /* The move from the source to the stopover, or else the permutation from there on. */
-static void make_leg(struct box *leg, const struct overlap *o, const ptrdiff_t *stopover,
-                     bool permutes)
+OUT_OF_LINE static bool make_leg(struct box *leg, const struct overlap *o, bool permutes)
 {
+    ptrdiff_t stopover[MDL_MAX_RANK];
+    if (!find_stopover(o->box, stopover))
+        return false;
     clear_box(leg);
     if (permutes)
         box_add_axis(leg,
@@ -67,49 +70,45 @@ static void make_leg(struct box *leg, const struct overlap *o, const ptrdiff_t *
     leg->src_start += permutes ? source_origin(leg) : o->box->src_start;
     leg->scale_start += permutes ? 0 : o->box->scale_start;
     box_merge_axes(leg);
+    return true;
 }
 
-static bool changes_nothing(const struct overlap *o)
+static bool changes_nothing(const struct box *box, const struct conversion *element,
+                            const struct buffers *buffers)
 {
-    const struct box *box = o->box;
-    bool same = !o->setting->element.converts &&
-                o->buffers->dst + box->dst_start == o->buffers->src + box->src_start;
+    bool same =
+        !element->converts && buffers->dst + box->dst_start == buffers->src + box->src_start;
     for (size_t r = 0; same && r < box->rank; r++)
         same = box->axes[r].dst == box->axes[r].src;
     return same;
 }
 
-/* False if the box is no permutation. */
-OUT_OF_LINE static bool permute(const struct overlap *o, mdl_status *status)
+/* Returns the bytes of scratch for a permutation, or 0 if the box is none. */
+OUT_OF_LINE static size_t plan_permutation(const struct overlap *o, struct course *course)
 {
-    ptrdiff_t stopover[MDL_MAX_RANK];
-    if (!box_is_nested(o->box, o->setting->element.dst_bytes) || !find_stopover(o->box, stopover))
-        return false;
     struct box leg;
-    make_leg(&leg, o, stopover, false);
-    const struct course course = mdli_find_course(&leg, &o->setting->element, o->buffers);
-    if (course.unit_bytes > STACK_BUFFER_BYTES)
-        return false;
+    if (!box_is_nested(o->box, o->setting->element.dst_bytes) || !make_leg(&leg, o, false))
+        return 0;
+    *course = mdli_find_course(&leg, &o->setting->element, o->buffers);
+    if (course->unit_bytes > STACK_BUFFER_BYTES)
+        return 0;
+    make_leg(&leg, o, true);
+    return sizeof leg + mdli_permute(&leg, &o->bytewise, o->buffers->dst + o->box->dst_start, NULL);
+}
 
-    make_leg(&leg, o, stopover, true);
-    struct move_setting bytewise = *o->setting;
-    bytewise.element = no_conversion(1);
-    bytewise.traffic = 2 * (uint64_t)box_elements(&leg);
-    bytewise.threads = mdli_useful_threads(bytewise.tuning, bytewise.traffic, bytewise.threads);
-    bytewise.cached = true;
-    char *first = o->buffers->dst + o->box->dst_start;
-    char *scratch = malloc(mdli_permute(&leg, &bytewise, first, NULL));
-    *status = scratch ? MDL_OK : MDL_ERROR_OUT_OF_MEMORY;
-    if (!scratch)
-        return true;
-
-    make_leg(&leg, o, stopover, false);
-    if (!changes_nothing(&(struct overlap){&leg, o->setting, o->buffers}))
-        *status = mdli_travel(&leg, o->setting, o->buffers, course);
-    make_leg(&leg, o, stopover, true);
-    mdli_permute(&leg, &bytewise, first, scratch);
-    free(scratch);
-    return true;
+/* The stack has no room for another box, so that lies at the start of the scratch. */
+static mdl_status permute(const struct overlap *o, struct course course, size_t scratch_bytes)
+{
+    struct box *leg = malloc(scratch_bytes);
+    REQUIRE(leg, MDL_ERROR_OUT_OF_MEMORY);
+    make_leg(leg, o, false);
+    const mdl_status status = changes_nothing(leg, &o->setting->element, o->buffers)
+                                  ? MDL_OK
+                                  : mdli_travel(leg, o->setting, o->buffers, course);
+    make_leg(leg, o, true);
+    mdli_permute(leg, &o->bytewise, o->buffers->dst + o->box->dst_start, (char *)(leg + 1));
+    free(leg);
+    return status;
 }
 
 /* For one run, and for a few elements, any planning would take longer than the copy. */
@@ -119,12 +118,8 @@ OUT_OF_LINE static bool moved_at_once(const struct box *box, size_t bytes,
     enum { FEW_ELEMENTS = 64 };
     char *dst = buffers->dst + box->dst_start;
     const char *src = buffers->src + box->src_start;
-    const struct axis *row = box->axes;
-    size_t rank = box->rank;
-    if (rank > 0 && row->dst == row->src && (size_t)row->dst == bytes) {
-        bytes *= row++->extent;
-        rank--;
-    }
+    const struct axis *row = box->axes + fold_run(box, &bytes);
+    const size_t rank = (size_t)(box->axes + box->rank - row);
     if (rank == 0) {
         memmove(dst, src, bytes);
         return true;
@@ -150,12 +145,38 @@ OUT_OF_LINE static bool moved_at_once(const struct box *box, size_t bytes,
     return true;
 }
 
+OUT_OF_LINE static mdl_status move_with_scratch(const struct box *box,
+                                                const struct move_setting *setting,
+                                                const struct buffers *buffers, struct course course)
+{
+    const struct tuning *tuning = setting->tuning;
+    const struct exposure exposure = mdli_find_exposure(box, &setting->element, buffers);
+    if (MIN(course.unit_bytes, exposure.bytes) > MIN(tuning->l2_bytes, tuning->scratch_floor) / 4) {
+        const uint64_t traffic = 2 * (uint64_t)box_elements(box) * setting->element.dst_bytes;
+        const struct overlap o = {
+            .box = box,
+            .setting = setting,
+            .buffers = buffers,
+            .bytewise = {.tuning = tuning,
+                         .element = no_conversion(1),
+                         .traffic = traffic,
+                         .threads = mdli_useful_threads(tuning, traffic, setting->threads),
+                         .cached = true}};
+        struct course to_stopover;
+        const size_t scratch_bytes = plan_permutation(&o, &to_stopover);
+        if (scratch_bytes > 0)
+            return permute(&o, to_stopover, scratch_bytes);
+    }
+    if (course.unit_bytes <= exposure.bytes && course.unit_rank < box->rank)
+        return mdli_travel(box, setting, buffers, course);
+    return mdli_move_through_temporary(box, setting, buffers, exposure);
+}
+
 mdl_status mdli_move_overlapping(const struct box *box, const struct move_setting *setting,
                                  const struct buffers *buffers)
 {
-    const struct overlap o = {.box = box, .setting = setting, .buffers = buffers};
     const struct conversion *element = &setting->element;
-    if (changes_nothing(&o))
+    if (changes_nothing(box, element, buffers))
         return MDL_OK;
     if (!element->converts && moved_at_once(box, element->dst_bytes, buffers))
         return MDL_OK;
@@ -166,13 +187,5 @@ mdl_status mdli_move_overlapping(const struct box *box, const struct move_settin
     const struct course course = mdli_find_course(box, element, buffers);
     if (course.unit_bytes <= STACK_BUFFER_BYTES)
         return mdli_travel(box, setting, buffers, course);
-
-    const struct exposure exposure = mdli_find_exposure(box, element, buffers);
-    const size_t near = MIN(setting->tuning->l2_bytes, setting->tuning->scratch_floor) / 4;
-    mdl_status status;
-    if (MIN(course.unit_bytes, exposure.bytes) > near && permute(&o, &status))
-        return status;
-    if (course.unit_bytes <= exposure.bytes && course.unit_rank < box->rank)
-        return mdli_travel(box, setting, buffers, course);
-    return mdli_move_through_temporary(box, setting, buffers, exposure);
+    return move_with_scratch(box, setting, buffers, course);
 }

@@ -13,8 +13,7 @@
 #include "copy/threads.h"
 
 struct roll {
-    struct box box; /* The array, as both sides. Axes of extent 1 may remain. */
-    struct move_setting setting;
+    struct box box; /* The array in bytes, as both sides. Axes of extent 1 may remain. */
     struct buffers buffers;
     size_t axis, shift;
     char *buffer; /* One for each thread. */
@@ -39,11 +38,10 @@ static void move_block(const struct roll *roll, size_t to, size_t from, size_t c
     block.dst_start = roll->box.dst_start + (ptrdiff_t)(step == TO_BUFFER ? from : to) * stride;
     block.src_start = roll->box.dst_start + (ptrdiff_t)from * stride;
     if (step == SHIFT) {
-        /* A shift between nested strides needs no scratch, so it cannot fail. */
-        (void)mdli_move_overlapping(&block, &roll->setting, &roll->buffers);
+        mdli_travel_by_rows(&block, 1, &roll->buffers, to < from);
         return;
     }
-    const struct array array = array_of(&block, roll->setting.element.dst_bytes, roll->buffers.dst);
+    const struct array array = array_of(&block, 1, roll->buffers.dst);
     mdli_transfer(&array, 0, array.bytes, roll->buffer, step == TO_BUFFER ? LOAD : STORE);
 }
 
@@ -87,7 +85,7 @@ static size_t axis_to_cut(const struct roll *roll)
 /* Halves the outer axes until what is left fits the buffer, and inner ones until one item does. */
 static void roll_parts(struct roll *roll)
 {
-    const size_t bytes = box_elements(&roll->box) * roll->setting.element.dst_bytes;
+    const size_t bytes = box_elements(&roll->box);
     const size_t item_bytes = bytes / roll->box.axes[roll->axis].extent;
     const size_t cut = axis_to_cut(roll);
     if ((cut > roll->axis ? bytes : item_bytes) <= roll->capacity) {
@@ -135,11 +133,6 @@ static void pick_axis(struct roll *roll, size_t rank, const struct axis *axes, s
     for (roll->axis = 0; !box->axes[roll->axis].scale;)
         roll->axis++;
     box->axes[roll->axis].scale = 0;
-    struct buffers *buffers = &roll->buffers;
-    buffers->dst += box->dst_start;
-    buffers->src = buffers->dst;
-    box->dst_start = box->src_start = 0;
-    buffers->src_end = buffers->src + spans_of(box, &roll->setting.element, buffers).dst.high;
 }
 
 mdl_status mdli_roll_in_place(size_t rank, const struct axis *axes, const size_t *shifts,
@@ -153,20 +146,19 @@ mdl_status mdli_roll_in_place(size_t rank, const struct axis *axes, const size_t
         return MDL_OK;
     const size_t budget = scratch_budget(tuning, bytes);
     struct roll roll;
+    roll.buffers = (struct buffers){.dst = first, .src = first};
     roll.capacity = MIN(bytes, MIN(tuning->l2_bytes / 8, budget));
     const size_t threads = mdli_useful_threads(tuning, 2 * (uint64_t)bytes,
                                                MIN(setting->threads, budget / roll.capacity));
-    roll.setting = *setting;
-    roll.setting.element = no_conversion(1);
-    roll.setting.threads = 1;
-    roll.buffer = malloc(threads * roll.capacity);
+    char small[STACK_BUFFER_BYTES];
+    char *heap = bytes > sizeof small ? malloc(threads * roll.capacity) : NULL;
+    roll.buffer = bytes > sizeof small ? heap : small;
     REQUIRE(roll.buffer, MDL_ERROR_OUT_OF_MEMORY);
     for (size_t r = 0; r < rank; r++) {
         const size_t shift = shifts[r] % axes[r].extent;
         if (shift == 0)
             continue;
         roll.shift = axes[r].dst < 0 ? axes[r].extent - shift : shift;
-        roll.buffers.dst = first;
         pick_axis(&roll, rank, axes, r, setting->element.dst_bytes);
         /* Threads share another axis, if that leaves long runs to each. */
         const struct axis *shared = &roll.box.axes[axis_to_cut(&roll)];
@@ -175,6 +167,6 @@ mdl_status mdli_roll_in_place(size_t rank, const struct axis *axes, const size_t
             shared == &roll.box.axes[roll.axis] ? 1 : MIN(shared->extent, long_runs);
         mdli_run_parts(roll_share, &roll, MAX(MIN(threads, most), 1));
     }
-    free(roll.buffer);
+    free(heap);
     return MDL_OK;
 }

@@ -86,14 +86,10 @@ bool mdli_permute_by_swaps(const struct box *box, const struct move_setting *set
                            bool runs)
 {
     enum { LONG_ROW = 1024 };
-    struct swaps s = {.box = box,
-                      .tuning = setting->tuning,
-                      .first = first,
-                      .width = setting->element.dst_bytes,
-                      .row = box->axes};
+    struct swaps s = {
+        .box = box, .tuning = setting->tuning, .first = first, .width = setting->element.dst_bytes};
     const struct axis *end = box->axes + box->rank;
-    if (s.row < end && (size_t)s.row->dst == s.width && s.row->src == s.row->dst)
-        s.width *= s.row++->extent;
+    s.row = box->axes + fold_run(box, &s.width);
     if (s.row == end || s.width > SEGMENT || (size_t)s.row->dst != s.width)
         return false;
     const bool mirrors = s.row->src == -s.row->dst;

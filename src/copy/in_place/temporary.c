@@ -64,14 +64,18 @@ struct exposure mdli_find_exposure(const struct box *box, const struct conversio
 }
 
 struct shared_move {
-    struct move move;
+    const struct box *box;
+    const struct move_setting *setting;
     const struct buffers *buffers;
 };
 
-static void run_share(void *context, size_t part, size_t parts)
+static void move_share(void *context, size_t part, size_t parts)
 {
     const struct shared_move *shared = context;
-    mdli_run_move(&shared->move, shared->buffers, part, parts);
+    struct box share;
+    copy_box(&share, shared->box);
+    if (mdli_share_box(&share, part, parts))
+        mdli_move_box(&share, shared->setting, shared->buffers);
 }
 
 static void move_on_threads(const struct box *box, struct move_setting setting,
@@ -80,10 +84,13 @@ static void move_on_threads(const struct box *box, struct move_setting setting,
     setting.traffic = mdli_box_traffic(box, &setting.element);
     setting.threads = mdli_useful_threads(setting.tuning, setting.traffic, setting.threads);
     setting.reused = false;
-    struct shared_move shared;
-    shared.buffers = buffers;
-    mdli_plan_move(&shared.move, box, &setting);
-    mdli_run_parts(run_share, &shared, setting.threads);
+    setting.cached = true;
+    if (setting.threads == 1)
+        mdli_move_box(box, &setting, buffers);
+    else
+        mdli_run_parts(move_share,
+                       &(struct shared_move){.box = box, .setting = &setting, .buffers = buffers},
+                       setting.threads);
 }
 
 void mdli_move_slice(const struct box *box, const struct move_setting *setting,
@@ -132,7 +139,6 @@ void mdli_move_slice(const struct box *box, const struct move_setting *setting,
         }
         box_merge_axes(&part);
     }
-    step.cached |= leg == SAVE;
     move_on_threads(&part, step, &ends);
 }
 

@@ -7,7 +7,6 @@
 #include "copy/in_place/travel.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/compiler.h"
 #include "base/status.h"
@@ -45,90 +44,70 @@ struct course mdli_find_course(const struct box *box, const struct conversion *e
 
 struct journey {
     const struct box *box;
-    const struct move_setting *setting;
+    struct move_setting setting;
     const struct buffers *buffers;
-    struct course course;
+    bool upwards;
     char *heap; /* A buffer for each thread, or NULL. */
     size_t capacity;
 };
 
-/* What one thread has. Parts that follow each other are mostly alike, so it keeps the last plan. */
-struct traveller {
-    struct box box; /* The current part. */
-    struct move_setting setting;
-    const struct buffers *buffers;
-    bool upwards;
-    bool has_units; /* Of more than one element. */
-    bool by_rows;   /* A plain loop beats the engine and the buffer. */
-    char *buffer;
-    size_t capacity;
-    struct {
-        size_t bytes;
-        ptrdiff_t scale_start;
-        bool buffered;
-    } planned;
+/* Parts that follow each other are mostly alike, so the last plan is kept. */
+struct kept_plan {
+    size_t bytes;
+    bool buffered;
     struct move move;
 };
 
-/* Plans the current part as if it started at 0, into the destination or else densely. */
-OUT_OF_LINE static void plan_part(struct traveller *t, bool buffered)
-{
-    struct box box;
-    copy_box(&box, &t->box);
-    box.dst_start = 0;
-    box.src_start = source_origin(&box);
-    size_t stride = t->setting.element.dst_bytes;
-    for (size_t r = 0; buffered && r < box.rank; stride *= box.axes[r++].extent)
-        box.axes[r].dst = (ptrdiff_t)stride;
-    box_merge_axes(&box);
-    mdli_plan_move(&t->move, &box, &t->setting);
-}
+/* What one thread has. */
+struct traveller {
+    const struct journey *journey;
+    struct box box; /* The current part. */
+    char *buffer;
+    struct kept_plan *kept; /* NULL for a conversion, which needs the room on the stack. */
+};
 
-static void move_part(struct traveller *t, bool buffered)
+/* Moves the current part to its place, or else densely into the buffer. */
+static void move_part(struct traveller *t, size_t bytes, bool buffered)
 {
-    const struct box *box = &t->box;
-    const struct array array = array_of(box, t->setting.element.dst_bytes, t->buffers->dst);
-    if (t->planned.bytes != array.bytes || t->planned.scale_start != box->scale_start ||
-        t->planned.buffered != buffered)
-        plan_part(t, buffered);
-    t->planned.bytes = array.bytes;
-    t->planned.scale_start = box->scale_start;
-    t->planned.buffered = buffered;
-    const struct buffers part = {.dst = buffered ? t->buffer : array.first,
-                                 .src = t->buffers->src + (box->src_start - source_origin(box)),
-                                 .src_end = t->buffers->src_end};
-    mdli_run_move(&t->move, &part, 0, 1);
-    if (buffered)
-        mdli_transfer(&array, 0, array.bytes, t->buffer, STORE);
-}
-
-static void move_row(const struct box *box, size_t element_bytes, const struct buffers *buffers,
-                     bool upwards)
-{
-    struct axis axis = box->rank > 0 ? box->axes[0] : (struct axis){.extent = 1};
-    const ptrdiff_t first = upwards ? 0 : (ptrdiff_t)axis.extent - 1;
-    char *dst = buffers->dst + box->dst_start + first * axis.dst;
-    const char *src = buffers->src + box->src_start + first * axis.src;
-    axis.dst = upwards ? axis.dst : -axis.dst;
-    axis.src = upwards ? axis.src : -axis.src;
-    mdli_move_in_order(dst, src, &axis, element_bytes);
+    const struct journey *journey = t->journey;
+    struct box *box = &t->box;
+    const ptrdiff_t dst_start = box->dst_start, src_start = box->src_start;
+    box->dst_start = 0;
+    box->src_start = source_origin(box);
+    const struct buffers ends = {.dst = buffered ? t->buffer : journey->buffers->dst + dst_start,
+                                 .src = journey->buffers->src + (src_start - box->src_start),
+                                 .src_end = journey->buffers->src_end};
+    size_t stride = journey->setting.element.dst_bytes;
+    for (size_t r = 0; buffered && r < box->rank; stride *= box->axes[r++].extent)
+        box->axes[r].dst = (ptrdiff_t)stride;
+    struct kept_plan *kept = t->kept;
+    if (kept && (kept->bytes != bytes || kept->buffered != buffered)) {
+        mdli_plan_move(&kept->move, box, &journey->setting);
+        kept->bytes = bytes;
+        kept->buffered = buffered;
+    }
+    if (kept)
+        mdli_run_move(&kept->move, &ends, 0, 1);
+    else
+        mdli_move_box(box, &journey->setting, &ends);
+    for (size_t r = 0; r < box->rank; r++)
+        box->axes[r].dst = journey->box->axes[r].dst;
+    box->dst_start = dst_start;
+    box->src_start = src_start;
 }
 
 /* Whether the current part was simple enough to move. */
 OUT_OF_LINE static bool moved_whole(struct traveller *t)
 {
-    const struct box *box = &t->box;
-    const struct conversion *element = &t->setting.element;
-    const bool fits = box_elements(box) * element->dst_bytes <= t->capacity;
-    if (box->rank <= 1 && !t->has_units && !element->converts &&
-        (t->by_rows || fits || box->rank == 0)) {
-        move_row(box, element->dst_bytes, t->buffers, t->upwards);
-        return true;
-    }
-    const bool apart = spans_are_apart(spans_of(box, element, t->buffers));
-    if (t->by_rows || !(apart || fits))
+    const struct journey *journey = t->journey;
+    const struct conversion *element = &journey->setting.element;
+    const struct array array = array_of(&t->box, element->dst_bytes, journey->buffers->dst);
+    const bool apart = spans_are_apart(spans_of(&t->box, element, journey->buffers));
+    if (!apart && array.bytes > journey->capacity)
         return false;
-    move_part(t, !apart);
+    move_part(t, array.bytes, !apart);
+    if (!apart)
+        mdli_transfer(&array, 0, array.bytes, t->buffer, STORE);
     return true;
 }
 
@@ -143,53 +122,22 @@ static void move_items(struct traveller *t, size_t first, size_t count)
     if (!moved_whole(t)) {
         const size_t all = box->axes[box->rank - 1].extent;
         const size_t half = (size_t)1 << (log2_up(all) - 1);
-        move_items(t, t->upwards ? 0 : all - half, half);
-        move_items(t, t->upwards ? half : 0, all - half);
+        move_items(t, t->journey->upwards ? 0 : all - half, half);
+        move_items(t, t->journey->upwards ? half : 0, all - half);
     }
     box->rank += count == 1;
     slice_axis(box, outer, -(ptrdiff_t)first, extent);
 }
 
-/* Makes the innermost axis part of the element, if both sides have it without gaps. */
-static void fold_run(struct box *box, struct conversion *element)
+static void travel_share(const struct journey *journey, struct kept_plan *kept, size_t part,
+                         size_t parts)
 {
-    if (element->converts || box->rank == 0 || box->axes[0].dst != box->axes[0].src ||
-        (size_t)box->axes[0].dst != element->dst_bytes)
-        return;
-    element->src_bytes = element->dst_bytes *= box->axes[0].extent;
-    memmove(box->axes, box->axes + 1, --box->rank * sizeof box->axes[0]);
-}
-
-/* The engine is faster only if it can fill vectors, or if rows are short. */
-static bool suits_plain_loop(const struct box *box, const struct conversion *element)
-{
-    enum { LONG_ROW = 16, LARGE_ELEMENT = 8 };
-    const struct axis *row = box->axes;
-    if (element->converts || box->rank == 0)
-        return !element->converts;
-    if (box->rank > 1 && (row->extent < LONG_ROW || magnitude(row->src) > magnitude(row[1].src)))
-        return false;
-    return (size_t)row->dst > element->dst_bytes || element->dst_bytes >= LARGE_ELEMENT;
-}
-
-static void travel_share(void *context, size_t part, size_t parts)
-{
-    const struct journey *journey = context;
     _Alignas(LINE_BYTES) char stack[STACK_BUFFER_BYTES];
     struct traveller t;
-    copy_box(&t.box, journey->box);
-    t.setting = *journey->setting;
-    t.setting.threads = parts;
-    t.setting.cached = true; /* The destination has just been read. */
-    t.setting.reused = t.setting.traffic > t.setting.tuning->l2_bytes;
-    t.buffers = journey->buffers;
-    t.upwards = journey->course.upwards;
-    t.has_units = journey->course.unit_rank > 0;
+    t.journey = journey;
     t.buffer = journey->heap ? journey->heap + part * journey->capacity : stack;
-    t.capacity = journey->capacity;
-    t.planned.bytes = 0;
-    fold_run(&t.box, &t.setting.element);
-    t.by_rows = !t.has_units && suits_plain_loop(&t.box, &t.setting.element);
+    t.kept = kept;
+    copy_box(&t.box, journey->box);
     if (t.box.rank == 0) {
         moved_whole(&t);
         return;
@@ -199,29 +147,82 @@ static void travel_share(void *context, size_t part, size_t parts)
     move_items(&t, first, (size_t)share_start(extent, part + 1, parts) - first);
 }
 
+static void convert_share(void *journey, size_t part, size_t parts)
+{
+    travel_share(journey, NULL, part, parts);
+}
+
+static void move_share(void *journey, size_t part, size_t parts)
+{
+    struct kept_plan kept;
+    kept.bytes = 0;
+    travel_share(journey, &kept, part, parts);
+}
+
+void mdli_travel_by_rows(const struct box *box, size_t element_bytes, const struct buffers *buffers,
+                         bool upwards)
+{
+    const size_t folded = fold_run(box, &element_bytes);
+    const size_t rank = box->rank - MIN(folded + 1, box->rank);
+    struct axis row = folded < box->rank ? box->axes[folded] : (struct axis){.extent = 1};
+    char *dst = buffers->dst + box->dst_start;
+    const char *src = buffers->src + box->src_start;
+    for (size_t r = folded; !upwards && r < box->rank; r++) {
+        dst += box->axes[r].dst * (ptrdiff_t)(box->axes[r].extent - 1);
+        src += box->axes[r].src * (ptrdiff_t)(box->axes[r].extent - 1);
+    }
+    const ptrdiff_t sign = upwards ? 1 : -1;
+    row.dst *= sign;
+    row.src *= sign;
+    struct odometer at;
+    start_odometer(&at, rank);
+    do
+        mdli_move_in_order(dst + sign * at.dst, src + sign * at.src, &row, element_bytes);
+    while (turn_odometer(&at, rank, box->axes + (box->rank - rank)));
+}
+
+/* The engine is faster only if it can fill vectors, or if rows are short or far apart. */
+static bool suits_rows(const struct box *box, size_t element_bytes)
+{
+    enum { LARGE_ELEMENT = 8, LONG_ROW = 16, WORTH_A_PLAN = 1024 };
+    const struct axis *row = box->axes + fold_run(box, &element_bytes);
+    const size_t rank = (size_t)(box->axes + box->rank - row);
+    if (rank == 0 || element_bytes >= LINE_BYTES || (rank == 1 && row->extent < WORTH_A_PLAN))
+        return true;
+    if (rank > 1 && (row->extent < LONG_ROW || magnitude(row->src) > magnitude(row[1].src)))
+        return false;
+    return (size_t)row->dst > element_bytes || element_bytes >= LARGE_ELEMENT;
+}
+
 mdl_status mdli_travel(const struct box *box, const struct move_setting *setting,
                        const struct buffers *buffers, struct course course)
 {
+    const struct conversion *element = &setting->element;
+    if (course.unit_rank == 0 && !element->converts && suits_rows(box, element->dst_bytes)) {
+        mdli_travel_by_rows(box, element->dst_bytes, buffers, course.upwards);
+        return MDL_OK;
+    }
     struct journey journey = {.box = box,
-                              .setting = setting,
+                              .setting = *setting,
                               .buffers = buffers,
-                              .course = course,
+                              .upwards = course.upwards,
                               .capacity = MAX(course.unit_bytes, STACK_BUFFER_BYTES)};
     const bool uses_heap = course.unit_bytes > STACK_BUFFER_BYTES;
-    size_t parts = 1;
-    if (setting->threads > 1 && course.upwards && course.downwards &&
-        course.unit_rank < box->rank) {
-        const size_t bytes = box_elements(box) * setting->element.dst_bytes;
-        const size_t buffers_allowed = scratch_budget(setting->tuning, bytes) / journey.capacity;
-        parts = MIN(setting->threads, box->axes[box->rank - 1].extent);
-        parts = mdli_useful_threads(setting->tuning, 2 * (uint64_t)bytes,
-                                    uses_heap ? MIN(parts, buffers_allowed) : parts);
-    }
+    const size_t bytes = box_elements(box) * element->dst_bytes;
+    size_t parts = course.upwards && course.downwards && course.unit_rank < box->rank
+                       ? MIN(setting->threads, box->axes[box->rank - 1].extent)
+                       : 1;
+    if (uses_heap)
+        parts = MIN(parts, scratch_budget(setting->tuning, bytes) / journey.capacity);
+    parts = mdli_useful_threads(setting->tuning, 2 * (uint64_t)bytes, parts);
+    journey.setting.threads = parts;
+    journey.setting.cached = true; /* The destination has just been read. */
+    journey.setting.reused = !element->converts && bytes > setting->tuning->l2_bytes;
     if (uses_heap) {
         journey.heap = malloc(parts * journey.capacity);
         REQUIRE(journey.heap, MDL_ERROR_OUT_OF_MEMORY);
     }
-    mdli_run_parts(travel_share, &journey, parts);
+    mdli_run_parts(element->converts ? convert_share : move_share, &journey, parts);
     free(journey.heap);
     return MDL_OK;
 }

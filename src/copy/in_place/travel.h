@@ -17,6 +17,10 @@ struct course {
 struct course mdli_find_course(const struct box *box, const struct conversion *element,
                                const struct buffers *buffers);
 
+/* A plain loop, for a direction that is safe for single elements. It does not convert. */
+void mdli_travel_by_rows(const struct box *box, size_t element_bytes, const struct buffers *buffers,
+                         bool upwards);
+
 /* It allocates, and so can fail, only for a unit of more than STACK_BUFFER_BYTES. */
 mdl_status mdli_travel(const struct box *box, const struct move_setting *setting,
                        const struct buffers *buffers, struct course course);
