@@ -4,37 +4,48 @@
 
 #include "base/compiler.h"
 
-enum { WIDEST_WORD = 16, GROUP = 8, ELEMENTS_AHEAD = 256 };
+enum { WIDEST_WORD = 16, GROUP = 4, ELEMENTS_AHEAD = 256 };
 
-/* An element of one to two words is its first word and its last. */
-SPECIALISED void move_element(char *dst, const char *src, size_t word, size_t last)
+/* An element of one to two words is its first word and its last. A group is read before it is
+ * written, which is always safe and lets the CPU store an element in every cycle. */
+SPECIALISED void move_group(char *dst, const char *src, struct axis axis, size_t count, size_t word,
+                            size_t last)
 {
-    char head[WIDEST_WORD];
-    char tail[WIDEST_WORD];
-    memcpy(head, src, word);
-    memcpy(tail, src + last, word);
-    memcpy(dst, head, word);
-    if (last > 0)
-        memcpy(dst + last, tail, word);
+    char heads[GROUP][WIDEST_WORD];
+    char tails[GROUP][WIDEST_WORD];
+    EACH (k, count) {
+        if (k == 2) {
+            src += 2 * axis.src;
+            OPAQUE(src);
+        }
+        memcpy(heads[k], src + (k % 2 ? axis.src : 0), word);
+        memcpy(tails[k], src + (k % 2 ? axis.src : 0) + last, word);
+    }
+    EACH (k, count) {
+        if (k == 2) {
+            dst += 2 * axis.dst;
+            OPAQUE(dst);
+        }
+        memcpy(dst + (k % 2 ? axis.dst : 0), heads[k], word);
+        if (last > 0)
+            memcpy(dst + (k % 2 ? axis.dst : 0) + last, tails[k], word);
+    }
 }
 
 SPECIALISED void move_words(char *dst, const char *src, struct axis axis, size_t word, size_t last)
 {
-    const uintptr_t ahead = (uintptr_t)axis.src * ELEMENTS_AHEAD;
+    /* Prefetching only some of the lines would confuse the hardware. */
+    const bool fetches = magnitude(axis.src) <= LINE_BYTES / GROUP;
+    const uintptr_t ahead = fetches ? (uintptr_t)axis.src * ELEMENTS_AHEAD : 0;
     size_t left = axis.extent;
-    for (; left > GROUP; left -= GROUP) {
+    for (; left > GROUP; left -= GROUP, dst += GROUP * axis.dst, src += GROUP * axis.src) {
+        OPAQUE(dst);
+        OPAQUE(src);
         fetch_to_l2((uintptr_t)src + ahead);
-        EACH (pair, GROUP / 2) {
-            move_element(dst, src, word, last);
-            move_element(dst + axis.dst, src + axis.src, word, last);
-            dst += 2 * axis.dst;
-            src += 2 * axis.src;
-            OPAQUE(dst);
-            OPAQUE(src);
-        }
+        move_group(dst, src, axis, GROUP, word, last);
     }
     for (ptrdiff_t k = 0; k < (ptrdiff_t)left; k++)
-        move_element(dst + k * axis.dst, src + k * axis.src, word, last);
+        move_group(dst + k * axis.dst, src + k * axis.src, axis, 1, word, last);
 }
 
 SPECIALISED bool moved_as_words(char *dst, const char *src, const struct axis *axis, size_t bytes,

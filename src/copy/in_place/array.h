@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-#include "move/box.h"
-#include "move/setting.h"
+#include "move/move.h"
 
 enum { SHORTEST_FAST_RUN = 4 * LINE_BYTES }; /* Shorter ones are slow to fetch from memory. */
 
@@ -37,14 +36,6 @@ static inline struct spans spans_of(const struct box *box, const struct conversi
 static inline bool spans_are_apart(struct spans spans)
 {
     return spans.dst.high <= spans.src.low || spans.src.high <= spans.dst.low;
-}
-
-static inline size_t box_elements(const struct box *box)
-{
-    size_t elements = 1;
-    for (size_t r = 0; r < box->rank; r++)
-        elements *= box->axes[r].extent;
-    return elements;
 }
 
 /* 1 if the innermost axis has no gaps on either side, and then the element grows to take it in. */
@@ -112,7 +103,7 @@ struct array {
 static inline struct array array_of(const struct box *box, size_t element_bytes, char *dst)
 {
     struct array array = {.first = dst + box->dst_start,
-                          .bytes = box_elements(box) * element_bytes,
+                          .bytes = elements_of(box) * element_bytes,
                           .run = element_bytes,
                           .rank = box->rank,
                           .axes = box->axes};

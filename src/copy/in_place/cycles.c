@@ -122,7 +122,7 @@ size_t mdli_follow_cycles(struct box *box, const struct rows_with_holes *rows,
     if (c.first_axis == box->rank)
         return 0;
     c.run = c.first_axis ? box->axes[0].extent : 1;
-    c.slots = box_elements(box) / c.run;
+    c.slots = elements_of(box) / c.run;
     c.length = place_of(rows, c.run - 1) - place_of(rows, 0) + 1;
     const size_t parts = threads_for_runs(c.run, setting->threads);
     const size_t budget = scratch_budget(setting->tuning, rows->array->bytes);

@@ -152,7 +152,7 @@ OUT_OF_LINE static mdl_status move_with_scratch(const struct box *box,
     const struct tuning *tuning = setting->tuning;
     const struct exposure exposure = mdli_find_exposure(box, &setting->element, buffers);
     if (MIN(course.unit_bytes, exposure.bytes) > MIN(tuning->l2_bytes, tuning->scratch_floor) / 4) {
-        const uint64_t traffic = 2 * (uint64_t)box_elements(box) * setting->element.dst_bytes;
+        const uint64_t traffic = 2 * (uint64_t)elements_of(box) * setting->element.dst_bytes;
         const struct overlap o = {
             .box = box,
             .setting = setting,

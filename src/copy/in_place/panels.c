@@ -21,7 +21,6 @@
 #include "copy/in_place/cycles.h"
 #include "copy/in_place/temporary.h"
 #include "copy/threads.h"
-#include "move/move.h"
 
 enum side { SOURCE, DESTINATION };
 

@@ -32,7 +32,7 @@ static bool find_squares(struct squares *squares, const struct box *box,
     const uint64_t reach =
         MAX(magnitude(of_dst->src) * of_dst->extent, (uint64_t)of_src->dst * of_src->extent);
     return (squares->go_first || of_src->src > 0) && squares->side * width >= SHORTEST_FAST_RUN &&
-           reach > scratch_budget(tuning, box_elements(box));
+           reach > scratch_budget(tuning, elements_of(box));
 }
 
 static ptrdiff_t stride_on_side(const struct axis *axis, const struct squares *squares)

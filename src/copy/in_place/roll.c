@@ -85,7 +85,7 @@ static size_t axis_to_cut(const struct roll *roll)
 /* Halves the outer axes until what is left fits the buffer, and inner ones until one item does. */
 static void roll_parts(struct roll *roll)
 {
-    const size_t bytes = box_elements(&roll->box);
+    const size_t bytes = elements_of(&roll->box);
     const size_t item_bytes = bytes / roll->box.axes[roll->axis].extent;
     const size_t cut = axis_to_cut(roll);
     if ((cut > roll->axis ? bytes : item_bytes) <= roll->capacity) {

@@ -102,7 +102,7 @@ bool mdli_permute_by_swaps(const struct box *box, const struct move_setting *set
         if (axis->src != axis->dst && !(mirrors && axis->src == -axis->dst))
             return false;
     if (runs) {
-        const uint64_t traffic = 2 * (uint64_t)box_elements(box) * setting->element.dst_bytes;
+        const uint64_t traffic = 2 * (uint64_t)elements_of(box) * setting->element.dst_bytes;
         mdli_run_parts(swap_share, &s, mdli_useful_threads(s.tuning, traffic, setting->threads));
     }
     return true;

@@ -5,7 +5,6 @@
 
 #include "base/status.h"
 #include "copy/threads.h"
-#include "move/move.h"
 
 /* Elements wait in the smaller of their two types. */
 static bool converts_first(const struct conversion *element)

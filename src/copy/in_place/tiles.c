@@ -9,7 +9,6 @@
 
 #include "base/compiler.h"
 #include "copy/threads.h"
-#include "move/move.h"
 
 struct mosaic {
     const struct box *box;
@@ -242,7 +241,7 @@ size_t mdli_permute_tiles(const struct box *box, const struct move_setting *sett
                           char *scratch)
 {
     struct mosaic t = {.box = box, .setting = *setting, .array = {.dst = first, .src = first}};
-    const size_t budget = scratch_budget(setting->tuning, box_elements(box));
+    const size_t budget = scratch_budget(setting->tuning, elements_of(box));
     if (!find_partners(&t) || !choose_pieces(&t, budget / 2))
         return 0;
     t.swapped_axis = find_swapped_axis(&t);

@@ -11,7 +11,6 @@
 #include "base/compiler.h"
 #include "base/status.h"
 #include "copy/threads.h"
-#include "move/move.h"
 
 struct course mdli_find_course(const struct box *box, const struct conversion *element,
                                const struct buffers *buffers)
@@ -46,6 +45,7 @@ struct journey {
     const struct box *box;
     struct move_setting setting;
     const struct buffers *buffers;
+    struct converter converter;
     bool upwards;
     char *heap; /* A buffer for each thread, or NULL. */
     size_t capacity;
@@ -63,7 +63,7 @@ struct traveller {
     const struct journey *journey;
     struct box box; /* The current part. */
     char *buffer;
-    struct kept_plan *kept; /* NULL for a conversion, which needs the room on the stack. */
+    struct kept_plan *kept; /* NULL for a conversion, which needs that room on the stack. */
 };
 
 /* Moves the current part to its place, or else densely into the buffer. */
@@ -89,7 +89,7 @@ static void move_part(struct traveller *t, size_t bytes, bool buffered)
     if (kept)
         mdli_run_move(&kept->move, &ends, 0, 1);
     else
-        mdli_move_box(box, &journey->setting, &ends);
+        mdli_convert_in_order(&journey->converter, box, &ends);
     for (size_t r = 0; r < box->rank; r++)
         box->axes[r].dst = journey->box->axes[r].dst;
     box->dst_start = dst_start;
@@ -184,10 +184,11 @@ void mdli_travel_by_rows(const struct box *box, size_t element_bytes, const stru
 /* The engine is faster only if it can fill vectors, or if rows are short or far apart. */
 static bool suits_rows(const struct box *box, size_t element_bytes)
 {
-    enum { LARGE_ELEMENT = 8, LONG_ROW = 16, WORTH_A_PLAN = 1024 };
+    enum { LARGE_ELEMENT = 8, LONG_ROW = 16, WORTH_A_PLAN = 2048 };
     const struct axis *row = box->axes + fold_run(box, &element_bytes);
     const size_t rank = (size_t)(box->axes + box->rank - row);
-    if (rank == 0 || element_bytes >= LINE_BYTES || (rank == 1 && row->extent < WORTH_A_PLAN))
+    if (rank == 0 || element_bytes >= LINE_BYTES ||
+        (rank == 1 && row->extent < WORTH_A_PLAN * element_bytes))
         return true;
     if (rank > 1 && (row->extent < LONG_ROW || magnitude(row->src) > magnitude(row[1].src)))
         return false;
@@ -208,7 +209,7 @@ mdl_status mdli_travel(const struct box *box, const struct move_setting *setting
                               .upwards = course.upwards,
                               .capacity = MAX(course.unit_bytes, STACK_BUFFER_BYTES)};
     const bool uses_heap = course.unit_bytes > STACK_BUFFER_BYTES;
-    const size_t bytes = box_elements(box) * element->dst_bytes;
+    const size_t bytes = elements_of(box) * element->dst_bytes;
     size_t parts = course.upwards && course.downwards && course.unit_rank < box->rank
                        ? MIN(setting->threads, box->axes[box->rank - 1].extent)
                        : 1;
@@ -217,12 +218,13 @@ mdl_status mdli_travel(const struct box *box, const struct move_setting *setting
     parts = mdli_useful_threads(setting->tuning, 2 * (uint64_t)bytes, parts);
     journey.setting.threads = parts;
     journey.setting.cached = true; /* The destination has just been read. */
-    journey.setting.reused = !element->converts && bytes > setting->tuning->l2_bytes;
+    journey.setting.reused = bytes > setting->tuning->l2_bytes;
+    journey.setting.element.converts = plan_conversion(&journey.converter, setting);
     if (uses_heap) {
         journey.heap = malloc(parts * journey.capacity);
         REQUIRE(journey.heap, MDL_ERROR_OUT_OF_MEMORY);
     }
-    mdli_run_parts(element->converts ? convert_share : move_share, &journey, parts);
+    mdli_run_parts(journey.setting.element.converts ? convert_share : move_share, &journey, parts);
     free(journey.heap);
     return MDL_OK;
 }
