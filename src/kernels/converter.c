@@ -140,13 +140,16 @@ static inline const char *padded(char *block, size_t block_bytes, const char *it
 void mdli_convert_few(const struct converter *converter, char *dst, const char *src, size_t count,
                       const struct step_options *given)
 {
+    /* Only a block of complex numbers needs more than half a buffer, and by then it is scaled. */
     enum { BLOCK_BYTES = MAX_VECTOR_BYTES * sizeof(double) };
-    _Alignas(LINE_BYTES) char buffers[2][2 * BLOCK_BYTES], factors[2][BLOCK_BYTES];
+    _Alignas(LINE_BYTES) char buffers[2][2 * BLOCK_BYTES];
     const size_t block = converter->block, width = converter->factor_bytes;
     struct step_options options = *given;
     if (given->factors == LISTED_PAIRS) {
-        options.scales = padded(factors[0], block * width, given->scales, count * width);
-        options.biases = padded(factors[1], block * width, given->biases, count * width);
+        options.scales =
+            padded(buffers[0] + BLOCK_BYTES, block * width, given->scales, count * width);
+        options.biases =
+            padded(buffers[1] + BLOCK_BYTES, block * width, given->biases, count * width);
     }
     const char *numbers =
         padded(buffers[1], block * converter->src_bytes, src, count * converter->src_bytes);

@@ -36,6 +36,36 @@ static inline size_t elements_of(const struct box *box)
     return elements;
 }
 
+/* Walk a box's axes from number `first` on, but for one, which may be past the last. */
+struct odometers {
+    ptrdiff_t dst, src, scale; /* With the box's starts. */
+    size_t first, skipped;
+    struct odometer below, above;
+};
+
+static inline void start_odometers(struct odometers *at, const struct box *box, size_t first,
+                                   size_t skipped)
+{
+    at->dst = box->dst_start;
+    at->src = box->src_start;
+    at->scale = box->scale_start;
+    at->first = first;
+    at->skipped = skipped;
+    start_odometer(&at->below, skipped);
+    start_odometer(&at->above, box->rank);
+}
+
+static inline bool turn_odometers(struct odometers *at, const struct box *box)
+{
+    const size_t next = MIN(at->skipped + 1, box->rank);
+    const bool more = turn_odometer(&at->below, at->skipped - at->first, box->axes + at->first) ||
+                      turn_odometer(&at->above, box->rank - next, box->axes + next);
+    at->dst = box->dst_start + at->below.dst + at->above.dst;
+    at->src = box->src_start + at->below.src + at->above.src;
+    at->scale = box->scale_start + at->below.scale + at->above.scale;
+    return more;
+}
+
 /* False if the box is better left to mdli_convert_box(). */
 bool mdli_plan_converting_tiles(struct tiling *tiling, const struct converter *converter,
                                 const struct box *box, const struct move_setting *setting);

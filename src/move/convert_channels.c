@@ -9,7 +9,8 @@
 enum { SEGMENT_LANES = SEGMENT / sizeof(float) };
 
 struct picker {
-    struct scaler scaler;
+    const struct converter *converter;
+    struct step_options options;
     struct axis pixels;
     const char *src_end;
     bool streams;
@@ -47,7 +48,7 @@ static inline size_t next_length(const struct converter *converter, size_t left,
 static void pick_channel(struct picker *p, char *dst, const char *src, size_t count,
                          ptrdiff_t position)
 {
-    const struct converter *c = p->scaler.converter;
+    const struct converter *c = p->converter;
     if ((ptrdiff_t)(count - SEGMENT_LANES) * p->pixels.src + SEGMENT > p->src_end - src) {
         /* The last load would pass the source's end. */
         const size_t safe = count < 2 * c->block ? 0 : count - c->block;
@@ -60,12 +61,12 @@ static void pick_channel(struct picker *p, char *dst, const char *src, size_t co
         mdli_convert_rows(c, dst, src, &rest, (struct row_scales){.start = position});
         count = safe;
     }
-    mdli_scale_evenly(&p->scaler, position);
+    mdli_scale_evenly(&p->options, c, position);
     for (size_t length; count > 0; count -= length) {
         _Alignas(LINE_BYTES) char converted[STREAMED_BYTES + 2 * MAX_VECTOR_BYTES];
         const size_t most = (STREAMED_BYTES - (uintptr_t)dst % LINE_BYTES) >> c->dst_log;
         length = p->streams ? next_length(c, count, most) : count;
-        c->pick(p->streams ? converted : dst, src, length, &p->scaler.options);
+        c->pick(p->streams ? converted : dst, src, length, &p->options);
         if (p->streams)
             c->tier->stream(
                 &p->stream,
@@ -79,12 +80,10 @@ void mdli_convert_channels(const struct converter *converter, const struct box *
                            const struct move_setting *setting, const struct buffers *buffers)
 {
     const struct axis pixels = box->axes[0];
-    struct axis channels = {.extent = 1}, outer[MDL_MAX_RANK];
-    size_t rank = 0;
-    for (size_t r = 1; r < box->rank; r++)
-        *(channels.extent == 1 && magnitude(box->axes[r].src) < (uint64_t)pixels.src
-              ? &channels
-              : &outer[rank++]) = box->axes[r];
+    size_t r = 1;
+    while (r < box->rank && magnitude(box->axes[r].src) >= (uint64_t)pixels.src)
+        r++;
+    const struct axis channels = r < box->rank ? box->axes[r] : (struct axis){.extent = 1};
 
     struct picker p;
     p.pixels = pixels;
@@ -92,26 +91,26 @@ void mdli_convert_channels(const struct converter *converter, const struct box *
     p.streams = should_stream(setting) && pixels.extent << converter->dst_log >= STREAMED_BYTES;
     start_stream(&p.stream);
     p.stream.ahead = NULL;
-    p.scaler.converter = converter;
-    p.scaler.options = (struct step_options){.dst_ahead = p.streams ? 0 : DST_LEAD,
-                                             .src_ahead = SRC_LEAD,
-                                             .src_step = (size_t)pixels.src};
-    list_picks(p.scaler.options.picks, &setting->element, (size_t)pixels.src);
+    p.converter = converter;
+    p.options = (struct step_options){.dst_ahead = p.streams ? 0 : DST_LEAD,
+                                      .src_ahead = SRC_LEAD,
+                                      .src_step = (size_t)pixels.src};
+    list_picks(p.options.picks, &setting->element, (size_t)pixels.src);
 
     const size_t stretch = setting->tuning->l1_bytes / 2 / SEGMENT_LANES;
-    struct odometer at;
-    start_odometer(&at, rank);
+    struct odometers at;
+    start_odometers(&at, box, 1, r);
     do {
         for (size_t done = 0, length; done < pixels.extent; done += length) {
             length = next_length(converter, pixels.extent - done, stretch);
-            const ptrdiff_t to = box->dst_start + at.dst + (ptrdiff_t)done * pixels.dst;
-            const ptrdiff_t from = box->src_start + at.src + (ptrdiff_t)done * pixels.src;
+            const ptrdiff_t to = at.dst + (ptrdiff_t)done * pixels.dst;
+            const ptrdiff_t from = at.src + (ptrdiff_t)done * pixels.src;
             for (ptrdiff_t k = 0; k < (ptrdiff_t)channels.extent; k++)
                 pick_channel(&p, buffers->dst + (to + k * channels.dst),
                              buffers->src + (from + k * channels.src), length,
-                             box->scale_start + at.scale + k * channels.scale);
+                             at.scale + k * channels.scale);
         }
-    } while (turn_odometer(&at, rank, outer));
+    } while (turn_odometers(&at, box));
     if (p.streams)
         converter->tier->end_stream(&p.stream);
 }

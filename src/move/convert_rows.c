@@ -2,7 +2,7 @@
  * a batch at a time: a piece of one long row, or several short rows. */
 #include "move/convert.h"
 
-enum { BATCH_BYTES = 2048, BATCH_ROWS = 64 };
+enum { BATCH_BYTES = 1536, BATCH_ROWS = 32 };
 
 struct batch {
     struct scaler scaler;
@@ -86,7 +86,7 @@ void mdli_convert_rows(const struct converter *converter, char *dst, const char 
                 const ptrdiff_t position = scales.start + (ptrdiff_t)done * scales.step +
                                            (scales.at ? scales.at[first + r] : 0);
                 if (even)
-                    mdli_scale_evenly(&batch.scaler, position);
+                    mdli_scale_evenly(&batch.scaler.options, converter, position);
                 else
                     mdli_list_scales(&batch.scaler, r * part.count, part.count, position,
                                      scales.step);
@@ -101,45 +101,41 @@ void mdli_convert_rows(const struct converter *converter, char *dst, const char 
 void mdli_convert_box_by_rows(const struct converter *converter, const struct box *box,
                               const struct buffers *buffers)
 {
-    enum { SHORT_ROW = 8, MOST_ROWS = BATCH_ROWS };
-    struct box rest; /* Of the box, without the line. */
-    rest.dst_start = box->dst_start;
-    rest.src_start = box->src_start;
-    rest.scale_start = box->scale_start;
-    struct axis line = box->rank ? box->axes[0] : (struct axis){.extent = 1};
-    size_t inside = line.extent, most_rows = 1;
-    for (rest.rank = 0; rest.rank + 1 < box->rank; rest.rank++) {
-        const struct axis next = box->axes[rest.rank + 1];
-        const bool is_better = inside < SHORT_ROW && next.extent > line.extent;
-        rest.axes[rest.rank] = is_better ? line : next;
-        line = is_better ? next : line;
-        most_rows = is_better ? inside : most_rows;
-        inside *= next.extent;
+    enum { SHORT_ROW = 8 };
+    size_t chosen = 0, most_rows = 1;
+    for (size_t r = 1, inside = 1; r < box->rank && (inside *= box->axes[r - 1].extent) < SHORT_ROW;
+         r++) {
+        if (box->axes[r].extent > box->axes[chosen].extent) {
+            chosen = r;
+            most_rows = inside;
+        }
     }
-    if (line.src < 0 && (size_t)line.dst != (size_t)1 << converter->dst_log)
-        box_reverse_axis(&rest, &line); /* The source may then be dense. */
+    const struct axis line = box->rank ? box->axes[chosen] : (struct axis){.extent = 1};
     if (line.extent <= batch_elements(converter))
-        most_rows = MOST_ROWS;
-    ptrdiff_t dst_at[MOST_ROWS], src_at[MOST_ROWS], scale_at[MOST_ROWS];
+        most_rows = BATCH_ROWS;
+    /* Backwards, the source may be dense. */
+    const ptrdiff_t direction =
+        line.src < 0 && (size_t)line.dst != (size_t)1 << converter->dst_log ? -1 : 1;
+    const ptrdiff_t first = direction < 0 ? (ptrdiff_t)line.extent - 1 : 0;
+    ptrdiff_t dst_at[BATCH_ROWS], src_at[BATCH_ROWS], scale_at[BATCH_ROWS];
     struct rows rows = {.dst_at = dst_at,
                         .src_at = src_at,
                         .count = line.extent,
-                        .dst_step = line.dst,
-                        .src_step = line.src};
-    struct odometer row;
-    start_odometer(&row, rest.rank);
+                        .dst_step = direction * line.dst,
+                        .src_step = direction * line.src};
+    struct odometers row;
+    start_odometers(&row, box, 0, chosen);
     for (bool more = true; more;) {
-        bool varies = false;
+        struct row_scales scales = {.start = row.scale + first * line.scale,
+                                    .step = direction * line.scale};
+        const ptrdiff_t first_scale = row.scale;
         for (rows.rows = 0; more && rows.rows < most_rows; rows.rows++) {
-            dst_at[rows.rows] = row.dst;
-            src_at[rows.rows] = row.src;
-            scale_at[rows.rows] = row.scale;
-            varies |= row.scale != 0;
-            more = turn_odometer(&row, rest.rank, rest.axes);
+            dst_at[rows.rows] = row.dst + first * line.dst;
+            src_at[rows.rows] = row.src + first * line.src;
+            scale_at[rows.rows] = row.scale - first_scale;
+            scales.at = row.scale != first_scale ? scale_at : scales.at;
+            more = turn_odometers(&row, box);
         }
-        mdli_convert_rows(
-            converter, buffers->dst + rest.dst_start, buffers->src + rest.src_start, &rows,
-            (struct row_scales){
-                .start = rest.scale_start, .step = line.scale, .at = varies ? scale_at : NULL});
+        mdli_convert_rows(converter, buffers->dst, buffers->src, &rows, scales);
     }
 }

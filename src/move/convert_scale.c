@@ -20,16 +20,15 @@ static inline uint64_t as_lanes(double factor, size_t width)
     return bits;
 }
 
-void mdli_scale_evenly(struct scaler *scaler, ptrdiff_t position)
+void mdli_scale_evenly(struct step_options *options, const struct converter *converter,
+                       ptrdiff_t position)
 {
-    const struct converter *c = scaler->converter;
-    const double scale = c->scale ? c->scale[position] : no_scale;
-    const double bias = c->bias ? c->bias[position] : no_bias;
-    scaler->options.factors =
-        fabs(scale) <= FLT_MAX && fabs(bias) <= FLT_MAX ? ONE_FINITE_PAIR : ONE_PAIR;
-    const size_t width = MAX(c->factor_bytes, sizeof(float));
-    scaler->options.scale = as_lanes(scale, width);
-    scaler->options.bias = as_lanes(bias, width);
+    const double scale = converter->scale ? converter->scale[position] : no_scale;
+    const double bias = converter->bias ? converter->bias[position] : no_bias;
+    options->factors = fabs(scale) <= FLT_MAX && fabs(bias) <= FLT_MAX ? ONE_FINITE_PAIR : ONE_PAIR;
+    const size_t width = MAX(converter->factor_bytes, sizeof(float));
+    options->scale = as_lanes(scale, width);
+    options->bias = as_lanes(bias, width);
 }
 
 SPECIALISED void list_factors(char *list, size_t width, size_t count, size_t pitch,
@@ -99,7 +98,7 @@ void mdli_start_runs(struct scaler *scaler, const struct converter *converter,
     scaler->first = scaler->count = 0;
     scaler->position = 0;
     if (converter->factor_bytes)
-        mdli_scale_evenly(scaler, box->scale_start);
+        mdli_scale_evenly(&scaler->options, scaler->converter, box->scale_start);
 }
 
 /* Lists `count` elements of the cycle from number `first` on. It holds each position for `hold`. */
@@ -141,7 +140,8 @@ size_t mdli_scale_run(struct scaler *scaler, const char *dst, size_t count, size
     const size_t stride = (size_t)axis->dst;
     const size_t hold = stride >> log;
     if (hold >= 2 * c->block || hold << log != stride) {
-        mdli_scale_evenly(scaler, position + (ptrdiff_t)(offset / stride) * axis->scale);
+        mdli_scale_evenly(&scaler->options, scaler->converter,
+                          position + (ptrdiff_t)(offset / stride) * axis->scale);
         return MIN(count, (stride - offset % stride) >> log);
     }
     const size_t phase = offset >> log, period = hold * axis->extent, room = most_listed(c);

@@ -30,7 +30,8 @@ static inline size_t most_listed(const struct converter *converter)
 }
 
 /* Gives all elements the scale and bias at one position. */
-void mdli_scale_evenly(struct scaler *scaler, ptrdiff_t position);
+void mdli_scale_evenly(struct step_options *options, const struct converter *converter,
+                       ptrdiff_t position);
 
 /* An imaginary part gets no bias, so then not even one element has a single pair. */
 static inline bool can_scale_evenly(const struct converter *converter)

@@ -20,13 +20,21 @@ OUT_OF_LINE static void move_by_tiles(const struct box *box, const struct move_s
     mdli_run_tiles(&tiling, buffers, 0, 1, NULL);
 }
 
-OUT_OF_LINE static void convert(const struct converter *converter, const struct box *box,
-                                const struct move_setting *setting, const struct buffers *buffers)
+OUT_OF_LINE static bool convert_by_tiles(const struct converter *converter, const struct box *box,
+                                         const struct move_setting *setting,
+                                         const struct buffers *buffers)
 {
     struct tiling tiling;
-    if (mdli_plan_converting_tiles(&tiling, converter, box, setting))
-        mdli_convert_tiles(converter, box, &tiling, buffers, 0, 1);
-    else
+    if (!mdli_plan_converting_tiles(&tiling, converter, box, setting))
+        return false;
+    mdli_convert_tiles(converter, box, &tiling, buffers, 0, 1);
+    return true;
+}
+
+static void convert(const struct converter *converter, const struct box *box,
+                    const struct move_setting *setting, const struct buffers *buffers)
+{
+    if (!convert_by_tiles(converter, box, setting, buffers))
         mdli_convert_box(converter, box, setting, buffers);
 }
 
