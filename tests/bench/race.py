@@ -142,6 +142,21 @@ def race_threads(library):
         yield Result(name, *(seconds["memcpy"] / seconds[k] for k in (2, 1)), "one thread")
 
 
+def report(library, race):
+    """Prints each result as it comes, and returns them all."""
+    print(f"On {library.isa}, with {len(os.sched_getaffinity(0))} core(s)")
+    print(f"{'':46}of memcpy  of the best peer")
+    results = []
+    for result in race:
+        results.append(result)
+        lead = result.ours / result.theirs
+        print(f"{result.name:46}{result.ours:9.2f}{lead:7.2f}  {result.peer}", flush=True)
+    ours = harness.geometric_mean(result.ours for result in results)
+    theirs = harness.geometric_mean(result.theirs for result in results)
+    print(f"{'geometric mean':46}{ours:9.2f}{ours / theirs:7.2f}")
+    return results
+
+
 def main():
     races = {"copies": race_copies, "batches": race_batches, "threads": race_threads}
     parser = argparse.ArgumentParser(description=__doc__)
@@ -153,16 +168,7 @@ def main():
         harness.pin_to_one_core()
     library = harness.Library(arguments.library)
 
-    print(f"On {library.isa}, with {len(os.sched_getaffinity(0))} core(s)")
-    print(f"{'':46}of memcpy  of the best peer")
-    results = []
-    for result in races[arguments.race](library):
-        results.append(result)
-        lead = result.ours / result.theirs
-        print(f"{result.name:46}{result.ours:9.2f}{lead:7.2f}  {result.peer}", flush=True)
-    ours = harness.geometric_mean(result.ours for result in results)
-    theirs = harness.geometric_mean(result.theirs for result in results)
-    print(f"{'geometric mean':46}{ours:9.2f}{ours / theirs:7.2f}")
+    results = report(library, races[arguments.race](library))
     if arguments.chart:
         arguments.chart.write_text(chart.svg(results))
 
