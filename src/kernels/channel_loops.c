@@ -93,18 +93,15 @@ SPECIALISED void split(const struct tile *given, size_t ways)
     }
 }
 
-/* One vector from each of `count` planes. */
-SPECIALISED void load_pixels(vec *pixels, const char *src, ptrdiff_t plane_step, size_t count,
-                             vec order, size_t ways)
+/* One vector from each of `count` planes. The last one stands in for those that are missing. */
+SPECIALISED void load_vectors(vec *vectors, const char *src, ptrdiff_t plane_step, size_t count,
+                              size_t ways)
 {
     EACH (k, ways) {
         src += k && (k <= ways / 2 || k < count) ? plane_step : 0;
         OPAQUE(src);
-        pixels[k] = vec_load(src);
+        vectors[k] = vec_load(src);
     }
-    vec_transpose_segments(pixels, ways);
-    EACH (k, ways)
-        pixels[k] = sort_segments(pixels[k], order, ways);
 }
 
 /* Segments are stored `step` apart, in ascending order. */
@@ -122,11 +119,38 @@ SPECIALISED void store_pixels(char *dst, const vec *pixels, size_t step, bool en
     }
 }
 
+/* Pixels that fill the segments exactly need no sorting, if the elements themselves are zipped. */
+SPECIALISED void join_exactly(struct tile tile, size_t ways, size_t width)
+{
+    const ptrdiff_t plane_step = tile.cell->plane_step;
+    const size_t plane_bytes = tile.columns * width;
+    for (size_t i = 0; i < tile.rows; i++) {
+        char *dst = tile.dst + tile.dst_at[i];
+        const char *src = tile.src + tile.src_at[i];
+        for (size_t at = 0; at < plane_bytes; at += VEC_BYTES) {
+            at = MIN(at, plane_bytes - VEC_BYTES);
+            vec pixels[SEGMENT];
+            load_vectors(pixels, src + at, plane_step, ways, ways);
+            vec_interleave(pixels, ways, width);
+            EACH (s, SEGMENTS)
+                EACH (k, ways / 2)
+                    vec_store_two_segments(dst + at * ways + (s * ways + 2 * k) * SEGMENT,
+                                           pixels[2 * k], pixels[2 * k + 1], s);
+        }
+    }
+}
+
 /* The tile's cells are the pixels. One that is longer than a segment takes two passes or more. */
-SPECIALISED void join(struct tile tile, size_t ways, bool fills_segments)
+SPECIALISED void join(struct tile tile, size_t ways)
 {
     const struct cell *cell = tile.cell;
     const size_t bytes = cell->bytes, planes = cell->windows, width = (size_t)cell->src_step;
+    EACH (log, (size_t)__builtin_ctzll(SEGMENT / ways) + 1) {
+        if (planes == ways && width == (size_t)1 << log) {
+            join_exactly(tile, ways, (size_t)1 << log);
+            return;
+        }
+    }
     const size_t block = SEGMENTS * ways * cell->per_step, step = cell->per_step * bytes;
     const size_t last_column = tile.columns - block, last_plane = planes - MIN(planes, ways);
     const ptrdiff_t plane_step = cell->plane_step;
@@ -136,19 +160,14 @@ SPECIALISED void join(struct tile tile, size_t ways, bool fills_segments)
         const char *src = tile.src + tile.src_at[i];
         for (size_t j = 0; j < tile.columns; j += block) {
             j = MIN(j, last_column);
-            vec pixels[SEGMENT];
-            if (fills_segments) {
-                load_pixels(pixels, src + j * width, plane_step, ways, order, ways);
-                EACH (s, SEGMENTS)
-                    EACH (k, ways / 2)
-                        vec_store_two_segments(dst + j * bytes + (s * ways + 2 * k) * SEGMENT,
-                                               pixels[2 * k], pixels[2 * k + 1], s);
-                continue;
-            }
             const bool ends_row = (last_column - j) * bytes + step < SEGMENT;
             for (size_t plane = 0;; plane = MIN(plane + ways, last_plane)) {
-                load_pixels(pixels, src + j * width + (ptrdiff_t)plane * plane_step, plane_step,
-                            planes, order, ways);
+                vec pixels[SEGMENT];
+                load_vectors(pixels, src + j * width + (ptrdiff_t)plane * plane_step, plane_step,
+                             planes, ways);
+                vec_transpose_segments(pixels, ways);
+                EACH (k, ways)
+                    pixels[k] = sort_segments(pixels[k], order, ways);
                 store_pixels(dst + j * bytes + plane * width, pixels, step, ends_row, ways);
                 if (plane == last_plane)
                     break;
@@ -164,10 +183,7 @@ SPECIALISED void join(struct tile tile, size_t ways, bool fills_segments)
     }                                                                                              \
     static void join_##ways(const struct tile *tile)                                               \
     {                                                                                              \
-        if (tile->cell->windows == (ways))                                                         \
-            join(*tile, ways, true);                                                               \
-        else                                                                                       \
-            join(*tile, ways, false);                                                              \
+        join(*tile, ways);                                                                         \
     }
 DEFINE_WAYS(2)
 DEFINE_WAYS(4)

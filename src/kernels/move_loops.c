@@ -2,8 +2,8 @@
 #include "base/arithmetic.h"
 #include "kernels/loops.h"
 
-/* From these sizes on, the C library's memcpy and memset make up for the cost of calling them. */
-enum { LONG_ELEMENT = 32 * VEC_BYTES, LONG_FILL = 32768 };
+/* From these sizes on, a call costs less than it gains. */
+enum { LONG_ELEMENT = 16 * VEC_BYTES, LONG_FILL = 32768 };
 
 enum fit { EXACT, UP_TO_TWICE, ANY_MORE };
 
@@ -16,11 +16,28 @@ SPECIALISED void move_chunk(char *dst, const char *src, size_t chunk)
         vec_store(dst + k * VEC_BYTES, vec_load(src + k * VEC_BYTES));
 }
 
+/* For these the C library uses a string instruction, which is several times slower on some CPUs
+ * unless both sides are aligned alike. */
+OUT_OF_LINE static void move_long_element(char *dst, const char *src, size_t bytes)
+{
+    enum { CHUNK = 2 * VEC_BYTES };
+    if (VEC_BYTES < 32 || ((uintptr_t)dst - (uintptr_t)src) % LINE_BYTES == 0) {
+        memcpy(dst, src, bytes);
+        return;
+    }
+    move_chunk(dst, src, VEC_BYTES);
+    for (size_t at = VEC_BYTES - (uintptr_t)dst % VEC_BYTES; at + CHUNK < bytes; at += CHUNK) {
+        OPAQUE(at);
+        move_chunk(dst + at, src + at, CHUNK);
+    }
+    move_chunk(dst + bytes - CHUNK, src + bytes - CHUNK, CHUNK);
+}
+
 /* Moves an element in chunks of a constant size; the last one overlaps the one before it. */
 SPECIALISED void move_element(char *dst, const char *src, size_t bytes, size_t chunk, enum fit fit)
 {
     if (fit == ANY_MORE && bytes >= LONG_ELEMENT) {
-        memcpy(dst, src, bytes);
+        move_long_element(dst, src, bytes);
         return;
     }
     for (size_t at = 0; fit == ANY_MORE && at + chunk < bytes; at += chunk) {
@@ -77,17 +94,25 @@ SPECIALISED vec repeated(const char *element, size_t bytes)
     return vec_of(word);
 }
 
+SPECIALISED bool is_one_byte(const char *element, size_t bytes)
+{
+    size_t same = 1;
+    while (same < bytes && element[same] == element[0])
+        same++;
+    return same == bytes;
+}
+
 SPECIALISED void fill_rows(char *dst, const char *src, struct rows rows, size_t bytes)
 {
     const size_t last = rows.count * bytes - VEC_BYTES;
     for (size_t r = 0; r < rows.rows; r++) {
         char *to = dst + rows.dst_at[r];
         const char *element = src + rows.src_at[r];
-        if (last >= LONG_FILL && memcmp(element, element + 1, bytes - 1) == 0) {
+        const vec elements = repeated(element, bytes);
+        if (last >= LONG_FILL && is_one_byte(element, bytes)) {
             memset(to, *element, last + VEC_BYTES);
             continue;
         }
-        const vec elements = repeated(element, bytes);
         vec_store(to, elements);
         for (size_t at = (VEC_BYTES - (uintptr_t)to % VEC_BYTES) / bytes * bytes; at < last;
              at += VEC_BYTES)

@@ -59,6 +59,7 @@ SPECIALISED void shuffle_step(const struct tile *tile, const struct program *pro
  * Only at the end of a row must it be exact. */
 SPECIALISED void shuffle(const struct tile *given, size_t vectors, size_t windows)
 {
+    enum { LONGEST_BURST = 8 * LINE_BYTES };
     const struct tile tile = *given;
     const struct cell *cell = tile.cell;
     struct program program = {.vectors = vectors,
@@ -79,7 +80,10 @@ SPECIALISED void shuffle(const struct tile *given, size_t vectors, size_t window
     const ptrdiff_t streamed = tile.streams && (vectors > 1 || windows <= MAX_WINDOWS / 2)
                                    ? (last_to + dst_step) / (2 * dst_step) * 2 * dst_step
                                    : 0;
+    size_t unpaid = 0;
     for (size_t i = 0; i < tile.rows; i++) {
+        if (tile.ahead && last_to < LONGEST_BURST)
+            look_ahead_for(tile.ahead, &unpaid, (size_t)(last_to + dst_step));
         char *dst = tile.dst + tile.dst_at[i];
         ptrdiff_t to = 0, from = tile.src_at[i];
         for (; to < streamed; to += dst_step, from += src_step)

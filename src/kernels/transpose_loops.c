@@ -24,6 +24,7 @@ struct source {
     const char *base;
     const ptrdiff_t *at;
     ptrdiff_t pitch;
+    size_t skip; /* Bytes of each row. */
     bool listed;
 };
 
@@ -50,6 +51,7 @@ SPECIALISED void load_block(vec *block, struct source src, size_t column, struct
             }
             from[s] = src.listed ? first + src.at[column + s * side + k]
                                  : near[s] + (ptrdiff_t)(k % REACH) * src.pitch;
+            from[s] += src.skip;
         }
         block[k] = vec_load_segments(from);
 #if WINDOW_BYTES
@@ -95,33 +97,55 @@ SPECIALISED void transpose_strip(char *dst, const ptrdiff_t *dst_at, struct sour
     }
 }
 
-SPECIALISED void transpose_tile(struct tile tile, size_t width, bool listed, bool streams)
+/* The same for whole rows. If cells are large, a segment makes so few rows that `depth` strips go
+ * together. */
+SPECIALISED void transpose_rows(const struct tile *tile, size_t i, size_t rows_done, size_t *unpaid,
+                                size_t width, size_t depth, bool listed, bool streams)
 {
     enum { SPARE_REGISTERS = 4 };
     const size_t side = SEGMENT / width;
-    const size_t count = width == 1 && !streams ? 1 : LINE_VECTORS;
+    const size_t count = width == 1 ? 1 : LINE_VECTORS;
     const size_t together = count * VEC_BYTES / width;
-    const size_t turn = LINES_PER_TURN * (size_t)LINE_BYTES / SEGMENT; /* In columns. */
-    const size_t last_row = tile.rows - side;
-    size_t unpaid = 0;
-    for (size_t done = 0; done < tile.rows; done += side) {
-        const size_t i = MIN(done, last_row);
-        ptrdiff_t in_registers[SPARE_REGISTERS];
-        EACH (k, MIN(side, SPARE_REGISTERS))
-            in_registers[k] = tile.dst_at[i + k];
-        const struct source src = source_of(&tile, i * width, listed);
-        size_t j = 0;
-        for (; j + together <= tile.columns; j += together) {
-            const ptrdiff_t *dst_at = tile.dst_at + i;
-            if (side > SPARE_REGISTERS)
-                OPAQUE(dst_at);
-            if (tile.ahead && (together >= turn || (unpaid += together) % turn == 0))
-                EACH (k, (together + turn - 1) / turn)
-                    look_ahead(tile.ahead);
-            transpose_blocks(tile.dst, side > SPARE_REGISTERS ? dst_at : in_registers, src, j,
-                             width, count, streams, done - i);
+    const size_t turn = LINES_PER_TURN * (size_t)LINE_BYTES / SEGMENT / depth; /* In columns. */
+    ptrdiff_t in_registers[SPARE_REGISTERS];
+    EACH (k, (depth * side <= SPARE_REGISTERS) * depth * side)
+        in_registers[k] = tile->dst_at[i + k];
+    struct source src = source_of(tile, i * width, listed);
+    char *dst = tile->dst;
+    for (size_t left = tile->columns / together; left > 0; left--) {
+        const ptrdiff_t *dst_at = tile->dst_at + i;
+        if (depth * side > SPARE_REGISTERS)
+            OPAQUE(dst_at);
+        if (tile->ahead && (together >= turn || (*unpaid += together) % turn == 0))
+            EACH (k, (together + turn - 1) / turn)
+                look_ahead(tile->ahead);
+        EACH (d, depth) {
+            src.skip = d * SEGMENT;
+            transpose_blocks(dst,
+                             (depth * side > SPARE_REGISTERS ? dst_at : in_registers) + d * side,
+                             src, 0, width, count, streams, rows_done);
         }
-        transpose_strip(tile.dst, tile.dst_at + i, src, j, tile.columns, width);
+        dst += together * width;
+        if (listed)
+            src.at += together;
+        else if (left > 1)
+            src.base += (ptrdiff_t)together * src.pitch;
+    }
+    EACH (d, depth)
+        transpose_strip(tile->dst, tile->dst_at + i + d * side,
+                        source_of(tile, (i + d * side) * width, listed),
+                        tile->columns / together * together, tile->columns, width);
+}
+
+SPECIALISED void transpose_tile(struct tile tile, size_t width, bool listed, bool streams)
+{
+    const size_t side = SEGMENT / width;
+    size_t unpaid = 0, done = 0;
+    for (; side <= 4 && !streams && done + 2 * side <= tile.rows; done += 2 * side)
+        transpose_rows(&tile, done, 0, &unpaid, width, side <= 4 ? 2 : 1, listed, false);
+    for (; done < tile.rows; done += side) {
+        const size_t i = MIN(done, tile.rows - side);
+        transpose_rows(&tile, i, done - i, &unpaid, width, 1, listed, streams);
     }
 }
 
@@ -190,7 +214,7 @@ SPECIALISED void store_narrowed(char *to, vec row, struct form form, bool ends_r
 }
 
 /* Near the end of the source's rows a segment starts early, so as to stay inside them. */
-SPECIALISED void transpose_widened(struct tile tile, size_t width)
+SPECIALISED void transpose_widened(struct tile tile, size_t width, bool listed)
 {
     const size_t side = SEGMENT / width, block = VEC_BYTES / width;
     const size_t bytes = tile.cell->bytes, step = (size_t)tile.cell->src_step;
@@ -207,7 +231,7 @@ SPECIALISED void transpose_widened(struct tile tile, size_t width)
             if (tile.ahead)
                 look_ahead_for(tile.ahead, &unpaid, side * block * bytes);
             vec rows[SEGMENT];
-            load_block(rows, source_of(&tile, start, true), j, form);
+            load_block(rows, source_of(&tile, start, listed), j, form);
             if ((last_column - j + side) * bytes < SEGMENT)
                 EACH (k, side)
                     store_narrowed(tile.dst + tile.dst_at[i + k] + j * bytes, rows[k], form, true);
@@ -225,7 +249,10 @@ SPECIALISED void transpose_widened(struct tile tile, size_t width)
 #define DEFINE_WIDENED(width)                                                                      \
     static void widened_##width(const struct tile *tile)                                           \
     {                                                                                              \
-        transpose_widened(*tile, width);                                                           \
+        if (tile->src_pitch)                                                                       \
+            transpose_widened(*tile, width, false);                                                \
+        else                                                                                       \
+            transpose_widened(*tile, width, true);                                                 \
     }
 DEFINE_WIDENED(2)
 DEFINE_WIDENED(4)

@@ -14,16 +14,20 @@ struct tuning {
     const struct tier *tier;
     size_t l1_bytes, l2_bytes;
     size_t l1_ways, l1_sets;
+    size_t l2_way_bytes; /* Lines that lie a multiple of this apart compete for one set. */
 
     /* Thresholds on traffic, which is the bytes that a whole job reads and writes. */
     size_t prefetch_above;
     size_t stream_above;        /* For each thread, */
     size_t always_stream_above; /* and for any number of them. */
 
-    /* Of a transposition in the cache, beyond it, and beyond it with only the hardware to prefetch.
-     */
-    struct tile_size near_tile, far_tile, followed_tile;
-    size_t sweep_tile_bytes; /* Of any other tile that must stay in the cache. */
+    /* The tiles of a transposition that is */
+    struct tile_size near_tile;     /* well within the cache, */
+    struct tile_size gathered_tile; /* in the cache, with source rows that crowd a few sets, */
+    struct tile_size middle_tile;   /* prefetched, */
+    struct tile_size far_tile;      /* streamed or converted, */
+    struct tile_size followed_tile; /* or streamed, with only the hardware to prefetch. */
+    size_t sweep_tile_bytes;        /* Of any other tile that must stay in the cache. */
 
     size_t traffic_for_a_thread; /* Takes as long to copy as a thread does to start and warm up. */
     size_t scratch_floor;        /* Work in place may use this much, however small the array. */

@@ -29,17 +29,23 @@ SPECIALISED vec vec_zip(vec a, vec b, size_t width, bool high)
 #undef ZIP
 }
 
-/* Transposes the square that `side` vectors form in each segment. Interleaving the first half of
- * the vectors with the second rotates the bits of an item's number by one. */
-SPECIALISED void vec_transpose_segments(vec *rows, size_t side)
+/* Within each segment: interleaves the items of `count` vectors. Zipping the first half of the
+ * vectors with the second rotates the bits of an item's number by one. */
+SPECIALISED void vec_interleave(vec *rows, size_t count, size_t width)
 {
-    EACH (round, (size_t)__builtin_ctzll(side)) {
+    EACH (round, (size_t)__builtin_ctzll(count)) {
         vec mixed[16];
-        EACH (k, side)
-            mixed[k] = vec_zip(rows[k / 2], rows[k / 2 + side / 2], 16 / side, k % 2);
-        EACH (k, side)
+        EACH (k, count)
+            mixed[k] = vec_zip(rows[k / 2], rows[k / 2 + count / 2], width, k % 2);
+        EACH (k, count)
             rows[k] = mixed[k];
     }
+}
+
+/* Transposes the square that `side` vectors form in each segment. */
+SPECIALISED void vec_transpose_segments(vec *rows, size_t side)
+{
+    vec_interleave(rows, side, 16 / side);
 }
 
 SPECIALISED vec vec_load_segments(const char *const from[SEGMENTS])

@@ -51,7 +51,12 @@ void mdli_choose_policy(struct tiling *t, const struct move_setting *setting, bo
     t->streams = t->dense && should_stream(setting) && longest_run(t) >= SHORTEST_STREAMED_RUN;
     t->staged = converts || (t->streams && !(kernel_can_stream(t)));
     t->followed = hardware_follows(t, tuning);
-    t->prefetches = !t->followed && setting->traffic > tuning->prefetch_above;
+    /* Prefetched lines that all fall into one set would only evict each other. */
+    const bool one_set = t->traversal == TRANSPOSE && !t->groups[COLUMNS].growth &&
+                         magnitude(t->axes[0].src) % tuning->l2_way_bytes == 0 &&
+                         t->axes[0].extent > tuning->followed_tile.fewest_streams &&
+                         t->cell.bytes < SEGMENT;
+    t->prefetches = !t->followed && !one_set && setting->traffic > tuning->prefetch_above;
     t->may_allocate = !setting->cached && setting->traffic > tuning->l2_bytes;
     t->dst_log = converts ? log2_up(setting->element.dst_bytes) : 0;
     t->src_log = converts ? log2_up(setting->element.src_bytes) : 0;

@@ -35,4 +35,10 @@ static inline struct lookahead *aim_prefetcher(struct prefetcher *prefetcher,
     return &prefetcher->cursor;
 }
 
+static inline void finish_prefetching(struct lookahead *ahead)
+{
+    for (; ahead && ahead->next < ahead->end; ahead->next++)
+        prefetch_at(ahead->base + (uintptr_t)(intptr_t)*ahead->next);
+}
+
 #endif

@@ -11,6 +11,7 @@ struct problem {
     bool reused, converts;
     size_t bytes, dst_bytes; /* Of the run. They differ only in a conversion. */
     size_t runs;
+    bool source_stays_cached;
     size_t rank;
     const struct axis *axes;
 };

@@ -4,6 +4,9 @@
 
 #include "move/groups.h"
 
+/* The tables then take less than a page of stack, which needs no probe. */
+enum { MOST_SMALL_ROWS = 224 };
+
 struct small_move {
     tile_kernel *transposer; /* Or NULL, to go element by element. */
     move_loop *mover;
@@ -15,7 +18,7 @@ struct small_move {
 SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box,
                                  const struct move_setting *setting)
 {
-    enum { FEW_ELEMENTS = 256 };
+    enum { FEW_ELEMENTS = 768, SHORT_ROW = 4 };
     const struct tuning *tuning = setting->tuning;
     const struct axis *axes = box->axes;
     size_t rank = box->rank, bytes = setting->element.dst_bytes;
@@ -25,8 +28,8 @@ SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box
     }
     const struct axis columns = rank > 0 ? axes[0] : (struct axis){.extent = 1};
     const struct axis rows = rank > 1 ? axes[1] : (struct axis){.extent = 1};
-    if (rank > 2 || MAX(columns.extent, rows.extent) > MOST_LISTED ||
-        columns.extent * rows.extent * bytes > tuning->l1_bytes)
+    const size_t elements = columns.extent * rows.extent;
+    if (rank > 2 || rows.extent > MOST_SMALL_ROWS || elements * bytes > tuning->l1_bytes)
         return false;
     small->transposer = NULL;
     small->bytes = bytes;
@@ -38,33 +41,43 @@ SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box
         while (tier->narrower && tier->vector_bytes > columns.extent * bytes)
             tier = tier->narrower;
         small->transposer = tier->transposers[log2_up(bytes)].exact;
+        if (small->transposer)
+            return true;
+    }
+    if (columns.extent <= MIN(rows.extent / 4, SHORT_ROW)) {
+        small->columns = rows;
+        small->rows = columns;
     }
     small->mover = mover_for(tuning->tier, bytes)->rows;
-    return small->transposer || columns.extent * rows.extent <= FEW_ELEMENTS;
+    return elements <= (setting->reused ? FEW_ELEMENTS / 4 : FEW_ELEMENTS) ||
+           small->columns.src == 0;
 }
 
 SPECIALISED void run_small_move(const struct small_move *small, char *dst, const char *src)
 {
-    const struct axis columns = small->columns, rows = small->rows;
-    ptrdiff_t dst_at[MOST_LISTED], src_at[MOST_LISTED];
-    list_evenly(dst_at, rows.extent, 0, rows.dst);
-    if (!small->transposer)
-        list_evenly(src_at, rows.extent, 0, rows.src);
+    const struct axis *columns = &small->columns, *rows = &small->rows;
+    ptrdiff_t dst_at[MOST_SMALL_ROWS], src_at[MOST_SMALL_ROWS];
+    size_t to = 0, from = 0;
+    for (size_t i = 0; i < rows->extent; i++, to += (size_t)rows->dst, from += (size_t)rows->src) {
+        OPAQUE(to); /* Too short a loop for vectors. */
+        dst_at[i] = (ptrdiff_t)to;
+        src_at[i] = (ptrdiff_t)from;
+    }
     if (small->transposer)
         small->transposer(&(struct tile){.dst = dst,
                                          .src = src,
                                          .dst_at = dst_at,
-                                         .src_pitch = columns.src,
-                                         .rows = rows.extent,
-                                         .columns = columns.extent});
+                                         .src_pitch = columns->src,
+                                         .rows = rows->extent,
+                                         .columns = columns->extent});
     else
         small->mover(dst, src,
-                     &(struct rows){.rows = rows.extent,
+                     &(struct rows){.rows = rows->extent,
                                     .dst_at = dst_at,
                                     .src_at = src_at,
-                                    .count = columns.extent,
-                                    .dst_step = columns.dst,
-                                    .src_step = columns.src},
+                                    .count = columns->extent,
+                                    .dst_step = columns->dst,
+                                    .src_step = columns->src},
                      small->bytes);
 }
 

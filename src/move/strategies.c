@@ -45,6 +45,24 @@ static bool plan_moves(struct tiling *t, const struct problem *p)
     return true;
 }
 
+/* A short first axis gives way to a long second one, in several passes over the same lines. */
+static bool plan_moves_in_passes(struct tiling *t, const struct problem *p)
+{
+    enum { SHORT = 4, LONG = 16, COMPACT = 4 * LINE_BYTES };
+    if (p->converts || p->rank < 2 || p->axes[0].extent > SHORT || p->axes[1].extent < LONG ||
+        p->bytes > SEGMENT || MAX(magnitude(p->axes[1].src), (uint64_t)p->axes[1].dst) > COMPACT)
+        return false;
+    t->traversal = SPLIT;
+    mdli_start_groups(t, p->axes[1], p->axes + 1, p->rank - 1);
+    t->axes[1] = p->axes[0];
+    mdli_promote_axis(t, 0, ROWS);
+    start_cell(t, p, p->axes[1].src);
+    t->dense = false;
+    t->groups[ROWS].least = p->axes[0].extent;
+    t->kernel = t->tier->moves;
+    return true;
+}
+
 static bool plan_fill(struct tiling *t, const struct problem *p)
 {
     return p->axes[0].src == 0 && is_power_of_2(p->bytes) &&
@@ -88,7 +106,7 @@ static bool pays_to_compile(const struct problem *p)
     return p->reused || p->runs >= RUNS_TO_WIN_BACK * p->tuning->tier->vector_bytes;
 }
 
-/* Planes that become the channels of pixels of at most a line. */
+/* Planes that become the channels of pixels of less than a line. */
 static bool plan_join(struct tiling *t, const struct problem *p)
 {
     const size_t bytes = p->bytes;
@@ -96,7 +114,7 @@ static bool plan_join(struct tiling *t, const struct problem *p)
     if (!t->tier->joiners || p->rank < 2 || !is_power_of_2(bytes) || bytes >= SEGMENT ||
         (size_t)planes->dst != p->dst_bytes || (size_t)pixels->src != bytes ||
         !stride_continues((int64_t)planes->extent, planes->dst, pixels->dst) ||
-        planes->extent * bytes > LINE_BYTES || pixels->extent * bytes < t->tier->vector_bytes)
+        planes->extent * bytes >= LINE_BYTES || pixels->extent * bytes < t->tier->vector_bytes)
         return false;
     const unsigned log = MIN(log2_up(planes->extent), log2_up(SEGMENT / bytes));
     /* With so much padding, a window onto each plane is quicker. */
@@ -204,7 +222,7 @@ static bool choose_transposer(struct tiling *t, bool any_tier)
 
 static bool start_transposing(struct tiling *t, const struct problem *p)
 {
-    if (!mdli_group_for_transposing(t, p))
+    if ((p->bytes >= SEGMENT && p->source_stays_cached) || !mdli_group_for_transposing(t, p))
         return false;
     start_cell(t, p, axes_of(t, ROWS)->src);
     return true;
@@ -223,7 +241,7 @@ static bool plan_narrow_transpose(struct tiling *t, const struct problem *p)
 /* Worth it only if a sweep would lose the source's lines before it came back for the rest. */
 static bool plan_transposed_moves(struct tiling *t, const struct problem *p)
 {
-    if (p->runs * p->bytes <= p->tuning->l1_bytes / 2 || !start_transposing(t, p) ||
+    if (p->source_stays_cached || !start_transposing(t, p) ||
         magnitude(p->axes[0].src) <= (uint64_t)t->cell.src_step ||
         (size_t)t->cell.src_step > MAX(LINE_BYTES / 2, 2 * p->bytes))
         return false;
@@ -243,6 +261,7 @@ static const struct strategy {
     {.name = "register transpose", .plan = plan_transpose},
     {.name = "wide shuffle", .plan = plan_long_shuffle},
     {.name = "narrow register transpose", .plan = plan_narrow_transpose},
+    {.name = "moves in passes", .plan = plan_moves_in_passes},
     {.name = "transposed moves", .plan = plan_transposed_moves},
     {.name = "moves", .plan = plan_moves},
 };
@@ -264,8 +283,12 @@ void mdli_plan_tiles(struct tiling *t, const struct box *box, const struct move_
         p.bytes *= p.axes->extent;
         p.dst_bytes *= p.axes->extent;
     }
-    for (size_t r = 0; r < p.rank; r++)
+    size_t distinct_bytes = p.bytes;
+    for (size_t r = 0; r < p.rank; r++) {
         p.runs *= p.axes[r].extent;
+        distinct_bytes *= p.axes[r].src ? p.axes[r].extent : 1;
+    }
+    t->source_stays_cached = p.source_stays_cached = distinct_bytes <= p.tuning->l1_bytes / 2;
     t->tier = setting->tuning->tier;
     const struct strategy *strategy = strategies;
     while (!strategy->plan(t, &p))

@@ -46,26 +46,53 @@ static void cut_columns(struct tiling *t, size_t wanted, size_t most)
     if (t->staged && !t->contiguous)
         most = MIN(most,
                    STAGE_BYTES / t->groups[ROWS].least / LINE_BYTES * LINE_BYTES / t->cell.bytes);
+    columns->most = most;
     if (columns->positions <= most && columns->positions - columns->positions / 3 <= wanted) {
         columns->tile = columns->positions;
         return;
     }
     const size_t lowest_bit = t->column_step & -t->column_step;
     const size_t per_line = MAX(LINE_BYTES / lowest_bit, 1);
-    wanted = MAX(MIN(wanted, most - overlap_of(t)), columns->least);
+    wanted = MAX(
+        MIN(wanted,
+            most - (mdli_common_alignment(t, true, LINE_BYTES) < LINE_BYTES ? overlap_of(t) : 0)),
+        columns->least);
     columns->tile = wanted < per_line ? wanted : round_down(wanted, per_line);
 }
 
 static struct tile_size usual_size(const struct tiling *t, const struct tuning *tuning)
 {
-    struct tile_size size = !t->streams && !t->staged   ? tuning->near_tile
-                            : t->followed && t->streams ? tuning->followed_tile
-                                                        : tuning->far_tile;
-    size.dst_bytes = size.dst_bytes;
-    size.src_bytes = size.src_bytes;
-    size.fewest_streams = size.fewest_streams;
+    struct tile_size size = t->streams && t->followed ? tuning->followed_tile
+                            : t->streams || t->staged ? tuning->far_tile
+                            : t->prefetches           ? tuning->middle_tile
+                                                      : tuning->near_tile;
     if (!t->prefetches)
         size.src_bytes = SIZE_MAX;
+    return size;
+}
+
+static size_t columns_for(const struct tiling *t, struct tile_size size,
+                          const struct tuning *tuning)
+{
+    /* Odd cells straddle lines, so short pieces would visit too many of those twice. */
+    const bool is_odd = !is_power_of_2(t->column_step) && t->column_step < SEGMENT;
+    const size_t wanted = MAX(size.dst_bytes / t->column_step, size.fewest_streams) << is_odd;
+    return MIN(MIN(wanted, size.most_streams), MAX(tuning->l1_bytes / 4 / t->cell.bytes, 1));
+}
+
+/* The panel shares the first-level cache with the lines that are being prefetched, if any. */
+static struct tile_size gathered_size(const struct tiling *t, const struct move_setting *setting)
+{
+    const struct tuning *tuning = setting->tuning;
+    struct tile_size size = t->streams ? tuning->far_tile : tuning->gathered_tile;
+    size_t panel_bytes = t->streams ? tuning->l1_bytes : tuning->l1_bytes / 2;
+    if (t->streams && t->prefetches) {
+        size.dst_bytes /= 2;
+        panel_bytes /= 4;
+    }
+    if (setting->element.converts)
+        panel_bytes = tuning->l1_bytes;
+    size.src_bytes = round_down(panel_bytes / columns_for(t, size, tuning), LINE_BYTES);
     return size;
 }
 
@@ -76,42 +103,31 @@ static void shape_transposition(struct tiling *t, const struct move_setting *set
     struct group *columns = &t->groups[COLUMNS], *rows = &t->groups[ROWS];
     struct tile_size size = usual_size(t, tuning);
     const size_t step = MAX((size_t)t->cell.src_step, 1);
-    size_t wanted = MAX(size.dst_bytes / t->column_step, size.fewest_streams);
-    /* Odd cells straddle lines, so short pieces would visit too many of those twice. */
-    wanted <<= !is_power_of_2(t->column_step) && t->column_step < SEGMENT;
-    wanted = MIN(MIN(wanted, size.most_streams), MAX(tuning->l1_bytes / 4 / t->cell.bytes, 1));
-    const size_t listed = MIN(MIN(wanted, columns->positions), MOST_LISTED);
+    size_t wanted = columns_for(t, size, tuning);
     if (is_one_stream(t)) {
-        wanted = MAX(wanted, (t->streams ? tuning->sweep_tile_bytes : tuning->l1_bytes / 2) /
-                                 t->cell.bytes / rows->positions);
+        const size_t bytes = t->streams ? tuning->sweep_tile_bytes : tuning->l1_bytes / 2;
+        wanted = MAX(wanted, bytes / t->cell.bytes / rows->positions);
     } else if (step < LINE_BYTES && setting->traffic > tuning->l1_bytes) {
+        const size_t listed = MIN(MIN(wanted, columns->positions), MOST_LISTED);
         const size_t fitting = rows_that_fit(t, listed, tuning);
-        t->gathers = fitting < listed && t->may_allocate &&
-                     (t->streams ? t->staged || fitting * step < LINE_BYTES : fitting < 32);
-        if (t->gathers) {
-            wanted = t->streams ? MIN(MAX(tuning->far_tile.dst_bytes / 2 / t->column_step, 32),
-                                      size.most_streams)
-                                : wanted;
-            size.src_bytes = MAX(tuning->l1_bytes /
-                                     (setting->element.converts ? 1
-                                      : t->streams              ? 4
-                                                                : 2) /
-                                     wanted / LINE_BYTES,
-                                 1) *
-                             LINE_BYTES;
-        } else if (fitting < listed) {
-            wanted = fitting;
-        }
+        /* Whether the rows that fit make a tile that is still good enough. */
+        const bool enough = t->streams ? !t->staged && fitting * step >= LINE_BYTES
+                                       : fitting >= tuning->near_tile.fewest_streams;
+        t->gathers = fitting < listed && !enough && t->may_allocate;
+        if (t->gathers)
+            size = gathered_size(t, setting);
+        if (fitting < listed)
+            wanted = t->gathers ? columns_for(t, size, tuning) : fitting;
     }
     cut_columns(t, wanted, MOST_LISTED);
 
     /* A tile of short rows is worth its overhead only if it has more of them. */
     size.src_bytes = MAX(size.src_bytes, tuning->l1_bytes / 8 / columns->tile);
     if (t->prefetches)
-        size.src_bytes =
-            MIN(size.src_bytes, MOST_PREFETCHED / (columns->tile + overlap_of(t)) * LINE_BYTES);
-    rows->tile = round_down(MIN(MAX(size.src_bytes / step, FEWEST_ROWS), MOST_LISTED), rows->least);
-    if (rows->positions - rows->positions / 3 <= rows->tile && rows->positions <= MOST_LISTED)
+        size.src_bytes = MIN(
+            size.src_bytes, MAX(MOST_PREFETCHED / (columns->tile + overlap_of(t)), 1) * LINE_BYTES);
+    rows->tile = round_down(MIN(MAX(size.src_bytes / step, FEWEST_ROWS), MOST_ROWS), rows->least);
+    if (rows->positions - rows->positions / 3 <= rows->tile && rows->positions <= MOST_ROWS)
         rows->tile = rows->positions;
     else if (rows->positions * step >= LONG_ROW && is_power_of_2(step) &&
              (t->prefetches || t->gathers))
@@ -131,18 +147,19 @@ static void shape_sweep(struct tiling *t, const struct tuning *tuning)
     enum { CLOSE_BY = 4 * LINE_BYTES };
     struct group *columns = &t->groups[COLUMNS], *rows = &t->groups[ROWS];
     const size_t next = mdli_next_in_source(t, 1);
-    const bool shares_lines = next != SIZE_MAX &&
+    const bool shares_lines = next != SIZE_MAX && !t->source_stays_cached &&
                               magnitude(axes_of(t, OUTER)[next].src) <= CLOSE_BY &&
                               (next > 0 || magnitude(axes_of(t, OUTER)[next].src) <
                                                magnitude(t->cell.src_step) * columns->positions);
     const size_t column_bytes =
         MAX(t->cell.bytes * rows->least, (size_t)MIN(magnitude(t->cell.src_step), LINE_BYTES));
-    const size_t cells = (t->staged && !t->contiguous) || t->prefetches || shares_lines
+    const size_t cells = (t->staged && !t->contiguous) || t->prefetches || shares_lines ||
+                                 (t->traversal == SPLIT && !t->dense)
                              ? MAX(tuning->sweep_tile_bytes / column_bytes, 1)
                              : SIZE_MAX;
     cut_columns(t, cells, SIZE_MAX);
 
-    const size_t wanted = MIN(MAX(cells / columns->tile, 1), MOST_LISTED);
+    const size_t wanted = MIN(MAX(cells / columns->tile, 1), MOST_ROWS);
     while (t->traversal == SWEEP && rows->positions < wanted && t->groups[OUTER].rank > 0)
         mdli_promote_axis(t, 0, ROWS);
     rows->tile = t->traversal == SPLIT ? rows->positions
@@ -163,7 +180,8 @@ static void shape_stage(struct tiling *t)
     t->stage_pitch = columns->tile * t->cell.bytes;
     if (columns->tile < columns->positions)
         t->stage_pitch =
-            (size_t)divide_up(t->stage_pitch + overlap_of(t) * t->cell.bytes, LINE_BYTES) *
+            (size_t)divide_up(MIN(columns->tile + overlap_of(t), columns->most) * t->cell.bytes,
+                              LINE_BYTES) *
             LINE_BYTES;
     const struct group *rows = &t->groups[ROWS];
     t->rows_adjoin = columns->tile == columns->positions && !rows->growth && !t->contiguous;
@@ -193,4 +211,7 @@ void mdli_shape_tiles(struct tiling *t, const struct move_setting *setting)
         columns->alignment = mdli_common_alignment(t, true, LINE_BYTES);
     for (size_t r = 0; r < outer->rank; r++)
         outer->positions *= axes_of(t, OUTER)[r].extent;
+    t->is_one_tile =
+        !cut && columns->alignment == 1 && t->groups[ROWS].tile >= t->groups[ROWS].positions &&
+        t->groups[NEIGHBOURS].rank + outer->rank == 0 && !t->streams && !t->staged && !t->gathers;
 }

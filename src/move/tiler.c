@@ -84,7 +84,7 @@ struct table {
     ptrdiff_t base;
     const ptrdiff_t *at;
     size_t listed; /* How many of the group's first positions the items hold. */
-    ptrdiff_t items[MOST_LISTED];
+    ptrdiff_t *items;
 };
 
 /* Offsets repeat with each step of the last axis, so most ranges need only a new base. */
@@ -97,7 +97,7 @@ static inline void aim_table(struct table *table, const struct tiling *t, enum r
     const struct group *group = &t->groups[role];
     const size_t steps = group->period == 1 ? range.first : range.first / group->period;
     const size_t phase = range.first - steps * group->period;
-    if (group->growth || phase + range.count > MOST_LISTED) {
+    if (group->growth || phase + range.count > (role == ROWS ? MOST_ROWS : MOST_LISTED)) {
         mdli_list_offsets(t, role, in_dst, range.first, range.count, table->items);
         table->base = 0;
         table->listed = 0;
@@ -214,9 +214,9 @@ static void move_tiles(const struct tiling *t, const struct buffers *buffers,
     const enum role listed = listed_role(t);
     const struct group *listed_group = &t->groups[listed];
     struct panel *panel = t->gathers ? new_panel(t, &cuts[COLUMNS]) : NULL;
-    struct table dst_table, src_table;
-    dst_table.listed = src_table.listed = 0;
-    dst_table.start = src_table.start = SIZE_MAX;
+    ptrdiff_t dst_items[MOST_ROWS], src_items[MOST_LISTED];
+    struct table dst_table = {.start = SIZE_MAX, .items = dst_items};
+    struct table src_table = {.start = SIZE_MAX, .items = src_items};
     struct prefetcher prefetcher;
     start_prefetcher(&prefetcher, stage && t->streams && listed == COLUMNS);
     struct walk walk;
@@ -250,8 +250,7 @@ static void move_tiles(const struct tiling *t, const struct buffers *buffers,
             mdli_move_staged(stage, t, &tile, seams_of(&cuts[COLUMNS], columns));
         else
             t->kernel(&tile);
-        while (tile.ahead && tile.ahead->next < tile.ahead->end)
-            look_ahead(tile.ahead);
+        finish_prefetching(tile.ahead);
     }
     free(panel);
 }
@@ -265,8 +264,8 @@ OUT_OF_LINE static void move_staged_tiles(const struct tiling *t, const struct b
     mdli_close_stage(&stage, t);
 }
 
-void mdli_run_tiles(const struct tiling *t, const struct buffers *buffers, size_t part,
-                    size_t parts, const struct sink *sink)
+OUT_OF_LINE static void cut_and_move(const struct tiling *t, const struct buffers *buffers,
+                                     size_t part, size_t parts, const struct sink *sink)
 {
     struct cut cuts[ROLES];
     for (size_t role = 0; role < ROLES; role++) {
@@ -286,8 +285,10 @@ void mdli_run_tiles(const struct tiling *t, const struct buffers *buffers, size_
     const bool aligned = first_lengths[COLUMNS] && t->groups[COLUMNS].alignment == LINE_BYTES;
     const bool one_run = rows->length == 1 && t->order[1] == COLUMNS && !t->groups[NEIGHBOURS].rank;
     if (t->streams && t->staged && !aligned && !one_run &&
-        columns->length < t->groups[COLUMNS].positions)
+        columns->length < t->groups[COLUMNS].positions) {
         columns->overlap = (size_t)divide_up(LINE_BYTES - 1, t->column_step);
+        columns->length = MIN(columns->length, t->groups[COLUMNS].most - columns->overlap);
+    }
     for (size_t role = 0; role < OUTER; role++) {
         struct cut *cut = &cuts[role];
         const size_t length =
@@ -302,4 +303,29 @@ void mdli_run_tiles(const struct tiling *t, const struct buffers *buffers, size_
     } else {
         move_tiles(t, buffers, cuts, NULL, false);
     }
+}
+
+OUT_OF_LINE static void move_only_tile(const struct tiling *t, const struct buffers *buffers)
+{
+    const enum role listed = listed_role(t);
+    ptrdiff_t dst_at[MOST_ROWS], src_at[MOST_LISTED];
+    mdli_list_offsets(t, ROWS, true, 0, t->groups[ROWS].positions, dst_at);
+    mdli_list_offsets(t, listed, false, 0, t->groups[listed].positions, src_at);
+    t->kernel(&(struct tile){.dst = buffers->dst + t->dst_start,
+                             .src = buffers->src + t->src_start,
+                             .dst_at = dst_at,
+                             .src_at = src_at,
+                             .rows = t->groups[ROWS].positions,
+                             .columns = t->groups[COLUMNS].positions,
+                             .cell = &t->cell,
+                             .src_end = buffers->src_end});
+}
+
+void mdli_run_tiles(const struct tiling *t, const struct buffers *buffers, size_t part,
+                    size_t parts, const struct sink *sink)
+{
+    if (t->is_one_tile && parts == 1)
+        move_only_tile(t, buffers);
+    else
+        cut_and_move(t, buffers, part, parts, sink);
 }

@@ -7,7 +7,7 @@
  *
  * Take 1080 x 1920 RGB pixels that become three planes. The box has the axes 2073600 (1 <- 3) and
  * 3 (2073600 <- 1). The kernel "split" makes them the columns and the rows of one matrix of bytes.
- * If that outgrows the cache, the policy is to stream, and tiles of 3 x 1984 then fit the stage. */
+ * If that outgrows the cache, the policy is to stream, and tiles of 3 x 1344 then fit the stage. */
 #ifndef MDL_MOVE_TILING_H
 #define MDL_MOVE_TILING_H
 
@@ -15,10 +15,11 @@
 #include "move/setting.h"
 
 enum {
-    MOST_LISTED = 256,     /* Rows in a table of offsets. */
-    MOST_PREFETCHED = 640, /* Lines of one tile. */
-    STAGE_BYTES = 6144,
-    MOST_STAGED_ROWS = 128,
+    MOST_ROWS = 128,       /* In a tile. */
+    MOST_LISTED = 256,     /* Columns in the tile of a transposition. */
+    MOST_PREFETCHED = 384, /* Lines of one tile. */
+    STAGE_BYTES = 4096,
+    MOST_STAGED_ROWS = 64,
     SHORTEST_STREAMED_RUN = 8 * LINE_BYTES, /* Shorter ones have too many partial lines. */
 };
 
@@ -26,10 +27,10 @@ enum {
 struct group {
     size_t first, rank; /* Its place among the tiling's axes. */
     size_t positions;
-    size_t period;    /* The positions in one step of the last axis. */
-    ptrdiff_t growth; /* In a packed triangle each step between listed rows is this much longer. */
-    size_t least;     /* The kernel's block. */
-    size_t tile;
+    size_t period;     /* The positions in one step of the last axis. */
+    ptrdiff_t growth;  /* In a packed triangle each step between listed rows is this much longer. */
+    size_t least;      /* The kernel's block. */
+    size_t tile, most; /* Its usual length, and what the tables and the stage have room for. */
     size_t
         alignment; /* A first short tile can bring all others to a multiple of this many bytes. */
 };
@@ -51,6 +52,8 @@ struct tiling {
     struct axis axes[MDL_MAX_RANK]; /* Sorted by role, and within the last by destination stride. */
     struct group groups[ROLES];
 
+    bool source_stays_cached; /* It is so small that the order of reading it does not matter. */
+
     /* The kernel. */
     const char *name;
     tile_kernel *kernel;
@@ -71,6 +74,7 @@ struct tiling {
 
     /* The tiles. */
     enum role order[OUTER]; /* Fastest first. */
+    bool is_one_tile;       /* That needs nothing but its kernel. */
     bool gathers;           /* A tile's source is first copied to a dense panel. */
     size_t stage_rows, stage_pitch;
     bool rows_adjoin; /* In the stage and in the destination. */

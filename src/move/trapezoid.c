@@ -17,7 +17,7 @@
 #include "move/move.h"
 
 enum { ROW, COLUMN };
-enum { BAND_ROWS = 128 };
+enum { BAND_ROWS = 128, NARROW = 8 };
 
 struct task {
     struct trapezoid shape;
@@ -313,9 +313,34 @@ static size_t first_row_of_share(const struct trapezoid *t, struct interval rows
     return rows.begin;
 }
 
+/* For a few diagonals that are whole in these rows, and have gaps on some side. */
+static void move_diagonals(const struct task *task, struct interval rows, size_t width)
+{
+    enum { ROWS_AT_ONCE = 64 };
+    const struct trapezoid *t = &task->shape;
+    const size_t bytes = task->setting->element.dst_bytes, column = rows.begin + (size_t)t->lowest;
+    ptrdiff_t dst_at[NARROW], src_at[NARROW];
+    list_evenly(dst_at, width, surface_offset(&t->dst, rows.begin, column), t->dst.stride[COLUMN]);
+    list_evenly(src_at, width, surface_offset(&t->src, rows.begin, column), t->src.stride[COLUMN]);
+    struct rows diagonals = {.rows = width,
+                             .dst_at = dst_at,
+                             .src_at = src_at,
+                             .dst_step = t->dst.stride[ROW] + t->dst.stride[COLUMN],
+                             .src_step = t->src.stride[ROW] + t->src.stride[COLUMN]};
+    for (size_t left = rows.end - rows.begin; left > 0; left -= diagonals.count) {
+        diagonals.count = MIN(left, ROWS_AT_ONCE);
+        mover_for(task->setting->tuning->tier, bytes)
+            ->rows(task->buffers->dst, task->buffers->src, &diagonals, bytes);
+        for (size_t k = 0; k < width && left > ROWS_AT_ONCE; k++) {
+            dst_at[k] += ROWS_AT_ONCE * diagonals.dst_step;
+            src_at[k] += ROWS_AT_ONCE * diagonals.src_step;
+        }
+    }
+}
+
 static void move_trapezoid(const struct task *task, struct interval rows)
 {
-    enum { FEWEST_TO_SHEAR = 16, NARROW = 16 };
+    enum { FEWEST_TO_SHEAR = 16 };
     const struct trapezoid *t = &task->shape;
     const bool transposes =
         inner_coordinate(&t->src) == ROW && (t->src.stride[ROW] || t->src.growth[COLUMN]);
@@ -324,8 +349,11 @@ static void move_trapezoid(const struct task *task, struct interval rows)
     const ptrdiff_t end = MIN((ptrdiff_t)rows.end, (ptrdiff_t)t->extents[COLUMN] - t->highest);
     if (!grows(t) && end - begin >= FEWEST_TO_SHEAR && (!transposes || width <= NARROW)) {
         move_rows(task, (struct interval){.begin = rows.begin, .end = (size_t)begin});
-        move_as_box(task, (struct interval){.begin = (size_t)begin, .end = (size_t)end},
-                    (size_t)(begin + t->lowest), (size_t)width, 1);
+        const struct interval middle = {.begin = (size_t)begin, .end = (size_t)end};
+        if (transposes && !task->converter)
+            move_diagonals(task, middle, (size_t)width);
+        else
+            move_as_box(task, middle, (size_t)(begin + t->lowest), (size_t)width, 1);
         move_rows(task, (struct interval){.begin = (size_t)end, .end = rows.end});
     } else if (!transposes) {
         move_rows(task, rows);

@@ -15,6 +15,7 @@ os.environ["XLA_FLAGS"] = "--xla_cpu_multi_thread_eigen=false"
 import harness
 import jax
 import numpy as np
+import specialists
 import torch
 
 jax.config.update("jax_cpu_enable_async_dispatch", False)
@@ -104,6 +105,7 @@ COPIERS = {
     "XLA": copy_by_xla,
     "oneDNN": copy_by_onednn,
     "MKL": copy_by_mkl,
+    **specialists.COPIERS,
 }
 
 

@@ -40,20 +40,47 @@ def random_view(rng, shape, dtype, is_source):
     return np.broadcast_to(view, shape) if is_source else view
 
 
+def random_broadcast(rng, shape, dtype):
+    """A source that lacks some of the axes, into a destination with gaps along one."""
+    axis, step = rng.integers(len(shape)), int(rng.integers(1, 5))
+    parent = list(shape)
+    parent[axis] = shape[axis] * step + int(rng.integers(1, 4))
+    with_gaps = random_view(rng, parent, dtype, False).swapaxes(0, axis)
+    dst = with_gaps[::step][: shape[axis]].swapaxes(0, axis)
+    kept = rng.random(len(shape)) < 0.5
+    src = random_view(rng, list(np.where(kept, shape, 1)), dtype, True)
+    return dst, np.broadcast_to(src, shape)
+
+
+def random_overlap(rng, array):
+    """Two views of one array: one is the other shifted, or mirrored, along an axis."""
+    array = array.swapaxes(0, rng.integers(array.ndim))
+    pairs = [(array[1:], array[:-1]), (array[:-1], array[1:]), (array, array[::-1])]
+    return pairs[rng.integers(len(pairs))]
+
+
 def random_copy(seed, number, most_bytes):
     rng = np.random.default_rng([seed, number])
     size = int(rng.choice(ELEMENT_SIZES))
     dtype = np.dtype(DTYPES.get(size, f"V{size}"))
     shape = random_shape(rng, int(2 ** rng.uniform(10, math.log2(most_bytes))) // size)
-    return random_view(rng, shape, dtype, False), random_view(rng, shape, dtype, True)
+    kind = rng.choice(["any", "broadcast", "overlapping"], p=[0.8, 0.1, 0.1])
+    if kind == "broadcast":
+        return random_broadcast(rng, shape, dtype)
+    dst = random_view(rng, shape, dtype, False)
+    if kind == "overlapping" and min(shape) > 1:
+        return random_overlap(rng, dst)
+    return dst, random_view(rng, shape, dtype, True)
 
 
 def time_copy(library, dst, src):
     """How many times faster than NumPy and than memcpy the library is."""
     ours = library.copier(dst, src)
-    dst[...] = np.zeros((), dst.dtype)
+    if not np.may_share_memory(dst, src):
+        dst[...] = np.zeros((), dst.dtype)
+    expected = src.copy()
     library.check(ours())
-    if not np.array_equal(dst, src):
+    if not np.array_equal(dst, expected):
         raise AssertionError(f"wrong result: {library.describe(dst, src)}")
     rivals = {"NumPy": lambda: np.copyto(dst, src), "memcpy": harness.memcpy(dst.nbytes)}
     # A call through ctypes costs more than a small copy, so each side's empty call is taken off.
@@ -92,6 +119,8 @@ def main():
     for number in arguments.only or range(arguments.copies):
         dst, src = random_copy(arguments.seed, number, arguments.most_bytes)
         ratios, plan = time_copy(library, dst, src), library.describe(dst, src)
+        if np.may_share_memory(dst, src):
+            plan = "overlapping on " + plan.partition(" on ")[2]
         results.append((*ratios, f"copy {number}, {dst.nbytes >> 10} KiB: {plan}"))
         for group in (plan.split(" on ")[0], "all"):
             by_strategy[group].append(ratios)

@@ -142,7 +142,11 @@ Test(boxes, matrices)
             shape.extents[r] = round_up(shape.extents[r], 64);
         check_any_strides(shape, size);
     }
-    expect_strategy("moves");
+    expect_strategy("<moves>");
+    expect_strategy("<long runs>");
+    expect_strategy("<transposed moves>");
+    if (mdli_tuning()->tier->narrower)
+        expect_strategy("<register transpose>");
 }
 
 Test(boxes, tiny)
@@ -195,6 +199,25 @@ Test(boxes, pixels)
         shape.extents[2] = between(1, 4);
         shape.extents[3] = between(1, 3);
         check_any_strides(shape, size);
+    }
+    expect_strategy("<moves in passes>");
+    static const char *const shuffling[] = {"<split>", "<join>", "<shuffle>", "<wide shuffle>"};
+    for (size_t k = 0; mdli_tuning()->tier->shufflers && k < COUNT_OF(shuffling); k++)
+        expect_strategy(shuffling[k]);
+}
+
+/* Long enough for a kernel to stream by itself, at any alignment. */
+Test(boxes, long_rows_of_pixels)
+{
+    for (int round = rounds(60); round > 0; round--) {
+        const size_t size = (size_t)1 << between(0, 3);
+        const int64_t channels = between(2, 4),
+                      pixels = round_up(between(9000, 20000) / (int64_t)size, 64);
+        struct shape shape = {.rank = 3,
+                              .extents = {channels, pixels - between(0, 1) * 5, between(1, 2)},
+                              .dst = {1, channels, channels * pixels}};
+        draw_strides(&shape, shape.src, 4);
+        check_box(&shape, size);
     }
 }
 
