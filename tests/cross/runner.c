@@ -3,6 +3,7 @@
 #define _POSIX_C_SOURCE 200809L
 
 #include <criterion/criterion.h>
+#include <stdarg.h>
 
 #ifndef _WIN32
 #include <sys/wait.h>
@@ -17,9 +18,16 @@ void register_test(test_case *test)
     tests = test;
 }
 
-void fail_test(const char *file, int line, const char *assertion)
+void fail_test(const char *file, int line, const char *assertion, const char *format, ...)
 {
     (void)fprintf(stderr, "%s:%d: failed: %s\n", file, line, assertion);
+    va_list arguments;
+    va_start(arguments, format);
+    if (format) {
+        (void)vfprintf(stderr, format, arguments);
+        (void)fputc('\n', stderr);
+    }
+    va_end(arguments);
     _Exit(EXIT_FAILURE);
 }
 

@@ -16,7 +16,8 @@ typedef struct test_case {
 } test_case;
 
 void register_test(test_case *test);
-_Noreturn void fail_test(const char *file, int line, const char *assertion);
+_Noreturn void fail_test(const char *file, int line, const char *assertion, const char *format,
+                         ...);
 
 #define Test(suite, ...) DEFINE_TEST(suite, __VA_ARGS__, )
 #define DEFINE_TEST(suite, title, ...)                                                             \
@@ -29,11 +30,9 @@ _Noreturn void fail_test(const char *file, int line, const char *assertion);
     }                                                                                              \
     static void suite##_##title##_run(void)
 
-/* The message's arguments count as used, but are not evaluated. */
-int ignore_message(int unused, ...);
+/* Each assertion adds a last argument of 0, which is the format if it has no message. */
 #define HOLDS(condition, ...)                                                                      \
-    ((void)sizeof ignore_message(0, __VA_ARGS__),                                                  \
-     (condition) ? (void)0 : fail_test(__FILE__, __LINE__, #condition))
+    ((condition) ? (void)0 : fail_test(__FILE__, __LINE__, #condition, __VA_ARGS__))
 #define HOLDS_1(before, after, a, ...) HOLDS(before(a) after, __VA_ARGS__)
 #define HOLDS_2(operator, a, b, ...) HOLDS((a) operator(b), __VA_ARGS__)
 #define HOLDS_STRINGS(operator, a, b, ...) HOLDS(strcmp(a, b) operator(0), __VA_ARGS__)
