@@ -69,7 +69,8 @@ def outcome(function, dtype, *arguments, **options):
 
 @pytest.mark.parametrize("casting", CASTINGS)
 def test_casting_rules_and_other_dtypes_are_numpys(casting):
-    dtypes = [*NUMBERS, ">i4", ">f8", "g", "U4", "S2", "O", "M8[s]", "m8[D]", "i2,f4"]
+    # The strings are wide, since NumPy 1.24 writes past short ones when it casts a timedelta.
+    dtypes = [*NUMBERS, ">i4", ">f8", "g", "U24", "S24", "O", "M8[s]", "m8[D]", "i2,f4"]
     sources = [np.arange(3).astype(dtype) for dtype in dtypes]
     sources += [True, 3, -3, 300, 2**70, 1.0, 2j, "4", [1, 2, 3], range(3), None, np.float64(2)]
     for dtype, src in itertools.product(dtypes, sources):
