@@ -63,7 +63,7 @@ def outcome(function, dtype, *arguments, **options):
     try:
         function(dst, *arguments, **options)
     except (TypeError, ValueError, OverflowError, RuntimeError) as error:
-        return TypeError if isinstance(error, OverflowError) else type(error)
+        return type(error)
     return dst.tolist()
 
 

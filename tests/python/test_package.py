@@ -87,10 +87,12 @@ def test_calls_keep_no_references_or_memory():
         return counts, tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
-    (counts, size), (later_counts, later_size) = state(20), state(100)
+    # Caches grow once, whereas a leak grows every time.
+    states = [state(repeats) for repeats in (10, 50, 50)]
     tracemalloc.stop()
-    assert later_counts == counts
-    assert later_size - size < 100 * 16
+    counts, sizes = zip(*states)
+    assert counts[0] == counts[-1]
+    assert np.diff(sizes).min() < 50 * 16
 
 
 @pytest.mark.parametrize("number", range(len(BLOCKS)))

@@ -17,18 +17,27 @@ bool numpy_copyto(PyArrayObject *dst, PyObject *src, const request *r)
     return ok;
 }
 
+/* Whether every version of NumPy casts the number to `dtype` under the rule "same_kind". */
+static bool is_of_kind(PyObject *number, PyArray_Descr *dtype)
+{
+    bool is_inexact = PyDataType_ISFLOAT(dtype) || PyDataType_ISCOMPLEX(dtype);
+    if (!PyLong_CheckExact(number))
+        return is_inexact && PyFloat_CheckExact(number);
+    int overflow = 0;
+    bool is_negative = PyLong_AsLongLongAndOverflow(number, &overflow) < 0;
+    return !overflow && (is_inexact || PyDataType_ISSIGNED(dtype) ||
+                         (PyDataType_ISUNSIGNED(dtype) && !is_negative));
+}
+
 /* Python's numbers have no dtype, so NumPy gives them the destination's, by its version's rules. */
 static PyArrayObject *read_number(PyObject *number, PyArray_Descr *dtype, const request *r)
 {
-    bool is_inexact = PyDataType_ISFLOAT(dtype) || PyDataType_ISCOMPLEX(dtype);
-    bool fits_kind = PyLong_CheckExact(number) ? is_inexact || PyDataType_ISINTEGER(dtype)
-                                               : is_inexact && PyFloat_CheckExact(number);
     Py_INCREF(dtype);
     PyArrayObject *value =
         (PyArrayObject *)PyArray_NewFromDescr(&PyArray_Type, dtype, 0, NULL, NULL, NULL, 0, NULL);
     if (!value)
         return NULL;
-    if (fits_kind && r->casting >= NPY_SAME_KIND_CASTING
+    if (is_of_kind(number, dtype) && r->casting >= NPY_SAME_KIND_CASTING
             ? PyArray_SETITEM(value, PyArray_BYTES(value), number) < 0
             : !numpy_copyto(value, number, &(request){.casting_name = r->casting_name}))
         Py_CLEAR(value);
