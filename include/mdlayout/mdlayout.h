@@ -811,10 +811,10 @@ MDL_API void mdl_iterator_free(mdl_iterator *iterator);
  * A packed, RFP or band destination takes the part that it stores; any other must be unique. A band
  * source reads as zero outside its band.
  *
- * Operands that overlap may need scratch, which is got before anything is written. An array that
- * becomes its own permutation, reflection, rotation or shift needs a sixteenth of its size at most,
- * or 1 MiB if that is more. Otherwise the call allocates only to check a user-defined layout, and
- * for a buffer that speeds up large copies, which it can do without.
+ * Operands that overlap may need scratch, which is got before anything is written. A strided array
+ * that becomes its own permutation, reflection, rotation or shift needs a sixteenth of its size at
+ * most, or 1 MiB if that is more. Otherwise the call allocates only to check a user-defined layout,
+ * and for a buffer that speeds up large copies, which it can do without.
  *
  * Fails, with nothing written, with #MDL_ERROR_SHAPE_MISMATCH, #MDL_ERROR_NOT_UNIQUE,
  * #MDL_ERROR_UNDECIDED (uniqueness could not be proven), #MDL_ERROR_BROKEN_LAYOUT, or as

@@ -1,5 +1,6 @@
 sources += files(
   'aliasing.c',
+  'describe.c',
   'in_place/array.c',
   'in_place/cycles.c',
   'in_place/overlap.c',
@@ -12,9 +13,9 @@ sources += files(
   'in_place/travel.c',
   'job.c',
   'listed.c',
+  'pass.c',
   'plan.c',
   'run.c',
   'steps.c',
   'threads.c',
-  'window.c',
 )

@@ -3,6 +3,7 @@
 
 #include "base/compiler.h"
 #include "copy/aliasing.h"
+#include "copy/describe.h"
 #include "copy/in_place.h"
 #include "copy/run.h"
 #include "copy/threads.h"
@@ -240,7 +241,7 @@ size_t mdl_plan_describe(const mdl_plan *plan, char *text, size_t capacity)
     struct text line = {.buffer = text, .capacity = capacity};
     if (!plan)
         return TEXT_APPEND(&line, "%s", "");
-    mdli_describe_steps(&plan->job, plan->program, &line);
+    mdli_describe_steps(&plan->job, plan->program != NULL, &line);
     return line.length;
 }
 

@@ -5,6 +5,7 @@
 #include "base/compiler.h"
 #include "copy/in_place.h"
 #include "copy/listed.h"
+#include "copy/pass.h"
 #include "copy/threads.h"
 #include "move/fused.h"
 #include "move/move.h"
@@ -32,12 +33,6 @@ struct share {
     struct fusion *fusion; /* and gathered here. */
     size_t others;         /* How many steps a gathering has passed over. */
 };
-
-static bool is_fused(const struct job *job, const struct step *step)
-{
-    const struct move_setting setting = setting_for(job, step->source);
-    return step->box && mdli_can_fuse(step->box, &setting);
-}
 
 static void run_fusion(const struct job *job, const struct fusion *fusion,
                        const struct buffers *arrays, size_t part, size_t parts)
@@ -110,32 +105,6 @@ static mdl_status run_step(void *context, const struct step *step)
     return MDL_OK;
 }
 
-/* Makes `window` slab number `k`, counting in row-major order, and returns how many there are. */
-static uint64_t find_slab(const struct job *job, const int64_t *slab, uint64_t k,
-                          struct window *window)
-{
-    uint64_t count = 1;
-    for (size_t r = job->dst.rank; r-- > 0;) {
-        const int64_t extent = job->dst.map->extents[r];
-        const uint64_t along = divide_up((uint64_t)extent, (uint64_t)slab[r]);
-        window->begin[r] = (int64_t)(k % along) * slab[r];
-        window->end[r] = window->begin[r] + MIN(slab[r], extent - window->begin[r]);
-        k /= along;
-        count *= along;
-    }
-    return count;
-}
-
-/* What the steps of one slab share: it is small, and is to stay in the cache. */
-static struct job slab_job(const struct job *job)
-{
-    struct job cached = *job;
-    cached.setting.cached = true;
-    cached.setting.threads = 1;
-    cached.setting.traffic = job->setting.tuning->l2_bytes / 2;
-    return cached;
-}
-
 static mdl_status run_window(struct share share, const struct window *window)
 {
     if (share.fuses && share.arrays && run_fused_steps(share, window) == 0)
@@ -149,10 +118,10 @@ OUT_OF_LINE static mdl_status run_slabs(struct share share, struct window *windo
     int64_t slab[MDL_MAX_RANK];
     mdli_shape_slab(job, slab);
     const struct job cached = slab_job(job);
-    const uint64_t slabs = find_slab(job, slab, 0, window);
+    const uint64_t slabs = mdli_find_slab(job, slab, 0, window);
     const uint64_t end = share_start(slabs, (uint64_t)share.part + 1, share.parts);
     for (uint64_t k = share_start(slabs, share.part, share.parts); k < end; k++) {
-        find_slab(job, slab, k, window);
+        mdli_find_slab(job, slab, k, window);
         TRY(run_window(
             (struct share){.job = &cached, .arrays = share.arrays, .parts = 1, .fuses = true},
             window));
@@ -272,74 +241,4 @@ mdl_status mdli_compile(const struct job *job, struct program **out)
     (void)mdli_visit_steps(job, &window, keep_step, &c);
     mdli_close_fusion(&c.program->fusion);
     return MDL_OK;
-}
-
-struct description {
-    const struct job *job;
-    bool fuses, reused;
-    struct text *text;
-    size_t count;
-};
-
-static void describe_fused(const struct box *box, struct text *text)
-{
-    TEXT_APPEND(text, "fused rows");
-    for (const struct axis *axis = box->axes; axis < box->axes + box->rank; axis++)
-        TEXT_APPEND(text, "%s %" PRIu64 " (%" PRId64 " <- %" PRId64 ")",
-                    axis > box->axes ? "," : ", axes", (uint64_t)axis->extent, (int64_t)axis->dst,
-                    (int64_t)axis->src);
-}
-
-/* The same box and setting always get the same plan, so this is the one that runs. */
-static mdl_status describe_step(void *context, const struct step *step)
-{
-    static const char *const sources[] = {
-        [FROM_ARRAY] = "", [FROM_FILL] = "border: ", [FROM_ZERO] = "zeros: "};
-    struct description *d = context;
-    if (d->count == MOST_KEPT_STEPS) {
-        TEXT_APPEND(d->text, "; and more");
-        return MDL_ERROR_UNDECIDED;
-    }
-    TEXT_APPEND(d->text, "%s%s", d->count++ ? "; " : "", sources[step->source]);
-    const struct trapezoid *t = step->trapezoid;
-    if (t) {
-        TEXT_APPEND(d->text,
-                    "trapezoid %" PRIu64 " x %" PRIu64 ", diagonals %" PRId64 " to %" PRId64,
-                    (uint64_t)t->extents[0], (uint64_t)t->extents[1], (int64_t)t->lowest,
-                    (int64_t)t->highest);
-    } else if (step->listed) {
-        TEXT_APPEND(d->text, "listed offsets");
-    } else if (d->fuses && is_fused(d->job, step)) {
-        describe_fused(step->box, d->text);
-    } else {
-        struct move_setting setting = setting_for(d->job, step->source);
-        struct move move;
-        setting.reused = d->reused;
-        mdli_plan_move(&move, step->box, &setting);
-        mdli_describe_move(&move, d->text);
-    }
-    return MDL_OK;
-}
-
-void mdli_describe_steps(const struct job *job, const struct program *program, struct text *text)
-{
-    struct description d = {.job = job, .reused = program, .text = text};
-    if (job->dst.map->size > 0) {
-        struct window window;
-        int64_t slab[MDL_MAX_RANK];
-        const struct job cached = slab_job(job);
-        const enum pass pass = mdli_choose_pass(job);
-        d.fuses = pass != STEP_BY_STEP;
-        whole_window(&window, &job->dst);
-        if (pass == IN_SLABS) {
-            d.job = &cached;
-            mdli_shape_slab(job, slab);
-            TEXT_APPEND(text, "in %" PRIu64 " slabs of ", find_slab(job, slab, 0, &window));
-            text_append_tuple(text, job->dst.rank, slab);
-            TEXT_APPEND(text, ", the first being: ");
-        }
-        (void)mdli_visit_steps(d.job, &window, describe_step, &d);
-    }
-    if (d.count == 0)
-        TEXT_APPEND(text, "nothing");
 }

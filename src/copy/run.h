@@ -22,6 +22,4 @@ mdl_status mdli_run(const struct job *job, const struct program *program,
 /* Asks for every offset that a run would, and moves nothing. */
 mdl_status mdli_rehearse(const struct job *job);
 
-void mdli_describe_steps(const struct job *job, const struct program *program, struct text *text);
-
 #endif

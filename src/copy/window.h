@@ -1,4 +1,4 @@
-/* Boxes of the destination's indices, and how to cut one into tiles that are compact in memory. */
+/* Boxes of the destination's indices. */
 #ifndef MDL_COPY_WINDOW_H
 #define MDL_COPY_WINDOW_H
 
@@ -37,17 +37,5 @@ static inline void narrow_window(struct window *window, const struct region *reg
         window->end[r] = region->end[r];
     }
 }
-
-/* How to keep the steps of a copy from each fetching the same lines of the destination. */
-enum pass {
-    STEP_BY_STEP, /* They hardly share any. */
-    FUSED,        /* Those that can be are moved together, in the destination's order. */
-    IN_SLABS,     /* One tile of the destination after another, while it is in the cache. */
-};
-
-enum pass mdli_choose_pass(const struct job *job);
-
-/* The extents of a slab. */
-void mdli_shape_slab(const struct job *job, int64_t *slab);
 
 #endif
