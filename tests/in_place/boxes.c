@@ -12,7 +12,7 @@
 #include <string.h>
 
 #ifndef ROUNDS
-#define ROUNDS 1
+#define ROUNDS UINT64_C(1) /* Raise it for a longer search. */
 #endif
 
 enum { MOST_AXES = 17, MOST_BYTES = 1 << 17 };
