@@ -43,7 +43,10 @@ def commands(builds, sources):
             yield ["clang-tidy-19", source, "--", "-std=c++23", "-stdlib=libc++", *common]
         else:
             for flags in built.get(source, [["-std=c11", *common, *fortran_headers]]):
-                yield ["clang-tidy-14", source, "--", *flags]
+                # The analyzer takes most of the time, so it follows the kernels in one tier only.
+                is_repeat = any(re.fullmatch(r"-DTIER_(scalar|sse2|avx512)", f) for f in flags)
+                fewer = ["--checks=-clang-analyzer-*"] if is_repeat else []
+                yield ["clang-tidy-14", *fewer, source, "--", *flags]
 
 
 def findings(command):
