@@ -225,7 +225,10 @@ static bool start_transposing(struct tiling *t, const struct problem *p)
     if ((p->bytes >= SEGMENT && p->source_stays_cached) || !mdli_group_for_transposing(t, p))
         return false;
     start_cell(t, p, axes_of(t, ROWS)->src);
-    return true;
+    /* A tile costs as much to set up as so many cells do to move. */
+    enum { FEWEST_CELLS = 48 };
+    return t->groups[COLUMNS].positions * t->groups[ROWS].positions >= FEWEST_CELLS ||
+           p->bytes >= LINE_BYTES;
 }
 
 static bool plan_transpose(struct tiling *t, const struct problem *p)

@@ -12,6 +12,8 @@
 /* Shorter rows gain too little from alignment to pay for an extra tile. */
 enum { LONG_ROW = 6 * LINE_BYTES };
 
+enum { FEWEST_ROWS = 4 };
+
 static size_t round_down(size_t value, size_t multiple)
 {
     return MAX(value / multiple, 1) * multiple;
@@ -66,8 +68,13 @@ static struct tile_size usual_size(const struct tiling *t, const struct tuning *
                             : t->streams || t->staged ? tuning->far_tile
                             : t->prefetches           ? tuning->middle_tile
                                                       : tuning->near_tile;
-    if (!t->prefetches)
+    if (!t->prefetches) {
         size.src_bytes = SIZE_MAX;
+    } else if (t->cell.bytes >= LINE_BYTES && !t->streams && !t->staged) {
+        /* Cells of whole lines need no tall tile, so it can follow the source further. */
+        size.src_bytes *= size.fewest_streams / FEWEST_ROWS;
+        size.fewest_streams = FEWEST_ROWS;
+    }
     return size;
 }
 
@@ -98,7 +105,7 @@ static struct tile_size gathered_size(const struct tiling *t, const struct move_
 
 static void shape_transposition(struct tiling *t, const struct move_setting *setting)
 {
-    enum { CLOSE_BY = 16 * LINE_BYTES, FEWEST_ROWS = 4 };
+    enum { CLOSE_BY = 16 * LINE_BYTES };
     const struct tuning *tuning = setting->tuning;
     struct group *columns = &t->groups[COLUMNS], *rows = &t->groups[ROWS];
     struct tile_size size = usual_size(t, tuning);
@@ -110,9 +117,12 @@ static void shape_transposition(struct tiling *t, const struct move_setting *set
     } else if (step < LINE_BYTES && setting->traffic > tuning->l1_bytes) {
         const size_t listed = MIN(MIN(wanted, columns->positions), MOST_LISTED);
         const size_t fitting = rows_that_fit(t, listed, tuning);
+        const size_t fewest = t->prefetches
+                                  ? MAX(columns->least, tuning->followed_tile.fewest_streams)
+                                  : tuning->near_tile.fewest_streams;
         /* Whether the rows that fit make a tile that is still good enough. */
-        const bool enough = t->streams ? !t->staged && fitting * step >= LINE_BYTES
-                                       : fitting >= tuning->near_tile.fewest_streams;
+        const bool enough =
+            t->streams ? !t->staged && fitting * step >= LINE_BYTES : fitting >= fewest;
         t->gathers = fitting < listed && !enough && t->may_allocate;
         if (t->gathers)
             size = gathered_size(t, setting);
