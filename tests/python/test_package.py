@@ -87,12 +87,12 @@ def test_calls_keep_no_references_or_memory():
         return counts, tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
-    # Caches grow once, whereas a leak grows every time.
-    states = [state(repeats) for repeats in (10, 50, 50)]
+    # Measuring takes memory too, but only a leak takes more for more calls.
+    states = [state(repeats) for repeats in (20, 1, 101)]
     tracemalloc.stop()
     counts, sizes = zip(*states)
     assert counts[0] == counts[-1]
-    assert np.diff(sizes).min() < 50 * 16
+    assert (sizes[2] - sizes[1]) - (sizes[1] - sizes[0]) < 100 * 16
 
 
 @pytest.mark.parametrize("number", range(len(BLOCKS)))
