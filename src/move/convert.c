@@ -98,6 +98,7 @@ void mdli_convert_tiles(const struct converter *converter, const struct box *box
     scaler.options.src_ahead = tiling->contiguous ? SRC_LEAD : 0;
     mdli_run_tiles(tiling, buffers, part, parts,
                    &(struct sink){.write = convert_staged, .context = &scaler});
+    end_runs(&scaler);
 }
 
 /* The first axes of a box, as far as they are dense in the destination or on both sides. */
@@ -149,6 +150,7 @@ OUT_OF_LINE static void convert_by_runs(const struct converter *converter, const
         convert_run(&scaler, buffers->dst + (box->dst_start + at.dst),
                     buffers->src + (box->src_start + at.src), run.elements, NULL);
     while (turn_odometer(&at, box->rank - run.rank, box->axes + run.rank));
+    end_runs(&scaler);
 }
 
 void mdli_convert_in_order(const struct converter *converter, const struct box *box,

@@ -68,8 +68,7 @@ void mdli_convert_rows(const struct converter *converter, char *dst, const char 
                        const struct rows *rows, struct row_scales scales)
 {
     struct batch batch;
-    batch.scaler.converter = converter;
-    batch.scaler.options = converter->options;
+    start_scaler(&batch.scaler, converter);
     const size_t room = batch_elements(converter);
     const bool alone = rows->rows == 1 || rows->count >= MIN(room, 4 * converter->block);
     const size_t together = alone ? 1 : MIN(room / rows->count, BATCH_ROWS);

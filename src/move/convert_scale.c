@@ -87,16 +87,43 @@ bool mdli_can_scale_runs(const struct converter *converter, const struct box *bo
                                            box_is_nested(box, (size_t)1 << converter->dst_log));
 }
 
+/* A cycle that is too long for the scaler's own lists goes on the heap, if it comes round often and
+ * always the same. Without the memory it is listed piece by piece. */
+static void make_room(struct scaler *scaler)
+{
+    enum { FEWEST_ROUNDS = 4, LONGEST_CYCLE = 1 << 16 };
+    const struct converter *c = scaler->converter;
+    const struct axis *axis = scaler->axis;
+    const size_t hold = (size_t)axis->dst >> c->dst_log, period = hold * axis->extent;
+    size_t rounds = 1;
+    for (const struct axis *outer = axis + 1; outer < scaler->box->axes + scaler->box->rank;
+         outer++)
+        rounds *= outer->scale ? 0 : outer->extent;
+    scaler->room = most_listed(c);
+    if (hold >= 2 * c->block || period <= scaler->room / 4 || period > LONGEST_CYCLE ||
+        rounds < FEWEST_ROUNDS)
+        return;
+    const size_t bytes = (period + scaler->room) * c->numbers_per_element * c->factor_bytes;
+    scaler->whole_cycle = malloc(2 * bytes);
+    if (scaler->whole_cycle) {
+        scaler->room += period;
+        scaler->scales = scaler->whole_cycle;
+        scaler->biases = scaler->whole_cycle + bytes;
+    }
+}
+
 void mdli_start_runs(struct scaler *scaler, const struct converter *converter,
                      const struct box *box, const char *dst)
 {
-    scaler->converter = converter;
-    scaler->options = converter->options;
+    start_scaler(scaler, converter);
     scaler->box = box;
     scaler->origin = dst + box->dst_start;
     scaler->axis = first_scaled_axis(converter, box);
     scaler->first = scaler->count = 0;
     scaler->position = 0;
+    scaler->whole_cycle = NULL;
+    if (scaler->axis)
+        make_room(scaler);
     if (converter->factor_bytes)
         mdli_scale_evenly(&scaler->options, scaler->converter, box->scale_start);
 }
@@ -144,8 +171,8 @@ size_t mdli_scale_run(struct scaler *scaler, const char *dst, size_t count, size
                           position + (ptrdiff_t)(offset / stride) * axis->scale);
         return MIN(count, (stride - offset % stride) >> log);
     }
-    const size_t phase = offset >> log, period = hold * axis->extent, room = most_listed(c);
-    const size_t first = period <= room / 4 ? 0 : phase;
+    const size_t phase = offset >> log, period = hold * axis->extent, room = scaler->room;
+    const size_t first = period <= room / 4 || scaler->whole_cycle ? 0 : phase;
     *piece = MIN(*piece, room - (phase - first));
     if (first == 0 && period <= *piece) {
         /* Every piece starts at the same place in the cycle. */

@@ -2,6 +2,8 @@
 #ifndef MDL_MOVE_CONVERT_SCALE_H
 #define MDL_MOVE_CONVERT_SCALE_H
 
+#include <stdlib.h>
+
 #include "kernels/converter.h"
 #include "move/box.h"
 
@@ -19,14 +21,25 @@ struct scaler {
     /* Which elements of that axis's cycle the lists hold, and the position at which it starts. */
     size_t first, count;
     ptrdiff_t position;
-    _Alignas(LINE_BYTES) char scales[FACTOR_BYTES], biases[FACTOR_BYTES];
+    size_t room; /* In elements. */
+    char *scales, *biases;
+    char *whole_cycle; /* Or NULL, and then the lists are these. */
+    _Alignas(LINE_BYTES) char lists[2][FACTOR_BYTES];
 };
 
-/* How many elements the lists have room for. */
+/* How many elements a scaler's own lists have room for. */
 static inline size_t most_listed(const struct converter *converter)
 {
     return (size_t)FACTOR_BYTES >>
            log2_up(converter->factor_bytes * converter->numbers_per_element);
+}
+
+static inline void start_scaler(struct scaler *scaler, const struct converter *converter)
+{
+    scaler->converter = converter;
+    scaler->options = converter->options;
+    scaler->scales = scaler->lists[0];
+    scaler->biases = scaler->lists[1];
 }
 
 /* Gives all elements the scale and bias at one position. */
@@ -46,9 +59,15 @@ void mdli_list_scales(struct scaler *scaler, size_t first, size_t count, ptrdiff
 /* Whether mdli_scale_run() can tell the position of each element of a box from its address. */
 bool mdli_can_scale_runs(const struct converter *converter, const struct box *box);
 
-/* `dst` is the buffer that the box's start is added to. */
+/* `dst` is the buffer that the box's start is added to. Finish with end_runs(). */
 void mdli_start_runs(struct scaler *scaler, const struct converter *converter,
                      const struct box *box, const char *dst);
+
+static inline void end_runs(struct scaler *scaler)
+{
+    if (scaler->whole_cycle)
+        free(scaler->whole_cycle);
+}
 
 /* Sets the options for the dense run of `count` elements at `dst`, and returns for how many of them
  * they hold. Those must be converted in pieces of `*piece`, which it may shorten. */

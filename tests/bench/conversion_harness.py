@@ -9,7 +9,14 @@ import numpy as np
 # In the order of mdl_type, from 1 on.
 TYPES = [
     np.dtype(name)
-    for name in [*"? i1 u1 i2 u2 i4 u4 i8 u8 f2".split(), ml_dtypes.bfloat16, "f4", "f8", "c8", "c16"]
+    for name in [
+        *("?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2"),
+        ml_dtypes.bfloat16,
+        "f4",
+        "f8",
+        "c8",
+        "c16",
+    ]
 ]
 BYTE_ORDERS = {"=": 0, "|": 0, "<": 1, ">": 2}
 

@@ -82,7 +82,9 @@ def race_case(library, name, src_type, dst_type, shape, view, scale_axis):
     expected = rivals["NumPy"]().copy()
     dst[...] = 0
     ours = race.returning(dst, converter(library, dst, src, *factors))
-    return race.compete(name, ours, rivals, expected, harness.memcpy((src.nbytes + dst.nbytes) // 2))
+    return race.compete(
+        name, ours, rivals, expected, harness.memcpy((src.nbytes + dst.nbytes) // 2)
+    )
 
 
 def main():
