@@ -33,10 +33,11 @@ static bool hardware_follows(const struct tiling *t, const struct tuning *tuning
 {
     enum { LONG_STREAM = 16 * LINE_BYTES };
     const size_t columns = t->groups[COLUMNS].positions;
-    if (t->traversal != TRANSPOSE)
+    if (t->traversal != TRANSPOSE) {
+        const size_t shortest = t->streams ? 2 * (size_t)LONG_STREAM : LONG_STREAM / 2;
         return (!t->staged || t->contiguous) &&
-               (t->streams ? columns * t->cell.bytes / t->planes.extent >= 2 * LONG_STREAM
-                           : columns * t->cell.bytes / t->planes.extent >= LONG_STREAM / 2);
+               columns * t->cell.bytes / t->planes.extent >= shortest;
+    }
     if (is_one_stream(t))
         return !t->streams;
     return t->groups[ROWS].positions * (uint64_t)t->cell.src_step >= LONG_STREAM &&
