@@ -30,11 +30,11 @@ bool mdli_plan_converter(struct converter *converter, const struct conversion *c
 
 /* Pads the numbers to a block. */
 void mdli_convert_few(const struct converter *converter, char *dst, const char *src, size_t count,
-                      const struct step_options *options);
+                      const struct step_options *given);
 
 /* Runs several steps on at least a block. */
 void mdli_convert_in_chunks(const struct converter *converter, char *dst, const char *src,
-                            size_t count, const struct step_options *options);
+                            size_t count, const struct step_options *given);
 
 /* Takes any count. `options` are the converter's, with any scale and bias filled in. */
 static inline void convert_numbers(const struct converter *converter, char *dst, const char *src,
