@@ -1,4 +1,5 @@
 tests_include = include_directories('.')
+is_slowed = meson.is_cross_build() or get_option('b_sanitize') != 'none' or get_option('b_coverage')
 if meson.is_cross_build()
   subdir('cross')
 else

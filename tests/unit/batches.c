@@ -125,7 +125,7 @@ static size_t random_count(dice *d)
 Test(batches, small_mappings_of_every_kind)
 {
     dice d = {0};
-    for (int trial = 0; trial < 1500; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(1500); trial++, release_to(0)) {
         shape s = random_shape(&d, 9, 20, 300);
         check_every_step(&d, random_mapping(&d, &s), size_of(&s) ? random_count(&d) : 0);
     }
@@ -134,7 +134,7 @@ Test(batches, small_mappings_of_every_kind)
 Test(batches, mappings_at_extreme_values)
 {
     dice d = {0};
-    for (int trial = 0; trial < 4000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(4000); trial++, release_to(0)) {
         const mdl_mapping *m = extreme_mapping(&d);
         if (mdl_size(m) > 0)
             check_every_step(&d, m, random_count(&d));
@@ -144,7 +144,7 @@ Test(batches, mappings_at_extreme_values)
 Test(batches, views_of_arrays_of_every_magnitude)
 {
     dice d = {0};
-    for (int trial = 0; trial < 2000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(2000); trial++, release_to(0)) {
         shape s = random_shape(&d, 4, POW2(1 + trial % 40), POW2(48));
         if (size_of(&s) > 0)
             check_every_step(&d, random_array_view(&d, &s), random_count(&d));
@@ -184,7 +184,7 @@ Test(batches, the_floating_point_environment_does_not_matter)
     static const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
     dice d = {0};
     feclearexcept(FE_ALL_EXCEPT);
-    for (int trial = 0; trial < 2000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(2000); trial++, release_to(0)) {
         cr_assert_eq(fesetround(modes[trial % 4]), 0);
         const mdl_mapping *m = extreme_mapping(&d);
         if (mdl_size(m) > 0)

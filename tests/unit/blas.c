@@ -51,7 +51,7 @@ static CBLAS_TRANSPOSE blas_transpose(const matrix *a)
 Test(blas, dgemm_multiplies_views)
 {
     dice d = {0};
-    for (int trial = 0; trial < 1000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(1000); trial++, release_to(0)) {
         mdl_order order = (mdl_order)(trial % 2);
         int rows = (int)roll(&d, 1, 5);
         int inner = (int)roll(&d, 0, 5);
@@ -82,7 +82,7 @@ static const mdl_mapping *random_vector(dice *d, int64_t length)
 Test(blas, dgemv_multiplies_views)
 {
     dice d = {0};
-    for (int trial = 0; trial < 1000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(1000); trial++, release_to(0)) {
         mdl_order order = (mdl_order)(trial % 2);
         int64_t rows = roll(&d, 1, 5);
         int64_t columns = roll(&d, 1, 5);

@@ -7,7 +7,7 @@
 Test(copies, random_ones_agree_with_the_plain_loop)
 {
     dice d = {0};
-    for (int trial = 0; trial < 12000; trial++, release_to(0))
+    for (int trial = 0; trial < TRIALS(12000); trial++, release_to(0))
         check_random_copy(&d, trial % 8 ? 500 : 20000);
 }
 
@@ -187,7 +187,7 @@ static void check_parts_are_disjoint(const mdl_mapping *to, const mdl_mapping *f
 Test(plans, each_byte_is_written_by_exactly_one_part)
 {
     dice d = {0};
-    for (int trial = 0; trial < 2000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(2000); trial++, release_to(0)) {
         shape s = random_shape(&d, 4, 150, 8000);
         shape source = random_source_shape(&d, &s);
         const mdl_mapping *to = random_mapping(&d, &s);

@@ -266,7 +266,7 @@ static void check_containment(const mdl_mapping *liar)
 Test(custom, a_layout_that_lies_cannot_reach_outside_its_buffer)
 {
     dice d = {0};
-    for (int trial = 0; trial < 5000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(5000); trial++, release_to(0)) {
         shape s = random_shape(&d, 3, 6, 50);
         if (size_of(&s) < 2)
             continue;

@@ -7,6 +7,12 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
+/* Emulated and instrumented builds run a fraction of each property test's trials. */
+#ifndef TRIAL_DIVISOR
+#define TRIAL_DIVISOR 1
+#endif
+#define TRIALS(count) ((count) / TRIAL_DIVISOR)
+
 #define expect_status(call, expected) check_status(call, expected, #call, __LINE__)
 #define assert_ok(call) cr_assert(check_status(call, MDL_OK, #call, __LINE__))
 

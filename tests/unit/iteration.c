@@ -167,7 +167,7 @@ Test(iteration, shares_of_the_longest_mapping_do_not_overflow)
 Test(iteration, extreme_mappings_start_their_shares_at_the_right_index)
 {
     dice d = {0};
-    for (int trial = 0; trial < 5000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(5000); trial++, release_to(0)) {
         const mdl_mapping *m = extreme_mapping(&d);
         shape s = shape_of(m);
         if (mdl_size(m) < 1 || (uint64_t)mdl_size(m) > SIZE_MAX)

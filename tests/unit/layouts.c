@@ -70,7 +70,7 @@ Test(layouts, morton_order_interleaves_the_bits)
     assert_ok(mdl_layout_blocked(SHAPE(POW2(BITS), POW2(BITS)), COUNTS(BITS, BITS), levels, &m));
     cr_expect(mdl_is_unique(hold(m)) && mdl_is_exhaustive(m) && !mdl_is_strided(m));
     dice d = {0};
-    for (int trial = 0; trial < 1000; trial++) {
+    for (int trial = 0; trial < TRIALS(1000); trial++) {
         const int64_t offset = roll_below(&d, mdl_size(m));
         int64_t index[2] = {0, 0}, back[2];
         for (int bit = 0; bit < 2 * BITS; bit++)

@@ -113,7 +113,7 @@ Test(mappings, byte_strides_gain_an_axis_for_the_element)
 Test(mappings, random_ones_agree_with_enumeration_and_outlive_their_originals)
 {
     dice d = {0};
-    for (int trial = 0; trial < 5000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(5000); trial++, release_to(0)) {
         shape s = random_shape(&d, 6, 12, 150);
         mdl_mapping *original = NULL;
         mdl_mapping *clone = NULL;
@@ -131,7 +131,7 @@ Test(mappings, equal_means_the_same_function_whatever_the_kinds)
     dice d = {0};
     int equal = 0;
     int collisions = 0;
-    for (int trial = 0; trial < 20000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(20000); trial++, release_to(0)) {
         shape s = random_shape(&d, 3, 4, 30);
         shape t = one_in(&d, 4) ? random_shape(&d, 3, 4, 30) : s;
         const mdl_mapping *a = random_mapping(&d, &s);

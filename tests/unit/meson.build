@@ -1,4 +1,5 @@
 unit_deps = [criterion_dep, support_dep, mdlayout_dep, dependency('threads')]
+unit_deps += declare_dependency(compile_args: is_slowed ? ['-DTRIAL_DIVISOR=5'] : [])
 posix = '-D_POSIX_C_SOURCE=200809L'
 
 unit = executable(

@@ -44,7 +44,7 @@ static void check_pair(dice *d, const mdl_mapping *a, const mdl_mapping *b, int6
 Test(overlap, mappings_of_every_kind_agree_with_enumeration)
 {
     dice d = {0};
-    for (int trial = 0; trial < 20000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(20000); trial++, release_to(0)) {
         shape s = random_shape(&d, 4, 6, 40);
         shape t = random_shape(&d, 4, 6, 10);
         const mdl_mapping *a = random_mapping(&d, &s);
@@ -68,7 +68,7 @@ static mdl_mapping *few_far_apart(dice *d, int64_t max_stride)
 Test(overlap, strides_of_every_magnitude_agree_with_enumeration)
 {
     dice d = {0};
-    for (int trial = 0; trial < 6000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(6000); trial++, release_to(0)) {
         int64_t max_stride = (INT64_MAX >> (trial % 2 ? 0 : trial % 56)) - 1;
         const mdl_mapping *a = few_far_apart(&d, max_stride);
         const mdl_mapping *b = few_far_apart(&d, max_stride);
@@ -120,7 +120,7 @@ static mdl_slice random_range(dice *d, int64_t extent, int64_t max_step)
 Test(overlap, the_default_budget_decides_slices_of_huge_arrays)
 {
     dice d = {0};
-    for (int trial = 0; trial < 6000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(6000); trial++, release_to(0)) {
         shape s = {.rank = 1 + pick(&d, trial % 10 ? 6 : 20)};
         for (size_t r = 0; r < s.rank; r++)
             s.extents[r] = roll(&d, 2, POW2(50 / s.rank));

@@ -314,7 +314,7 @@ Test(resources, every_call_on_every_kind_survives_a_failed_allocation)
 Test(resources, a_copy_with_options_survives_a_failed_allocation)
 {
     dice d = {0};
-    for (int trial = 0; trial < 1000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(1000); trial++, release_to(0)) {
         const copy_case c = random_copy_case(&d, 2000);
         const size_t size = c.options.dst_type ? 16 : c.element_size;
         data_bytes = bytes_for(c.dst.map, size) + bytes_for(c.src.map, size);

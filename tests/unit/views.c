@@ -41,7 +41,7 @@ static int64_t offset;
 Test(views, random_chains_agree_with_enumeration)
 {
     dice d = {0};
-    for (int trial = 0; trial < 6000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(6000); trial++, release_to(0)) {
         shape s = random_shape(&d, 5, 12, 200);
         check_view_chain(&d, random_mapping(&d, &s), 5);
     }
@@ -50,7 +50,7 @@ Test(views, random_chains_agree_with_enumeration)
 Test(views, random_chains_hold_at_extreme_values)
 {
     dice d = {0};
-    for (int trial = 0; trial < 10000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(10000); trial++, release_to(0)) {
         const mdl_mapping *m = extreme_mapping(&d);
         if (m)
             check_view_chain(&d, m, 4);
@@ -124,7 +124,7 @@ Test(views, reshape_depends_on_the_order)
 Test(views, reshape_is_a_view_whenever_one_exists)
 {
     dice d = {0};
-    for (int trial = 0; trial < 1500; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(1500); trial++, release_to(0)) {
         shape from = random_shape(&d, 4, 6, 72);
         int64_t strides[MDL_MAX_RANK];
         for (size_t r = 0; r < from.rank; r++)
@@ -160,7 +160,7 @@ Test(views, another_element_size_keeps_every_byte_in_place)
 {
     dice d = {0};
     int made = 0;
-    for (int trial = 0; trial < 5000; trial++, release_to(0)) {
+    for (int trial = 0; trial < TRIALS(5000); trial++, release_to(0)) {
         shape s = random_shape(&d, 3, 8, 60);
         const mdl_mapping *m = random_array_view(&d, &s);
         size_t axis = pick(&d, 3);
