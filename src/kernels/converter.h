@@ -20,6 +20,7 @@ struct converter {
     size_t factor_bytes;         /* Of the scaling type, or 0 if there is no scaling. */
     size_t block;                /* The fewest numbers that every step takes. */
     size_t chunk;                /* The most that fit between two steps. */
+    bool may_allocate;           /* For a long list of factors. Set by plan_conversion(). */
     const double *scale, *bias;
     struct step_options options;
 };

@@ -24,6 +24,7 @@ enum {
 static inline bool plan_conversion(struct converter *converter, const struct move_setting *setting)
 {
     converter->length = 0;
+    converter->may_allocate = !setting->cached; /* Copies in place have a bound on their scratch. */
     return setting->element.converts &&
            mdli_plan_converter(converter, &setting->element, setting->tuning->tier);
 }

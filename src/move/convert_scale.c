@@ -100,8 +100,8 @@ static void make_room(struct scaler *scaler)
          outer++)
         rounds *= outer->scale ? 0 : outer->extent;
     scaler->room = most_listed(c);
-    if (hold >= 2 * c->block || period <= scaler->room / 4 || period > LONGEST_CYCLE ||
-        rounds < FEWEST_ROUNDS)
+    if (!c->may_allocate || hold >= 2 * c->block || period <= scaler->room / 4 ||
+        period > LONGEST_CYCLE || rounds < FEWEST_ROUNDS)
         return;
     const size_t bytes = (period + scaler->room) * c->numbers_per_element * c->factor_bytes;
     scaler->whole_cycle = malloc(2 * bytes);

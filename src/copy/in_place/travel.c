@@ -219,7 +219,7 @@ mdl_status mdli_travel(const struct box *box, const struct move_setting *setting
     journey.setting.threads = parts;
     journey.setting.cached = true; /* The destination has just been read. */
     journey.setting.reused = bytes > setting->tuning->l2_bytes;
-    journey.setting.element.converts = plan_conversion(&journey.converter, setting);
+    journey.setting.element.converts = plan_conversion(&journey.converter, &journey.setting);
     if (uses_heap) {
         journey.heap = malloc(parts * journey.capacity);
         REQUIRE(journey.heap, MDL_ERROR_OUT_OF_MEMORY);
