@@ -178,7 +178,7 @@ Test(views, another_element_size_keeps_every_byte_in_place)
                          byte_offset(m, index, axis, size), "%s", text_of(m));
         }
     }
-    cr_expect_gt(made, 300);
+    cr_expect_gt(made, TRIALS(300));
 }
 
 Test(views, python_slices_select_what_python_selects)
