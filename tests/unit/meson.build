@@ -33,8 +33,12 @@ drawn = executable(
 )
 test('copies with drawn caches', drawn, suite: 'unit', timeout: 300)
 
-# Sanitisers and unoptimised builds pad every frame.
-padded_frames = get_option('b_sanitize') != 'none' or get_option('optimization') in ['0', 'plain']
+# Sanitisers and unoptimised builds pad every frame, and emulated vectors live on the stack.
+padded_frames = (
+  get_option('b_sanitize') != 'none'
+  or get_option('optimization') in ['0', 'plain']
+  or get_option('emulate_avx512')
+)
 stack_kib = padded_frames ? '256' : '32'
 has_posix = host_machine.system() != 'windows'
 kernels = executable(
