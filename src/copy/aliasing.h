@@ -20,7 +20,7 @@ static inline bool operands_overlap(const struct job *job, const struct buffers 
 }
 
 /* Gives the result of a copy through a temporary, and makes one only if it must. */
-mdl_status mdli_run_overlapping(const struct job *job, const struct buffers *arrays,
+mdl_status mdli_run_overlapping(const struct job *given, const struct buffers *arrays,
                                 size_t threads);
 
 #endif

@@ -525,7 +525,7 @@ static mdl_status finish_view(const struct draft *draft, mdl_mapping **out)
 {
     struct blueprint plan = {.rank = 0};
     for (size_t r = 0; r < draft->rank; r++) {
-        const int lineage = draft->lineage[r];
+        const int lineage = (int)draft->lineage[r];
         const int64_t extent = draft->extents[r];
         if (lineage) {
             add_window(&plan, draft->source, (size_t)abs(lineage) - 1, lineage < 0 ? extent - 1 : 0,

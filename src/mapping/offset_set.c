@@ -24,13 +24,15 @@ mdl_status mdli_offset_set_init(struct offset_set *set, const mdl_mapping *m, in
     *set = (struct offset_set){.capacity = (uint64_t)m->span, .unit = 1};
     if (m->span / CHEAP_BITS > indices)
         survey(set, m, indices);
-    uint64_t words = set->capacity / WORD_BITS + 1;
-    if (words > (uint64_t)indices + (uint64_t)indices / 2 + 1) {
-        words = set->capacity = (uint64_t)indices + (uint64_t)indices / 2 + 1;
+    const uint64_t last_slot = (uint64_t)indices + (uint64_t)indices / 2;
+    uint64_t last_word = set->capacity / WORD_BITS;
+    if (last_word > last_slot) {
+        last_word = last_slot;
+        set->capacity = last_slot + 1;
         set->unit = 0;
     }
-    REQUIRE(words < PTRDIFF_MAX / sizeof *set->words, MDL_ERROR_OUT_OF_MEMORY);
-    set->words = calloc((size_t)words, sizeof *set->words);
+    REQUIRE(last_word < PTRDIFF_MAX / sizeof *set->words, MDL_ERROR_OUT_OF_MEMORY);
+    set->words = calloc((size_t)last_word + 1, sizeof *set->words);
     return set->words ? MDL_OK : MDL_ERROR_OUT_OF_MEMORY;
 }
 

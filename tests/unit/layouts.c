@@ -254,7 +254,7 @@ Test(layouts, every_small_band_and_rfp_agrees_with_enumeration)
         index_at(&cases, MDL_ROW_MAJOR, k, n);
         audit(band(n[0], n[1], n[2], n[3], (mdl_band_order)n[4], n[5] * 10));
     }
-    for (int64_t k = 0; k < 4 * 20; k++, release_to(0))
+    for (int64_t k = 0; k < INT64_C(4) * 20; k++, release_to(0))
         audit(rfp(k / 4, (mdl_triangle)(k % 2), k / 2 % 2));
 }
 
@@ -296,7 +296,7 @@ Test(layouts, iteration_goes_in_long_runs)
     cr_expect_eq(count_runs(tagged(SHAPE(2, 32, 50, 50), "aBcd16b"), MDL_VISIT_MEMORY_ORDER), 1);
     cr_expect_leq(count_runs(tagged(SHAPE(2, 35, 50, 50), "aBcd16b"), MDL_VISIT_MEMORY_ORDER), 200);
     cr_expect_leq(count_runs(tagged(SHAPE(2, 35, 50, 50), "aBcd16b"), MDL_VISIT_INDEX_ORDER),
-                  2 * 35 * 50);
+                  INT64_C(2) * 35 * 50);
     cr_expect_eq(count_runs(band(100000, 100000, 2, 1, MDL_BAND_BY_ROWS, 0), MDL_VISIT_INDEX_ORDER),
                  100000);
 }
@@ -309,7 +309,7 @@ Test(layouts, a_narrow_band_is_copied_in_the_time_of_its_storage)
     unsigned char *dst = noise(bytes_for(to, 1), 1);
     const unsigned char *src = noise(bytes_for(from, 1), 2);
     assert_ok(mdl_copy(dst, bytes_for(to, 1), to, src, bytes_for(from, 1), from, 1));
-    for (int64_t k = 0; k < 4 * (N - 3); k++) {
+    for (int64_t k = 0; k < INT64_C(4) * (N - 3); k++) {
         const int64_t index[] = {1 + k / 4, k / 4 + k % 4};
         if (dst[mdl_offset(to, index)] != (k % 4 == 3 ? 0 : src[mdl_offset(from, index)]))
             cr_assert_fail("row %d", (int)index[0]);
