@@ -129,6 +129,7 @@ Test(custom, false_is_no_promise)
     cr_expect(mdl_is_unique(m) && mdl_is_exhaustive(m) && mdl_is_strided(m));
     cr_expect_not(mdl_is_always_unique(m) || mdl_is_always_exhaustive(m) ||
                   mdl_is_always_strided(m));
+    release_to(0); /* While the context lives. */
 }
 
 Test(custom, past_the_limit_of_enumeration_only_promises_count)
@@ -153,6 +154,7 @@ Test(custom, past_the_limit_of_enumeration_only_promises_count)
     cr_expect(mdl_is_unique(m) && mdl_is_exhaustive(m) && has_strides(m, SHAPE(POW2(40)), I64(-1)));
     cr_expect(mdl_is_always_unique(m) && mdl_is_always_exhaustive(m) && mdl_is_always_strided(m));
     cr_expect(mdl_equal(m, twin) && mdl_hash(m) == mdl_hash(twin));
+    release_to(0); /* While the context lives. */
 }
 
 Test(custom, a_copy_has_no_limit_of_enumeration)
@@ -166,6 +168,7 @@ Test(custom, a_copy_has_no_limit_of_enumeration)
     while (k < length && dst[k] == src[length - 1 - k])
         k++;
     cr_expect_eq(k, length);
+    release_to(0); /* While the context lives. */
 }
 
 Test(custom, a_vast_span_does_not_stop_the_queries_of_a_few_indices)
@@ -209,6 +212,7 @@ Test(custom, the_verifier_gives_a_counterexample_to_each_claim)
     const mdl_mapping *m = reversed(&table, &(reversal){.length = 3});
     expect_counterexample(m, (mdl_counterexample){MDL_CLAIM_INVERSE, 2, {0}, {0}});
     expect_status(mdl_index(m, 1, &(int64_t){0}), MDL_ERROR_BROKEN_LAYOUT);
+    release_to(0); /* While the context lives. */
 }
 
 Test(custom, the_verifier_keeps_to_its_budget)
