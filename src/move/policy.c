@@ -17,15 +17,24 @@ static uint64_t longest_run(const struct tiling *t)
     return bytes;
 }
 
+/* Rows that are not aligned alike end in partial lines wherever the buffer starts. */
+static bool has_long_runs(const struct tiling *t)
+{
+    const bool alike = mdli_common_alignment(t, true, LINE_BYTES) == LINE_BYTES;
+    return longest_run(t) >= (uint64_t)SHORTEST_STREAMED_RUN * (alike ? 1 : 2);
+}
+
 static bool kernel_can_stream(const struct tiling *t)
 {
     /* Rows a multiple of this far apart would all queue for one bank of memory. */
-    enum { BANK_BYTES = 2048, LONG_SWEEP = 256 * LINE_BYTES };
+    enum { BANK_BYTES = 2048 };
+    /* A buffer may start anywhere, and the kernel cannot join the partial lines of two rows. */
+    enum { LONG_ROW = 32 * LINE_BYTES, LONG_SWEEP = 256 * LINE_BYTES };
     const size_t alignment = t->writes_lines ? mdli_common_alignment(t, true, BANK_BYTES) : 0;
     const uint64_t row_bytes = (uint64_t)t->groups[COLUMNS].positions * t->column_step;
     if (t->traversal != TRANSPOSE)
         return alignment >= LINE_BYTES && row_bytes >= LONG_SWEEP;
-    return alignment >= LINE_BYTES && row_bytes >= SHORTEST_STREAMED_RUN &&
+    return alignment >= LINE_BYTES && row_bytes >= LONG_ROW &&
            (alignment < BANK_BYTES || is_one_stream(t));
 }
 
@@ -49,7 +58,7 @@ static bool hardware_follows(const struct tiling *t, const struct tuning *tuning
 void mdli_choose_policy(struct tiling *t, const struct move_setting *setting, bool converts)
 {
     const struct tuning *tuning = setting->tuning;
-    t->streams = t->dense && should_stream(setting) && longest_run(t) >= SHORTEST_STREAMED_RUN;
+    t->streams = t->dense && should_stream(setting) && has_long_runs(t);
     t->staged = converts || (t->streams && !(kernel_can_stream(t)));
     t->followed = hardware_follows(t, tuning);
     /* Prefetched lines that all fall into one set would only evict each other. */
