@@ -6,7 +6,8 @@
  * These rules hold for every function, unless its own comment says otherwise.
  *
  * - **Units.** Extents, strides, indices and offsets count elements. Only names with `bytes` or
- *   `element_size` in them count bytes. A data pointer is always the array's lowest address.
+ *   `element_size` in them count bytes. A data pointer is the address of offset 0, which no
+ *   element lies below.
  * - **Statuses.** A failed call leaves its outputs untouched, except that a handle output becomes
  *   NULL. Besides the statuses that it lists, a call gives #MDL_ERROR_NULL_POINTER for a NULL that
  *   it does not allow, #MDL_ERROR_BAD_ENUM for a value outside an enumeration, and
@@ -289,8 +290,9 @@ typedef enum mdl_band_order {
 
 /**
  * The main diagonal of a matrix, with `lower` diagonals below it and `upper` above. Other indices
- * have no offset. A `leading_dimension` of 0 means the least possible. For `gbsv`, which keeps its
- * spare rows on top, count them among the upper diagonals. Fails with
+ * have no offset, though `rows` x `columns` must fit int64_t. The data pointer is LAPACK's `AB`,
+ * whose first items may be unused. A `leading_dimension` of 0 means the least possible. For `gbsv`,
+ * which keeps its spare rows on top, count them among the upper diagonals. Fails with
  * #MDL_ERROR_NEGATIVE_BANDWIDTH or #MDL_ERROR_LEADING_DIMENSION.
  */
 MDL_API mdl_status mdl_layout_band(int64_t rows, int64_t columns, int64_t lower, int64_t upper,
@@ -326,7 +328,8 @@ MDL_API mdl_status mdl_layout_tiled(size_t rank, const int64_t *extents, const i
 /**
  * The blocked layout of a oneDNN format tag, such as "aBcd16b" or "ABcd16b16a": a letter for each
  * axis, slowest first, then the inner blocks, slowest first. Letter case, spaces, commas and
- * underscores do not matter. Names such as "nChw16c" and "OIhw16i16o" work too. Fails with
+ * underscores do not matter. Names such as "nhwc", "nChw16c" and "OIhw16i16o" work too; their
+ * extents go in the order x, t, g, o, i, n, c, d, h, w. Fails with
  * #MDL_ERROR_BAD_TAG, #MDL_ERROR_RANK_MISMATCH, or as mdl_layout_blocked() does.
  */
 MDL_API mdl_status mdl_layout_tagged(size_t rank, const int64_t *extents, const char *tag,
@@ -366,8 +369,8 @@ MDL_API mdl_status mdl_simplify(const mdl_mapping *m, mdl_mapping **out);
 MDL_API mdl_status mdl_parameters(const mdl_mapping *m, size_t *count, int64_t *parameters);
 
 /**
- * The mapping that mdl_parameters() described. Fails with #MDL_ERROR_BAD_PARAMETERS,
- * #MDL_ERROR_NOT_CONVERTIBLE, or as that kind's constructor does.
+ * A mapping equal to the one that mdl_parameters() described, of the same kind. Fails with
+ * #MDL_ERROR_BAD_PARAMETERS, #MDL_ERROR_NOT_CONVERTIBLE, or as that kind's constructor does.
  */
 MDL_API mdl_status mdl_layout_from_parameters(mdl_layout_kind kind, size_t rank,
                                               const int64_t *extents, size_t count,
@@ -434,9 +437,9 @@ MDL_API mdl_status mdl_strides(const mdl_mapping *m, int64_t *strides);
 
 /**
  * The `count` levels of one axis, fastest first: coordinate i has the digits of `first + i`, where
- * `first` is 0 except in a view. A strided axis has one level. `levels` needs room for
- * #MDL_MAX_LEVELS. Fails with #MDL_ERROR_AXIS_OUT_OF_RANGE, or, unless the mapping is blocked, as
- * mdl_strides() does.
+ * `first` is 0 except in a view. Only in a blocked mapping may an axis have no level, or several.
+ * `levels` needs room for #MDL_MAX_LEVELS. Fails with #MDL_ERROR_AXIS_OUT_OF_RANGE, or, unless the
+ * mapping is blocked, as mdl_strides() does.
  */
 MDL_API mdl_status mdl_levels(const mdl_mapping *m, size_t axis, int64_t *first, size_t *count,
                               mdl_level *levels);
@@ -587,7 +590,8 @@ MDL_API mdl_status mdl_verify(const mdl_mapping *m, uint64_t max_work,
 /** @} */
 
 /** @defgroup views Views
- *  A view is a new mapping onto the same memory, made in time that depends only on the rank. Where
+ *  A view is a new mapping onto the same memory. That of a built-in layout is made in time that
+ *  depends only on the rank and the levels. Where
  *  a call has an `offset` output, add that many elements to the data pointer; otherwise the
  *  pointer stays. Views need strides: packed mappings (but for transposition) and user-defined
  *  ones give #MDL_ERROR_NOT_STRIDED, unless the latter are strided with a lowest offset of 0. A
@@ -697,8 +701,8 @@ MDL_API mdl_status mdl_reinterpret(const mdl_mapping *m, size_t axis, size_t ele
 
 /**
  * A blocked mapping with each axis grown to the product of its levels, so that its span is the
- * storage that oneDNN and Zarr expect. `offset` is 0 unless `m` is a view or has negative strides.
- * For any other kind the result is a clone.
+ * storage that oneDNN and Zarr expect. `offset` is 0, or negative if `m` is a view or has negative
+ * strides. For any other kind the result is a clone.
  */
 MDL_API mdl_status mdl_whole_blocks(const mdl_mapping *m, mdl_mapping **out, int64_t *offset);
 
@@ -770,8 +774,8 @@ typedef struct mdl_block {
 /**
  * An iterator over `count` mappings, broadcast to one shape. It covers share number `part` of
  * `parts` near-equal shares, which together hold each index once; pass 0 and 1 for everything.
- * It skips the indices that lie outside a band. Fails with #MDL_ERROR_BAD_OPERAND_COUNT,
- * #MDL_ERROR_SHAPE_MISMATCH or #MDL_ERROR_BAD_PART.
+ * It skips the indices that lie outside a band, which can make shares uneven. Fails with
+ * #MDL_ERROR_BAD_OPERAND_COUNT, #MDL_ERROR_SHAPE_MISMATCH or #MDL_ERROR_BAD_PART.
  */
 MDL_API mdl_status mdl_iterate(size_t count, const mdl_mapping *const *operands, mdl_visit visit,
                                size_t part, size_t parts, mdl_iterator **out);
@@ -813,8 +817,10 @@ MDL_API void mdl_iterator_free(mdl_iterator *iterator);
  *
  * Operands that overlap may need scratch, which is got before anything is written. A strided array
  * that becomes its own permutation, reflection, rotation or shift needs a sixteenth of its size at
- * most, or 1 MiB if that is more. Otherwise the call allocates only to check a user-defined layout,
- * and for a buffer that speeds up large copies, which it can do without.
+ * most, or 1 MiB if that is more; other layouts, and triangles, may need the source's size.
+ * Otherwise the call allocates only to check a user-defined or interleaved ragged layout, to hold a
+ * zero element of over 256 bytes or options that it overwrites, and for a buffer that speeds up
+ * large copies, which it can do without.
  *
  * Fails, with nothing written, with #MDL_ERROR_SHAPE_MISMATCH, #MDL_ERROR_NOT_UNIQUE,
  * #MDL_ERROR_UNDECIDED (uniqueness could not be proven), #MDL_ERROR_BROKEN_LAYOUT, or as
@@ -903,8 +909,11 @@ typedef enum mdl_units {
  *
  * **Scaling** needs types, and stores `x * scale + bias`. That is worked in `float` if both types
  * are float32 or at most 16 bits wide, else in `double`, and product and sum are each rounded. An
- * imaginary part gets the scale but not the bias. Scales may end where a placed source does, unless
+ * imaginary part gets the scale but not the bias. The zeros around a band are scaled like any
+ * element. Scales are indexed as the destination is, but may end where a placed source does, unless
  * a border repeats it.
+ *
+ * **A region** that is the other triangle of a packed or RFP destination writes its mirror image.
  *
  * **Placement** is asked for by `before`, `border` or both. The source is then not broadcast: it
  * has the destination's rank and any extents, and what falls outside the destination is dropped.
@@ -916,15 +925,15 @@ typedef struct mdl_copy_options {
     mdl_byte_order dst_byte_order; /**< Needs types. */
     mdl_byte_order src_byte_order; /**< Needs types. */
     mdl_rounding rounding;         /**< For an integer destination. */
-    mdl_border border;             /**< Applies at any width. */
+    mdl_border border;             /**< What to store where a placed source is not. */
     mdl_region region;   /**< In the destination's indices; the rest is not read or written. */
     mdl_units units;     /**< In bytes, the other options ignore the mappings' last axis. */
     const double *scale; /**< `scale_count` factors, or NULL for none. */
     const double *bias;  /**< `scale_count` addends, or NULL for none. */
-    size_t scale_count;  /**< 1, or the destination's extent along `scale_axis`. */
+    size_t scale_count;  /**< 1, or one for each coordinate along `scale_axis`. */
     size_t scale_axis;   /**< An axis of the destination; not read if `scale_count` is 1. */
-    const int64_t
-        *before;      /**< The destination index, of any sign, of the source's first element. */
+    /** The destination index, of any sign, of the source's first element. NULL is zeros. */
+    const int64_t *before;
     const void *fill; /**< The constant: one destination element, not scaled. NULL is zeros. */
     size_t threads;   /**< As for mdl_plan_run_threads(); 0 means 1. */
 } mdl_copy_options;
@@ -937,7 +946,8 @@ typedef struct mdl_copy_options {
  * #MDL_ERROR_UNKNOWN_TYPE, #MDL_ERROR_COMPLEX_TO_REAL, #MDL_ERROR_SCALE_LENGTH,
  * #MDL_ERROR_AXIS_OUT_OF_RANGE, #MDL_ERROR_EMPTY_SOURCE (a border other than a constant),
  * #MDL_ERROR_RANK_MISMATCH (a placement, or a triangle of no matrix), or
- * #MDL_ERROR_ELEMENT_MISMATCH (in bytes, a last axis that is not one element).
+ * (in bytes) #MDL_ERROR_NOT_STRIDED, or #MDL_ERROR_ELEMENT_MISMATCH for a last axis that is not one
+ * element.
  */
 MDL_API mdl_status mdl_copy_with(void *dst, size_t dst_bytes, const mdl_mapping *dst_map,
                                  const void *src, size_t src_bytes, const mdl_mapping *src_map,

@@ -1,6 +1,6 @@
 /* One box that overlaps itself is left to copy/in_place. A job of several steps needs no scratch if
  * its elements stay where they are, if it mirrors one triangle onto the other, or if it is a roll
- * or a single box with a constant border. Any other first saves its source. */
+ * or a single box with a constant border. Any other goes through a temporary. */
 #include "copy/aliasing.h"
 
 #include "base/compiler.h"
@@ -238,7 +238,43 @@ OUT_OF_LINE static mdl_status run_through_temporary(const struct job *job,
     return status;
 }
 
-/* Deals with the interior if it needs no temporary, and says so in `job->sharing`. */
+/* A crop with a border writes all of a destination that is smaller than its source, and so builds
+ * that in the temporary. */
+OUT_OF_LINE static mdl_status build_in_temporary(const struct job *job,
+                                                 const struct buffers *arrays, size_t threads)
+{
+    mdl_mapping *dense;
+    TRY(mdl_layout_right(job->dst.map->rank, job->dst.map->extents, &dense));
+    struct job step = *job;
+    step.dst.map = dense;
+    const size_t bytes = step.dst.bytes = (size_t)dense->size * job->dst.unit;
+    char *temporary = malloc(bytes);
+    struct buffers buffers = {.dst = temporary, .src = arrays->src, .src_end = arrays->src_end};
+    mdl_status status =
+        temporary ? mdli_run(&step, NULL, &buffers, threads) : MDL_ERROR_OUT_OF_MEMORY;
+    if (status == MDL_OK)
+        status = start_job(&step, job->dst.map, dense, job->dst.unit, NULL, job->setting.tuning);
+    if (status == MDL_OK) {
+        step.setting.traffic = 2 * (uint64_t)bytes;
+        buffers =
+            (struct buffers){.dst = arrays->dst, .src = temporary, .src_end = temporary + bytes};
+        status = mdli_run(&step, NULL, &buffers, threads);
+    }
+    free(temporary);
+    mdl_free(dense);
+    return status;
+}
+
+static bool is_small_crop(const struct job *job)
+{
+    const mdl_mapping *src = job->src.map;
+    return job->border != MDL_BORDER_NONE && job->lowest < 0 && job->highest > 0 &&
+           is_known(job->dst.map, PLAIN) &&
+           (uint64_t)job->dst.map->size * job->dst.unit <
+               (uint64_t)MIN(src->size, src->span) * job->src.unit;
+}
+
+/* Sets `job->sharing`, and deals with the interior if it needs no temporary. */
 OUT_OF_LINE static mdl_status settle_interior(struct job *job, const struct buffers *arrays)
 {
     struct survey survey;
@@ -251,6 +287,8 @@ OUT_OF_LINE static mdl_status settle_interior(struct job *job, const struct buff
     }
     if (survey.stay_put && (!has_rule(job) || (!converts && lies_inside(job))))
         job->sharing = converts ? SAME_PLACES : IN_ITS_PLACE;
+    else
+        job->sharing = IN_ANY_WAY;
     return MDL_OK;
 }
 
@@ -268,7 +306,8 @@ mdl_status mdli_run_overlapping(const struct job *given, const struct buffers *a
         return mdli_run(&job, NULL, arrays, threads);
     }
     TRY(settle_interior(&job, arrays));
-    if (job.sharing == APART)
-        return run_through_temporary(&job, arrays, threads);
+    if (job.sharing == IN_ANY_WAY)
+        return is_small_crop(&job) ? build_in_temporary(&job, arrays, threads)
+                                   : run_through_temporary(&job, arrays, threads);
     return mdli_run(&job, NULL, arrays, job.sharing == SAME_PLACES ? 1 : threads);
 }

@@ -123,6 +123,23 @@ static mdl_status require_unique_strides(const mdl_mapping *m)
     return collides == MDL_UNKNOWN && is_known(m, UNIQUE) ? MDL_OK : uniqueness_status(collides);
 }
 
+/* About how many elements the copy writes. */
+static uint64_t count_written(const struct job *job)
+{
+    const mdl_mapping *dst = job->dst.map;
+    const uint64_t stored =
+        (uint64_t)MIN(dst->size, dst->span) * job->dst.unit / job->setting.element.dst_bytes;
+    if (!job->placed || job->border != MDL_BORDER_NONE)
+        return stored;
+    uint64_t pasted = 1;
+    for (size_t r = 0; r < job->dst.rank; r++) {
+        int64_t begin, end;
+        find_interior(job, r, &begin, &end);
+        pasted *= (uint64_t)(end - begin);
+    }
+    return MIN(stored, pasted);
+}
+
 mdl_status mdli_finish_job(struct job *job)
 {
     const mdl_mapping *dst = job->dst.map;
@@ -134,8 +151,7 @@ mdl_status mdli_finish_job(struct job *job)
     job->src.pieces =
         src->size > 0 ? count_pieces(src, job->placed ? (uint64_t)MIN(dst->size, 1 << 24) : 0) : 1;
     const struct conversion *element = &job->setting.element;
-    const uint64_t elements =
-        (uint64_t)MIN(dst->size, dst->span) * job->dst.unit / element->dst_bytes;
+    const uint64_t elements = count_written(job);
     job->setting.traffic = elements * element->dst_bytes +
                            MIN(job->src.bytes / element->src_bytes, elements) * element->src_bytes;
     if (!stores_all || !is_trusted(&job->dst))

@@ -22,11 +22,12 @@ enum source {
     FROM_ZERO, /* What a band reads as outside itself. */
 };
 
-/* How the operands share memory, in the few ways that need no scratch. */
+/* How the operands share memory. */
 enum sharing {
     APART,
     IN_ITS_PLACE, /* The source is where it should be, and only the border is left. */
     SAME_PLACES,  /* Each element is converted where it lies. */
+    IN_ANY_WAY,   /* One of them has been replaced by a temporary. */
 };
 
 enum { NO_AXIS = MDL_MAX_RANK, ZERO_BYTES = 256 };
@@ -80,6 +81,12 @@ static inline mdl_status start_job(struct job *job, const mdl_mapping *dst, cons
     REQUIRE(job->placed || broadcasts_to(job->src.rank, src->extents, job->dst.rank, dst->extents),
             MDL_ERROR_SHAPE_MISMATCH);
     return MDL_OK;
+}
+
+/* Whether an element may be read from where it is written. */
+static inline bool may_stay_put(const struct job *job)
+{
+    return job->sharing == IN_ITS_PLACE || job->sharing == SAME_PLACES;
 }
 
 /* Whether the job needs a zero element that is larger than those at hand. */

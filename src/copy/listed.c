@@ -187,7 +187,7 @@ static void move_batch(const struct listing *l, const struct buffers *arrays, pt
         job->scale_axis != NO_AXIS && source != FROM_FILL ? l->scale_at : NULL;
     const bool may_lack =
         source == FROM_ARRAY && !l->step->listed->src && is_known(job->src.map, PARTIAL);
-    const bool finds_runs = !setting.element.converts && job->sharing == APART && !may_lack;
+    const bool finds_runs = !setting.element.converts && !may_stay_put(job) && !may_lack;
     size_t done = 0;
     /* Elements that have no source, lie in their place already or form a run leave the list. */
     for (size_t k = 0; k < l->count && (finds_runs || may_lack || job->sharing == IN_ITS_PLACE);) {

@@ -32,7 +32,8 @@ void mdli_shape_slab(const struct job *job, int64_t *slab)
     for (size_t r = 0; r < job->dst.rank; r++) {
         const uint64_t stride =
             job->src.map->extents[r] > 1 ? magnitude(piece_axis(&from, r).stride) : 0;
-        least[r] = stride ? (int64_t)divide_up(FAIR_SOURCE_ROW, stride * job->src.unit) : 1;
+        least[r] =
+            stride ? (int64_t)divide_up(divide_up(FAIR_SOURCE_ROW, job->src.unit), stride) : 1;
         slab[r] = job->dst.map->extents[r];
         elements *= (uint64_t)slab[r];
     }
@@ -81,6 +82,7 @@ enum pass mdli_choose_pass(const struct job *job)
                         radix.depth == 0 && src->extents[r] > 1 &&
                         radix.stride != piece_axis(&from, r).stride;
     }
+    /* Operands that overlap have used the stack that slabs would need. */
     if (!cut_finely || !needs_engine || job->sharing != APART)
         return cut_finely ? FUSED : STEP_BY_STEP;
     return IN_SLABS;

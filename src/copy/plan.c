@@ -1,4 +1,5 @@
 /* The public copies: at once, or by a plan. */
+#include <stdatomic.h>
 #include <string.h>
 
 #include "base/compiler.h"
@@ -13,7 +14,8 @@
 struct mdl_plan {
     struct job job;
     struct program *program;
-    bool offsets_checked; /* Or else each run checks them, once it knows that its buffers exist. */
+    atomic_bool
+        offsets_checked; /* Or else a run checks them, once it knows that its buffers exist. */
     size_t threads;
     mdl_mapping *dst_map, *src_map;
     double borrowed[]; /* The plan's copy of all that the options point to. */
@@ -168,8 +170,10 @@ static mdl_status prepare(mdl_plan *plan)
     } else {
         TRY(mdli_finish_job(job));
     }
-    plan->offsets_checked = (job->dst.pieces && job->src.pieces) || can_walk(job->dst.map, 0);
-    if (plan->offsets_checked)
+    const bool is_quick = (job->dst.pieces && job->src.pieces) ||
+                          MIN(job->dst.map->size, job->dst.map->span) <= WALK_DEFAULT_WORK;
+    atomic_init(&plan->offsets_checked, is_quick);
+    if (is_quick)
         TRY(mdli_check_offsets(job));
     limit_threads(job);
     return mdli_compile(job, &plan->program);
@@ -210,8 +214,10 @@ static inline mdl_status run_plan(const mdl_plan *plan, void *dst, size_t dst_by
     TRY(check_buffers(job, dst, dst_bytes, src, src_bytes, &arrays));
     if (job->dst.bytes == 0)
         return MDL_OK;
-    if (!plan->offsets_checked)
+    if (!atomic_load_explicit(&plan->offsets_checked, memory_order_relaxed)) {
         TRY(mdli_check_offsets(job));
+        atomic_store(&((mdl_plan *)plan)->offsets_checked, true);
+    }
     if (parts == 1)
         return run(job, plan->program, &arrays, threads);
     REQUIRE(!operands_overlap(job, &arrays), MDL_ERROR_OPERANDS_OVERLAP);

@@ -56,7 +56,7 @@ static mdl_status gather_step(void *context, const struct step *step)
         share->others++;
         return MDL_OK;
     }
-    if (job->sharing != APART && step->source == FROM_ARRAY && stays_put(step->box, share->arrays))
+    if (may_stay_put(job) && step->source == FROM_ARRAY && stays_put(step->box, share->arrays))
         return MDL_OK;
     if (share->fusion->count == MOST_FUSED_BOXES)
         flush_fusion(share);
@@ -95,7 +95,7 @@ static mdl_status run_step(void *context, const struct step *step)
     const struct buffers buffers = buffers_for(job, step->source, share->arrays);
     if (step->trapezoid)
         mdli_move_trapezoid(step->trapezoid, &setting, &buffers, share->part, share->parts);
-    else if (job->sharing != APART && stays_put(step->box, &buffers))
+    else if (may_stay_put(job) && stays_put(step->box, &buffers))
         return job->sharing == SAME_PLACES ? mdli_move_overlapping(step->box, &setting, &buffers)
                                            : MDL_OK;
     else if (share->parts > 1)

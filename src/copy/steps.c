@@ -246,7 +246,7 @@ static mdl_status visit_patch(struct lowering *l, struct window *window,
         const bool cut =
             is_cut(region) || piece_grows(patch->dst) || (patch->src && piece_grows(patch->src));
         /* Only a listed step copes with a trapezoid whose elements stay where they are. */
-        const bool listed = (cut && l->job->sharing != APART && l->source == FROM_ARRAY) ||
+        const bool listed = (cut && may_stay_put(l->job) && l->source == FROM_ARRAY) ||
                             (!has_one_strip(l) && makes_tiny_steps(l, cut));
         if (!listed && cut && has_one_strip(l))
             return visit_trapezoid(l, *region);

@@ -6,6 +6,7 @@
  * (see shape/radix.h), and the digits that take an offset apart. */
 #include <string.h>
 
+#include "base/compiler.h"
 #include "layout/families.h"
 #include "layout/strided.h"
 #include "mapping/offset_set.h"
@@ -120,6 +121,22 @@ static bool enclosing_lattice(const mdl_mapping *m, struct lattice *lattice)
     return whole;
 }
 
+/* Whether two indices collide in a box of whole blocks that lies inside the mapping. */
+OUT_OF_LINE static bool collides_inside(const mdl_mapping *m, uint64_t max_work)
+{
+    const struct blocked b = blocked_of(m);
+    struct lattice lattice;
+    lattice_init(&lattice, 0, NULL, NULL);
+    for (size_t r = 0; r < m->rank; r++) {
+        const struct radix radix = radix_of(&b, r);
+        struct strip_level levels[MDL_MAX_RANK];
+        struct cutter cut = {.at = 0};
+        for (size_t k = mdli_cut_strip(1, &radix, m->extents[r], &cut, levels); k-- > 0;)
+            lattice_add(&lattice, levels[k].extent, radix_distance(radix, 0, levels[k].step), 0);
+    }
+    return mdli_lattice_collides(&lattice, max_work) == MDL_YES;
+}
+
 static mdl_status self_overlap(const mdl_mapping *m, uint64_t max_work, mdl_answer *answer)
 {
     struct lattice lattice;
@@ -127,12 +144,43 @@ static mdl_status self_overlap(const mdl_mapping *m, uint64_t max_work, mdl_answ
     mdl_answer found = mdli_lattice_collides(&lattice, max_work);
     if (found != MDL_NO && !whole) {
         int64_t count = m->size;
-        if (can_walk(m, max_work))
+        found = collides_inside(m, max_work) ? MDL_YES : MDL_UNKNOWN;
+        if (found == MDL_UNKNOWN && can_walk(m, max_work)) {
             TRY(mdli_count_offsets(m, &count));
-        found = can_walk(m, max_work) ? answer_if(count < m->size) : MDL_UNKNOWN;
+            found = answer_if(count < m->size);
+        }
     }
     *answer = found;
     return MDL_OK;
+}
+
+/* Two windows onto one array with nested levels meet if their positions do on every axis. */
+static mdl_answer windows_meet(const mdl_mapping *first, const mdl_mapping *second,
+                               uint64_t distance)
+{
+    const struct blocked a = blocked_of(first), b = blocked_of(second);
+    if (first->rank != second->rank || a.sizes->levels != b.sizes->levels ||
+        memcmp(a.levels, b.levels, a.sizes->levels * sizeof *a.levels) != 0)
+        return MDL_UNKNOWN;
+    struct lattice lattice;
+    lattice_init(&lattice, 0, NULL, NULL);
+    uint64_t apart = distance + (uint64_t)second->origin - (uint64_t)first->origin;
+    bool meet = true;
+    for (size_t r = 0; r < first->rank; r++) {
+        if (a.axes[r].count != b.axes[r].count)
+            return MDL_UNKNOWN;
+        int64_t from = a.axes[r].first, to = b.axes[r].first;
+        meet &= from < to + second->extents[r] && to < from + first->extents[r];
+        const mdl_level *level = a.levels + a.axes[r].first_level;
+        for (const mdl_level *end = level + a.axes[r].count; level < end; level++) {
+            lattice_add(&lattice, level->extent, level->stride, 0);
+            apart -= (uint64_t)((to % level->extent - from % level->extent) * level->stride);
+            from /= level->extent;
+            to /= level->extent;
+        }
+    }
+    /* What is left of `apart` is the distance between the two parents. */
+    return apart == 0 && mdli_lattice_is_nested(&lattice) ? answer_if(meet) : MDL_UNKNOWN;
 }
 
 /* A broadcast axis changes nothing, and may be far too long to walk. */
@@ -175,12 +223,57 @@ static mdl_status offsets(const mdl_mapping *m, const struct points *points, siz
     return *bad == points->count ? MDL_OK : MDL_ERROR_INDEX_OUT_OF_RANGE;
 }
 
+/* Interleaved levels, whose whole blocks are unique: takes each level for an axis of a strided
+ * mapping, inverts that, and puts the digits together. */
+OUT_OF_LINE static mdl_status invert_levels(const mdl_mapping *m, const struct points *points,
+                                            size_t *bad)
+{
+    const struct blocked b = blocked_of(m);
+    int64_t extents[MDL_MAX_RANK], strides[MDL_MAX_RANK], digits[MDL_MAX_RANK], span, origin;
+    int64_t *axes[MDL_MAX_RANK];
+    size_t count = 0;
+    for (size_t r = 0; r < m->rank; r++)
+        for (size_t k = 0; k <= b.blocking[r].depth && m->extents[r] > 1; k++, count++) {
+            const mdl_level level = mdli_radix_level(radix_of(&b, r), m->extents[r], k);
+            extents[count] = level.extent;
+            strides[count] = level.stride;
+            axes[count] = &digits[count];
+        }
+    TRY(measure_strides(count, extents, strides, &span, &origin));
+    for (*bad = 0; *bad < points->count; ++*bad) {
+        REQUIRE(is_below(points->offsets[*bad], m->span), MDL_ERROR_OFFSET_OUT_OF_SPAN);
+        int64_t among_blocks = points->offsets[*bad] + b.sizes->skew;
+        const struct points one = {
+            .rank = count, .count = 1, .step = 1, .axes = axes, .offsets = &among_blocks};
+        TRY(mdli_invert_strides(extents, strides, span, true, &one, &(size_t){0}));
+        for (size_t r = 0, level = 0; r < m->rank; r++) {
+            int64_t coordinate = m->extents[r] > 1 ? -b.blocking[r].first : 0, place = 1;
+            for (size_t k = 0; k <= b.blocking[r].depth && m->extents[r] > 1; k++, level++) {
+                coordinate += digits[level] * place;
+                place *= extents[level];
+            }
+            REQUIRE(is_below(coordinate, m->extents[r]), MDL_ERROR_OFFSET_IN_GAP);
+            points->axes[r][*bad * points->step] = coordinate;
+        }
+    }
+    return MDL_OK;
+}
+
+OUT_OF_LINE static bool whole_blocks_are_unique(const mdl_mapping *m)
+{
+    struct lattice lattice;
+    enclosing_lattice(m, &lattice);
+    return mdli_lattice_collides(&lattice, 0) == MDL_NO;
+}
+
 static mdl_status indices(const mdl_mapping *m, const struct points *points, size_t *bad)
 {
     if (is_known(m, PLAIN))
         return mdli_plain_indices(m, points, bad);
     const struct blocked b = blocked_of(m);
     if (b.sizes->digits == 0) {
+        if (whole_blocks_are_unique(m))
+            return invert_levels(m, points, bad);
         TRY(mdli_require_unique(m, 0));
         return mdli_indices_by_walk(m, points, bad);
     }
@@ -562,6 +655,7 @@ const struct layout mdli_blocked_layout = {
     .index = mdli_index_by_batch,
     .strides = strides,
     .self_overlap = self_overlap,
+    .windows_meet = windows_meet,
     .is_exhaustive = is_exhaustive,
     .count_pieces = count_pieces,
     .piece = piece,

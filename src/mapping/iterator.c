@@ -98,8 +98,23 @@ static bool next_box(mdl_iterator *it)
     return false;
 }
 
+/* Leaves out the rows and columns past the end of a band, which are the last two of `rank` axes. */
+static void drop_absent_ends(const struct operand *operand, size_t rank, int64_t *extents)
+{
+    const mdl_mapping *m = operand->m;
+    struct piece_cursor cursor = {
+        .m = m, .count = operand->pieces, .within = whole_region(m->rank, m->extents)};
+    int64_t ends[2] = {1, 1};
+    for (struct piece piece; mdli_next_piece(&cursor, &piece);)
+        for (size_t k = 0; k < 2 && !piece.absent; k++)
+            ends[k] = MAX(ends[k], piece.region.end[k]);
+    for (size_t k = 0; k < 2; k++)
+        if (m->extents[k] > 1)
+            extents[rank - 2 + k] = MIN(extents[rank - 2 + k], ends[k]);
+}
+
 static mdl_status open_irregular(mdl_iterator *it, const mdl_mapping *const *operands, size_t rank,
-                                 const int64_t *extents, mdl_visit visit)
+                                 int64_t *extents, mdl_visit visit)
 {
     struct irregular *walk = it->irregular = malloc(sizeof *walk);
     REQUIRE(walk, MDL_ERROR_OUT_OF_MEMORY);
@@ -109,7 +124,6 @@ static mdl_status open_irregular(mdl_iterator *it, const mdl_mapping *const *ope
     walk->by_rows = false;
     walk->rank = rank;
     walk->visit = visit;
-    memcpy(walk->extents, extents, rank * sizeof *extents);
     for (size_t k = 0; k < it->nest.count; k++) {
         struct operand *operand = &walk->operands[k];
         TRY(mdl_clone(operands[k], &operand->m));
@@ -118,7 +132,10 @@ static mdl_status open_irregular(mdl_iterator *it, const mdl_mapping *const *ope
             get_piece(operand->m, 0, &operand->piece);
         else
             walk->by_rows = true;
+        if (is_known(operand->m, PARTIAL))
+            drop_absent_ends(operand, rank, extents);
     }
+    memcpy(walk->extents, extents, rank * sizeof *extents);
     TRY(mdl_shape_size(rank, extents, (int64_t *)&walk->end));
     if (!walk->by_rows && visit == MDL_VISIT_INDEX_ORDER)
         walk->by_rows = take_box(it) < walk->end;

@@ -74,6 +74,10 @@ struct layout {
     mdl_status (*transpose)(const mdl_mapping *m, mdl_mapping **out);
     mdl_status (*whole_blocks)(const mdl_mapping *m, mdl_mapping **out, int64_t *offset);
 
+    /* A quick overlap test for two of the family, `b` lying `distance` after `a`. May be NULL, and
+     * may say MDL_UNKNOWN. */
+    mdl_answer (*windows_meet)(const mdl_mapping *a, const mdl_mapping *b, uint64_t distance);
+
     /* For a layout that comes from outside: whether all its offsets lie in the span, and what it
      * promises. */
     mdl_status (*check_offsets)(const mdl_mapping *m);

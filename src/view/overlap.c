@@ -12,6 +12,7 @@
 struct cell {
     size_t piece;
     uint64_t number; /* Within the piece. */
+    uint64_t cuts;   /* How many strips were cut to find it, and are not yet paid for. */
 };
 
 /* The offsets that a cell adds to a lattice lie from `lowest` to `highest`. */
@@ -27,8 +28,9 @@ static void add_term(struct lattice *lattice, struct range *range, int64_t exten
 
 /* The number, in a mixed radix, picks one strip of each axis. */
 static bool add_strips(struct lattice *lattice, struct range *range, const mdl_mapping *m,
-                       const struct piece *piece, uint64_t number)
+                       const struct piece *piece, struct cell *cell)
 {
+    uint64_t number = cell->number;
     range->lowest = range->highest = (uint64_t)piece->base;
     for (size_t r = 0; r < m->rank; r++) {
         const struct radix radix = piece_axis(piece, r);
@@ -39,6 +41,7 @@ static bool add_strips(struct lattice *lattice, struct range *range, const mdl_m
         uint64_t strips = 0;
         for (; number > 0 && cut.at < end; strips++)
             mdli_cut_strip(1, &radix, end, &cut, levels);
+        cell->cuts += strips;
         cut = start;
         for (uint64_t skip = number ? number % strips : 0; skip > 0; skip--)
             mdli_cut_strip(1, &radix, end, &cut, levels);
@@ -92,7 +95,7 @@ static bool add_cell_of_pieces(struct lattice *lattice, struct range *range, con
         struct lattice own;
         lattice_init(&own, 0, NULL, NULL);
         if (!(is_cut(&piece.region) ? add_rows(&own, range, &piece, cell->number)
-                                    : add_strips(&own, range, m, &piece, cell->number)))
+                                    : add_strips(&own, range, m, &piece, cell)))
             continue;
         for (const struct term *term = own.terms; term < own.terms + own.count; term++)
             lattice_add(lattice, (int64_t)term->bound + 1, (int64_t)term->coefficient, 0);
@@ -129,6 +132,17 @@ static struct operand operand_of(const mdl_mapping *m, uint64_t max_work)
                             .pieces = is_known(m, EXHAUSTIVE) ? 1 : count_pieces(m, max_work)};
 }
 
+/* One step for a pair of cells, and one for every few cuts. */
+static bool pay_for_cells(struct budget *budget, struct cell *a, struct cell *b)
+{
+    enum { CUTS_FOR_A_STEP = 2 };
+    uint64_t steps = (a->number || b->number) + (a->cuts + b->cuts) / CUTS_FOR_A_STEP;
+    a->cuts = b->cuts = 0;
+    while (steps > 0 && spend(budget))
+        steps--;
+    return steps == 0;
+}
+
 /* With `b` placed `distance` elements after `a`. */
 static mdl_answer search_cells(struct operand a, struct operand b, uint64_t distance,
                                struct budget *budget)
@@ -144,7 +158,7 @@ static mdl_answer search_cells(struct operand a, struct operand b, uint64_t dist
         }
         if (!add_cell(&lattice, &of_a, a.m, a.pieces, &in_a))
             return MDL_NO;
-        if ((in_a.number || in_b.number) && !spend(budget))
+        if (!pay_for_cells(budget, &in_a, &in_b))
             return MDL_UNKNOWN;
         if (distance + of_b.highest < of_a.lowest || distance + of_b.lowest > of_a.highest)
             continue;
@@ -202,6 +216,13 @@ OUT_OF_LINE static mdl_status search(const mdl_mapping *first, const mdl_mapping
                                      uint64_t distance, uint64_t max_work, struct budget budget,
                                      mdl_answer *found)
 {
+    if (first->layout == second->layout && first->layout->windows_meet) {
+        const mdl_answer answer = first->layout->windows_meet(first, second, distance);
+        if (answer != MDL_UNKNOWN) {
+            *found = answer;
+            return MDL_OK;
+        }
+    }
     const struct operand a = operand_of(first, max_work);
     const struct operand b = operand_of(second, max_work);
     if (a.pieces && b.pieces) {

@@ -172,6 +172,12 @@ Test(iteration, extreme_mappings_start_their_shares_at_the_right_index)
         shape s = shape_of(m);
         if (mdl_size(m) < 1 || (uint64_t)mdl_size(m) > SIZE_MAX)
             continue;
+        if (mdl_kind(m) == MDL_LAYOUT_BAND) { /* Shares leave out the lines beyond its ends. */
+            int64_t bands[MDL_MAX_PARAMETERS];
+            assert_ok(mdl_parameters(m, &(size_t){0}, bands));
+            if (bands[0] < s.extents[0] - s.extents[1] || bands[1] < s.extents[1] - s.extents[0])
+                continue;
+        }
         int64_t position = roll_below(&d, mdl_size(m));
         int64_t index[MDL_MAX_RANK];
         index_at(&s, MDL_ROW_MAJOR, position, index);

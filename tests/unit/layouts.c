@@ -280,6 +280,80 @@ Test(layouts, overlap_needs_no_enumeration)
     }
 }
 
+static mdl_mapping *with_levels(const int64_t *extents, const size_t *counts,
+                                const mdl_level *levels)
+{
+    mdl_mapping *m = NULL;
+    assert_ok(mdl_layout_blocked(2, extents, counts, levels, &m));
+    return hold(m);
+}
+
+static mdl_mapping *morton(size_t bits)
+{
+    mdl_level levels[MDL_MAX_LEVELS];
+    for (size_t k = 0; k < bits; k++) {
+        levels[k] = (mdl_level){.extent = 2, .stride = POW2(2 * k + 1)};
+        levels[bits + k] = (mdl_level){.extent = 2, .stride = POW2(2 * k)};
+    }
+    return with_levels(I64(POW2(bits), POW2(bits)), COUNTS(bits, bits), levels);
+}
+
+Test(layouts, windows_of_one_array_meet_where_their_indices_do)
+{
+    dice d = {0};
+    for (int trial = 0; trial < 300; trial++, release_to(0)) {
+        const size_t bits = trial % 2 ? 16 : 3;
+        const mdl_mapping *m = morton(bits);
+        int64_t first[2][2], count[2][2], at[2];
+        const mdl_mapping *windows[2];
+        for (size_t k = 0; k < 2; k++) {
+            for (size_t r = 0; r < 2; r++) {
+                first[k][r] = roll(&d, 0, POW2(bits) - 1);
+                count[k][r] = roll(&d, 1, POW2(bits) - first[k][r]);
+            }
+            windows[k] = window(m, first[k], count[k], &at[k]);
+        }
+        bool meet = true;
+        for (size_t r = 0; r < 2; r++)
+            meet &=
+                first[0][r] + count[0][r] > first[1][r] && first[1][r] + count[1][r] > first[0][r];
+        cr_assert_eq(overlap(windows[0], at[0], windows[1], at[1]), meet ? MDL_YES : MDL_NO);
+    }
+}
+
+Test(layouts, levels_that_are_not_nested_need_no_enumeration)
+{
+    const mdl_mapping *m = with_levels(I64(5999, 2999), COUNTS(2, 2),
+                                       LEVELS({2, 3}, {3000, 8}, {3, 2}, {1000, 24000}));
+    dice d = {0};
+    for (int trial = 0; trial < 100; trial++) {
+        const int64_t index[] = {roll(&d, 0, 5998), roll(&d, 0, 2998)};
+        int64_t found[2];
+        assert_ok(mdl_index(m, mdl_offset(m, index), found));
+        cr_assert_arr_eq(found, index, sizeof index);
+    }
+    expect_status(mdl_index(m, 3 + 2999 * 8, (int64_t[2]){0}), MDL_ERROR_OFFSET_IN_GAP);
+
+    mdl_answer collides = MDL_NO;
+    m = with_levels(I64(5001, 5000), COUNTS(2, 1), LEVELS({2, 0}, {2501, 100000}, {5000, 1}));
+    assert_ok(mdl_self_overlap(m, 0, &collides));
+    cr_expect_eq(collides, MDL_YES);
+}
+
+Test(layouts, a_window_across_blocks_may_have_strides_far_beyond_its_span)
+{
+    const mdl_mapping *m = with_levels(I64(4, 1000), COUNTS(2, 1),
+                                       LEVELS({2, POW2(61)}, {2, POW2(61) + 1000}, {1000, 1}));
+    copy_case c = {.dst.map = right(SHAPE(400, 1002)),
+                   .src.map = window(m, I64(1, 0), I64(2, 1000), &(int64_t){0}),
+                   .options = {.struct_size = sizeof c.options,
+                               .dst_type = MDL_TYPE_FLOAT32,
+                               .src_type = MDL_TYPE_FLOAT64,
+                               .border = MDL_BORDER_CONSTANT,
+                               .before = I64(1, 1)}};
+    check_copy_case(&(dice){0}, c, copy_by_any_call);
+}
+
 static int64_t count_runs(const mdl_mapping *m, mdl_visit visit)
 {
     mdl_iterator *iterator = NULL;
@@ -299,6 +373,8 @@ Test(layouts, iteration_goes_in_long_runs)
                   INT64_C(2) * 35 * 50);
     cr_expect_eq(count_runs(band(100000, 100000, 2, 1, MDL_BAND_BY_ROWS, 0), MDL_VISIT_INDEX_ORDER),
                  100000);
+    cr_expect_eq(count_runs(band(POW2(40), 4, 1, 1, MDL_BAND_BY_COLUMNS, 0), MDL_VISIT_INDEX_ORDER),
+                 5);
 }
 
 Test(layouts, a_narrow_band_is_copied_in_the_time_of_its_storage)

@@ -143,6 +143,23 @@ static mdl_status copy_onto_itself(const mdl_mapping *to, const mdl_mapping *fro
                          sizeof items - offset * sizeof *items, from, sizeof *items, &options);
 }
 
+Test(resources, a_small_part_of_a_large_array_costs_only_its_own_size)
+{
+    const mdl_mapping *canvas = right(SHAPE(4096, 4096)), *patch = right(SHAPE(4, 4));
+    const size_t bytes = bytes_for(canvas, 1);
+    unsigned char *data = scratch(bytes, 1);
+    mdl_copy_options options = {.struct_size = sizeof options, .before = I64(1, 1), .threads = 8};
+    expect_allocations(
+        0, mdl_copy_with(data, bytes, canvas, "0123456789abcdef", 16, patch, 1, &options));
+
+    options.border = MDL_BORDER_WRAP;
+    options.before = I64(1, -1);
+    largest_request = 0;
+    assert_ok(mdl_copy_with(data, bytes, patch, data, bytes, canvas, 1, &options));
+    cr_expect_lt(largest_request, 1024);
+    cr_expect_arr_eq(data + 8, "01234567", 8);
+}
+
 Test(resources, elements_that_stay_in_their_places_need_no_temporary)
 {
     const mdl_mapping *square = right(SHAPE(100, 100));
