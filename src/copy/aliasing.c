@@ -86,13 +86,11 @@ OUT_OF_LINE static void survey_interior(const struct job *job, struct survey *su
     struct job interior = *job;
     interior.border = MDL_BORDER_NONE;
     interior.elements_for_a_box = 0;
-    struct window window;
-    whole_window(&window, &job->dst);
     survey->steps = 0;
     survey->stay_put = job->setting.element.dst_bytes == job->setting.element.src_bytes;
     survey->is_box = false;
     if (job->dst.pieces && job->src.pieces)
-        (void)mdli_visit_steps(&interior, &window, survey_step, survey);
+        (void)mdli_visit_steps(&interior, NULL, survey_step, survey);
     else
         survey->stay_put &= !job->placed && survey->arrays->dst == survey->arrays->src &&
                             mdl_equal(job->dst.map, job->src.map);

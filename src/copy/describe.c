@@ -56,20 +56,18 @@ void mdli_describe_steps(const struct job *job, bool reused, struct text *text)
 {
     struct description d = {.job = job, .reused = reused, .text = text};
     if (job->dst.map->size > 0) {
-        struct window window;
-        int64_t slab[MDL_MAX_RANK];
+        struct slab slab = {.number = 0};
         const struct job cached = slab_job(job);
         const enum pass pass = mdli_choose_pass(job);
         d.fuses = pass != STEP_BY_STEP;
-        whole_window(&window, &job->dst);
         if (pass == IN_SLABS) {
             d.job = &cached;
-            mdli_shape_slab(job, slab);
-            TEXT_APPEND(text, "in %" PRIu64 " slabs of ", mdli_find_slab(job, slab, 0, &window));
-            text_append_tuple(text, job->dst.rank, slab);
+            mdli_shape_slab(job, slab.extents);
+            TEXT_APPEND(text, "in %" PRIu64 " slabs of ", count_slabs(&job->dst, &slab));
+            text_append_tuple(text, job->dst.rank, slab.extents);
             TEXT_APPEND(text, ", the first being: ");
         }
-        (void)mdli_visit_steps(d.job, &window, describe_step, &d);
+        (void)mdli_visit_steps(d.job, pass == IN_SLABS ? &slab : NULL, describe_step, &d);
     }
     if (d.count == 0)
         TEXT_APPEND(text, "nothing");

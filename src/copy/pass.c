@@ -87,18 +87,3 @@ enum pass mdli_choose_pass(const struct job *job)
         return cut_finely ? FUSED : STEP_BY_STEP;
     return IN_SLABS;
 }
-
-uint64_t mdli_find_slab(const struct job *job, const int64_t *slab, uint64_t k,
-                        struct window *window)
-{
-    uint64_t count = 1;
-    for (size_t r = job->dst.rank; r-- > 0;) {
-        const int64_t extent = job->dst.map->extents[r];
-        const uint64_t along = divide_up((uint64_t)extent, (uint64_t)slab[r]);
-        window->begin[r] = (int64_t)(k % along) * slab[r];
-        window->end[r] = window->begin[r] + MIN(slab[r], extent - window->begin[r]);
-        k /= along;
-        count *= along;
-    }
-    return count;
-}

@@ -17,10 +17,6 @@ enum pass mdli_choose_pass(const struct job *job);
 /* The extents of a slab. */
 void mdli_shape_slab(const struct job *job, int64_t *slab);
 
-/* Makes `window` slab number `k`, counting in row-major order, and returns how many there are. */
-uint64_t mdli_find_slab(const struct job *job, const int64_t *slab, uint64_t k,
-                        struct window *window);
-
 /* What the steps of one slab share: it is small, and is to stay in the cache. */
 static inline struct job slab_job(const struct job *job)
 {

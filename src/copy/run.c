@@ -65,12 +65,12 @@ static mdl_status gather_step(void *context, const struct step *step)
 }
 
 /* Runs the steps that can be fused, and returns how many others there are. */
-OUT_OF_LINE static size_t run_fused_steps(struct share share, const struct window *window)
+OUT_OF_LINE static size_t run_fused_steps(struct share share, const struct slab *slab)
 {
     struct fusion fusion;
     fusion.count = 0;
     share.fusion = &fusion;
-    (void)mdli_visit_steps(share.job, window, gather_step, &share);
+    (void)mdli_visit_steps(share.job, slab, gather_step, &share);
     flush_fusion(&share);
     return share.others;
 }
@@ -105,37 +105,32 @@ static mdl_status run_step(void *context, const struct step *step)
     return MDL_OK;
 }
 
-static mdl_status run_window(struct share share, const struct window *window)
+static mdl_status run_steps(struct share share, const struct slab *slab)
 {
-    if (share.fuses && share.arrays && run_fused_steps(share, window) == 0)
+    if (share.fuses && share.arrays && run_fused_steps(share, slab) == 0)
         return MDL_OK;
-    return mdli_visit_steps(share.job, window, run_step, &share);
+    return mdli_visit_steps(share.job, slab, run_step, &share);
 }
 
-OUT_OF_LINE static mdl_status run_slabs(struct share share, struct window *window)
+OUT_OF_LINE static mdl_status run_slabs(const struct share *share)
 {
-    const struct job *job = share.job;
-    int64_t slab[MDL_MAX_RANK];
-    mdli_shape_slab(job, slab);
-    const struct job cached = slab_job(job);
-    const uint64_t slabs = mdli_find_slab(job, slab, 0, window);
-    const uint64_t end = share_start(slabs, (uint64_t)share.part + 1, share.parts);
-    for (uint64_t k = share_start(slabs, share.part, share.parts); k < end; k++) {
-        mdli_find_slab(job, slab, k, window);
-        TRY(run_window(
-            (struct share){.job = &cached, .arrays = share.arrays, .parts = 1, .fuses = true},
-            window));
-    }
+    struct slab slab;
+    mdli_shape_slab(share->job, slab.extents);
+    const struct job cached = slab_job(share->job);
+    const struct share whole = {.job = &cached, .arrays = share->arrays, .parts = 1, .fuses = true};
+    const uint64_t slabs = count_slabs(&cached.dst, &slab);
+    const uint64_t end = share_start(slabs, (uint64_t)share->part + 1, share->parts);
+    for (slab.number = share_start(slabs, share->part, share->parts); slab.number < end;
+         slab.number++)
+        TRY(run_steps(whole, &slab));
     return MDL_OK;
 }
 
 OUT_OF_LINE static mdl_status lower_and_run(struct share share)
 {
-    struct window window;
-    whole_window(&window, &share.job->dst);
     const enum pass pass = mdli_choose_pass(share.job);
     share.fuses = pass == FUSED;
-    return pass == IN_SLABS ? run_slabs(share, &window) : run_window(share, &window);
+    return pass == IN_SLABS ? run_slabs(&share) : run_steps(share, NULL);
 }
 
 mdl_status mdli_run_share(const struct job *job, const struct program *program,
@@ -228,17 +223,15 @@ static mdl_status keep_step(void *context, const struct step *step)
 
 mdl_status mdli_compile(const struct job *job, struct program **out)
 {
-    struct window window;
     const enum pass pass = mdli_choose_pass(job);
     struct compilation c = {.job = job, .fuses = pass == FUSED};
     *out = NULL;
-    whole_window(&window, &job->dst);
-    if (pass == IN_SLABS || mdli_visit_steps(job, &window, count_step, &c) != MDL_OK)
+    if (pass == IN_SLABS || mdli_visit_steps(job, NULL, count_step, &c) != MDL_OK)
         return MDL_OK;
     *out = c.program = malloc(sizeof **out + c.others * sizeof(struct kept_step));
     REQUIRE(*out, MDL_ERROR_OUT_OF_MEMORY);
     c.program->count = c.program->fusion.count = 0;
-    (void)mdli_visit_steps(job, &window, keep_step, &c);
+    (void)mdli_visit_steps(job, NULL, keep_step, &c);
     mdli_close_fusion(&c.program->fusion);
     return MDL_OK;
 }

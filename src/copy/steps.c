@@ -340,7 +340,7 @@ static bool keep_interior(const struct job *job, struct window *window, size_t a
     return begin < end;
 }
 
-mdl_status mdli_visit_steps(const struct job *job, const struct window *window, step_visitor *visit,
+mdl_status mdli_visit_steps(const struct job *job, const struct slab *slab, step_visitor *visit,
                             void *context)
 {
     struct lowering l;
@@ -349,7 +349,7 @@ mdl_status mdli_visit_steps(const struct job *job, const struct window *window, 
     l.context = context;
     const size_t rank = job->dst.rank;
     struct window part;
-    copy_window(&part, window, rank);
+    open_window(&part, &job->dst, slab);
     bool inside = true;
     for (size_t r = 0; inside && job->placed && !has_rule(job) && r < rank; r++)
         inside = keep_interior(job, &part, r);
@@ -358,11 +358,12 @@ mdl_status mdli_visit_steps(const struct job *job, const struct window *window, 
     if (job->border != MDL_BORDER_CONSTANT)
         return MDL_OK;
 
-    copy_window(&part, window, rank);
+    open_window(&part, &job->dst, slab);
     inside = true;
     for (size_t r = 0; inside && r < rank; r++) {
+        const int64_t begin = part.begin[r], end = part.end[r];
         inside = keep_interior(job, &part, r);
-        const int64_t edges[] = {window->begin[r], part.begin[r], part.end[r], window->end[r]};
+        const int64_t edges[] = {begin, part.begin[r], part.end[r], end};
         for (size_t side = 0; side < 4; side += 2) {
             part.begin[r] = edges[side];
             part.end[r] = edges[side + 1];

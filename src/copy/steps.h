@@ -33,8 +33,9 @@ static inline bool stays_put(const struct box *box, const struct buffers *buffer
 /* Any status but MDL_OK ends the visits, and is passed on. */
 typedef mdl_status step_visitor(void *context, const struct step *step);
 
-/* Visits the steps that write a window of the destination, those of the interior first. */
-mdl_status mdli_visit_steps(const struct job *job, const struct window *window, step_visitor *visit,
+/* Visits the steps that write a slab, or the whole destination if that is NULL. Those of the
+ * interior come first. */
+mdl_status mdli_visit_steps(const struct job *job, const struct slab *slab, step_visitor *visit,
                             void *context);
 
 #endif

@@ -9,19 +9,41 @@ struct window {
     int64_t begin[MDL_MAX_RANK], end[MDL_MAX_RANK];
 };
 
-static inline void whole_window(struct window *window, const struct side *side)
+/* One tile of the destination. They are numbered in row-major order. */
+struct slab {
+    int64_t extents[MDL_MAX_RANK];
+    uint64_t number;
+};
+
+static inline uint64_t slabs_along(const struct side *side, const struct slab *slab, size_t axis)
+{
+    return divide_up((uint64_t)side->map->extents[axis], (uint64_t)slab->extents[axis]);
+}
+
+static inline uint64_t count_slabs(const struct side *side, const struct slab *slab)
+{
+    uint64_t count = 1;
+    for (size_t r = 0; r < side->rank; r++)
+        count *= slabs_along(side, slab, r);
+    return count;
+}
+
+/* The window of a slab, or of the whole side if that is NULL. */
+static inline void open_window(struct window *window, const struct side *side,
+                               const struct slab *slab)
 {
     for (size_t r = 0; r < MAX(side->rank, 2); r++) {
         window->begin[r] = 0;
         window->end[r] = r < side->rank ? side->map->extents[r] : 1;
     }
-}
-
-static inline void copy_window(struct window *to, const struct window *from, size_t rank)
-{
-    for (size_t r = 0; r < MAX(rank, 2); r++) {
-        to->begin[r] = from->begin[r];
-        to->end[r] = from->end[r];
+    if (!slab)
+        return;
+    uint64_t rest = slab->number;
+    for (size_t r = side->rank; r-- > 0;) {
+        const uint64_t along = slabs_along(side, slab, r);
+        const int64_t begin = window->begin[r] = (int64_t)(rest % along) * slab->extents[r];
+        window->end[r] = begin + MIN(slab->extents[r], side->map->extents[r] - begin);
+        rest /= along;
     }
 }
 
