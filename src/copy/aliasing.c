@@ -178,11 +178,11 @@ OUT_OF_LINE static mdl_status compact(const mdl_mapping *m, mdl_mapping **distin
     return mdl_layout_stride_relaxed(m->rank, m->extents, strides, saved);
 }
 
-/* Copies the source, read through `from`, to a temporary that it writes through `to`. The job then
- * reads that through `saved`. */
-static mdl_status run_through(const struct job *job, const struct buffers *arrays,
-                              const mdl_mapping *from, const mdl_mapping *to,
-                              const mdl_mapping *saved, size_t threads)
+/* Copies the source, read through `from`, to a temporary that it writes through `to`, and that the
+ * caller frees. */
+OUT_OF_LINE static mdl_status save_source(const struct job *job, const struct buffers *arrays,
+                                          const mdl_mapping *from, const mdl_mapping *to,
+                                          size_t threads, char **temporary)
 {
     struct job save;
     TRY(start_job(&save, to, from, job->src.unit, NULL, job->setting.tuning));
@@ -190,29 +190,36 @@ static mdl_status run_through(const struct job *job, const struct buffers *array
     TRY(mdli_check_offsets(&save));
     save.setting.cached = true;
     save.zero = job->zero;
-    struct job restore = *job;
-    restore.src.map = saved;
-    restore.src.bytes = save.dst.bytes;
-    restore.src.pieces = saved == job->src.map ? job->src.pieces : 1;
-    char *temporary = malloc(save.dst.bytes);
-    REQUIRE(temporary, MDL_ERROR_OUT_OF_MEMORY);
-    mdl_status status = mdli_run(
+    *temporary = malloc(save.dst.bytes);
+    REQUIRE(*temporary, MDL_ERROR_OUT_OF_MEMORY);
+    return mdli_run(
         &save, NULL,
-        &(struct buffers){.dst = temporary, .src = arrays->src, .src_end = arrays->src_end},
+        &(struct buffers){.dst = *temporary, .src = arrays->src, .src_end = arrays->src_end},
         threads);
-    if (status == MDL_OK)
-        status = mdli_run(&restore, NULL,
-                          &(struct buffers){.dst = arrays->dst,
-                                            .src = temporary,
-                                            .src_end = temporary + save.dst.bytes},
-                          threads);
+}
+
+/* Saves the source, and then changes the job to read that through `saved`. */
+SPECIALISED mdl_status run_through(struct job *job, const struct buffers *arrays,
+                                   const mdl_mapping *from, const mdl_mapping *to,
+                                   const mdl_mapping *saved, size_t threads)
+{
+    char *temporary = NULL;
+    mdl_status status = save_source(job, arrays, from, to, threads, &temporary);
+    if (status == MDL_OK) {
+        job->src.pieces = saved == job->src.map ? job->src.pieces : 1;
+        job->src.map = saved;
+        job->src.bytes = (size_t)to->span * job->src.unit;
+        const struct buffers buffers = {
+            .dst = arrays->dst, .src = temporary, .src_end = temporary + job->src.bytes};
+        status = mdli_run(job, NULL, &buffers, threads);
+    }
     free(temporary);
     return status;
 }
 
 /* Saves the source's elements or its whole span, whichever is smaller. */
-OUT_OF_LINE static mdl_status run_through_temporary(const struct job *job,
-                                                    const struct buffers *arrays, size_t threads)
+OUT_OF_LINE static mdl_status run_through_temporary(struct job *job, const struct buffers *arrays,
+                                                    size_t threads)
 {
     const mdl_mapping *m = job->src.map;
     mdl_mapping *distinct = NULL, *dense = NULL, *saved = NULL, *whole_span = NULL;

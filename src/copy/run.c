@@ -159,7 +159,7 @@ mdl_status mdli_rehearse(const struct job *job)
 }
 
 struct team {
-    struct job job;
+    const struct job *job;
     const struct program *program;
     const struct buffers *arrays;
     _Atomic mdl_status status;
@@ -168,7 +168,7 @@ struct team {
 static void run_part(void *context, size_t part, size_t parts)
 {
     struct team *team = context;
-    const mdl_status status = mdli_run_share(&team->job, team->program, team->arrays, part, parts);
+    const mdl_status status = mdli_run_share(team->job, team->program, team->arrays, part, parts);
     if (status != MDL_OK)
         team->status = status;
 }
@@ -181,7 +181,7 @@ mdl_status mdli_run(const struct job *job, const struct program *program,
         return mdli_run_share(job, program, arrays, 0, 1);
     const uint64_t slowdown = job->dst.pieces && job->src.pieces ? 1 : SLOWDOWN_BY_OFFSETS;
     const uint64_t work = MIN(job->setting.traffic, UINT64_MAX / slowdown) * slowdown;
-    struct team team = {.job = *job, .program = program, .arrays = arrays};
+    struct team team = {.job = job, .program = program, .arrays = arrays};
     mdli_run_parts(run_part, &team, mdli_useful_threads(job->setting.tuning, work, threads));
     return team.status;
 }
