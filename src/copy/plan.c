@@ -14,6 +14,7 @@
 struct mdl_plan {
     struct job job;
     struct program *program;
+    const struct small_move *small; /* Part of the program, if it is all that a run has to do. */
     atomic_bool
         offsets_checked; /* Or else a run checks them, once it knows that its buffers exist. */
     size_t threads;
@@ -21,14 +22,18 @@ struct mdl_plan {
     double borrowed[]; /* The plan's copy of all that the options point to. */
 };
 
-static inline mdl_status check_buffers(const struct job *job, void *dst, size_t dst_bytes,
-                                       const void *src, size_t src_bytes, struct buffers *arrays)
+static inline mdl_status check_buffers(const struct job *job, const void *dst, size_t dst_bytes,
+                                       const void *src, size_t src_bytes)
 {
     REQUIRE((dst || job->dst.bytes == 0) && (src || job->src.bytes == 0), MDL_ERROR_NULL_POINTER);
     REQUIRE(dst_bytes >= job->dst.bytes && src_bytes >= job->src.bytes, MDL_ERROR_BUFFER_TOO_SMALL);
-    const char *from = src ? src : mdli_zeros;
-    *arrays = (struct buffers){.dst = dst, .src = from, .src_end = from + job->src.bytes};
     return MDL_OK;
+}
+
+static inline struct buffers arrays_at(const struct job *job, char *dst, const char *src)
+{
+    const char *from = src ? src : mdli_zeros;
+    return (struct buffers){.dst = dst, .src = from, .src_end = from + job->src.bytes};
 }
 
 static inline mdl_status run(const struct job *job, const struct program *program,
@@ -99,11 +104,11 @@ SPECIALISED mdl_status copy(void *dst, size_t dst_bytes, const mdl_mapping *dst_
 {
     /* Buffers come first, so that checking a user-defined layout takes no longer than its copy. */
     struct job job;
-    struct buffers arrays;
     TRY(start_job(&job, dst_map, src_map, element_size, options, mdli_tuning()));
-    TRY(check_buffers(&job, dst, dst_bytes, src, src_bytes, &arrays));
+    TRY(check_buffers(&job, dst, dst_bytes, src, src_bytes));
     if (dst_map->size == 0)
         return MDL_OK;
+    const struct buffers arrays = arrays_at(&job, dst, src);
     if (needs_large_zero(&job) || (options && overwrites_options(&job, dst)))
         return copy_by_plan(&job, &arrays, element_size, options);
     return job.is_one_box ? copy_one_box(&job, &arrays) : copy_in_steps(&job, &arrays);
@@ -176,7 +181,9 @@ static mdl_status prepare(mdl_plan *plan)
     if (is_quick)
         TRY(mdli_check_offsets(job));
     limit_threads(job);
-    return mdli_compile(job, &plan->program);
+    TRY(mdli_compile(job, &plan->program));
+    plan->small = mdli_only_small_move(plan->program);
+    return MDL_OK;
 }
 
 mdl_status mdl_plan_copy_with(const mdl_mapping *dst_map, const mdl_mapping *src_map,
@@ -202,16 +209,18 @@ mdl_status mdl_plan_copy(const mdl_mapping *dst_map, const mdl_mapping *src_map,
     return mdl_plan_copy_with(dst_map, src_map, element_size, NULL, out);
 }
 
-/* Runs one share, or, if there is only one, the whole on `threads`. */
-static inline mdl_status run_plan(const mdl_plan *plan, void *dst, size_t dst_bytes,
-                                  const void *src, size_t src_bytes, size_t part, size_t parts,
-                                  size_t threads)
+mdl_status mdl_plan_run(const mdl_plan *plan, void *dst, size_t dst_bytes, const void *src,
+                        size_t src_bytes)
 {
-    REQUIRE(plan, MDL_ERROR_NULL_POINTER);
-    REQUIRE(part < parts && threads > 0, MDL_ERROR_BAD_PART);
+    return mdl_plan_run_threads(plan, dst, dst_bytes, src, src_bytes, plan ? plan->threads : 1);
+}
+
+/* Runs one share, or, if there is only one, the whole on `threads`. */
+OUT_OF_LINE static mdl_status run_plan(const mdl_plan *plan, char *dst, const char *src,
+                                       size_t part, size_t parts, size_t threads)
+{
     const struct job *job = &plan->job;
-    struct buffers arrays;
-    TRY(check_buffers(job, dst, dst_bytes, src, src_bytes, &arrays));
+    const struct buffers arrays = arrays_at(job, dst, src);
     if (job->dst.bytes == 0)
         return MDL_OK;
     if (!atomic_load_explicit(&plan->offsets_checked, memory_order_relaxed)) {
@@ -224,22 +233,25 @@ static inline mdl_status run_plan(const mdl_plan *plan, void *dst, size_t dst_by
     return mdli_run_share(job, plan->program, &arrays, part, parts);
 }
 
-mdl_status mdl_plan_run(const mdl_plan *plan, void *dst, size_t dst_bytes, const void *src,
-                        size_t src_bytes)
-{
-    return run_plan(plan, dst, dst_bytes, src, src_bytes, 0, 1, plan ? plan->threads : 1);
-}
-
 mdl_status mdl_plan_run_threads(const mdl_plan *plan, void *dst, size_t dst_bytes, const void *src,
                                 size_t src_bytes, size_t threads)
 {
-    return run_plan(plan, dst, dst_bytes, src, src_bytes, 0, 1, threads);
+    REQUIRE(plan, MDL_ERROR_NULL_POINTER);
+    REQUIRE(threads > 0, MDL_ERROR_BAD_PART);
+    TRY(check_buffers(&plan->job, dst, dst_bytes, src, src_bytes));
+    if (!plan->small || ranges_meet(dst, plan->job.dst.bytes, src, plan->job.src.bytes))
+        return run_plan(plan, dst, src, 0, 1, threads);
+    run_small_move(plan->small, dst, src);
+    return MDL_OK;
 }
 
 mdl_status mdl_plan_run_part(const mdl_plan *plan, void *dst, size_t dst_bytes, const void *src,
                              size_t src_bytes, size_t part, size_t parts)
 {
-    return run_plan(plan, dst, dst_bytes, src, src_bytes, part, parts, 1);
+    REQUIRE(plan, MDL_ERROR_NULL_POINTER);
+    REQUIRE(part < parts, MDL_ERROR_BAD_PART);
+    TRY(check_buffers(&plan->job, dst, dst_bytes, src, src_bytes));
+    return run_plan(plan, dst, src, part, parts, 1);
 }
 
 size_t mdl_plan_describe(const mdl_plan *plan, char *text, size_t capacity)

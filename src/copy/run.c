@@ -235,3 +235,13 @@ mdl_status mdli_compile(const struct job *job, struct program **out)
     mdli_close_fusion(&c.program->fusion);
     return MDL_OK;
 }
+
+const struct small_move *mdli_only_small_move(const struct program *program)
+{
+    if (!program || program->count != 1 || program->fusion.count > 0)
+        return NULL;
+    const struct kept_step *step = program->steps;
+    const bool is_small = step->source == FROM_ARRAY && step->is_box && !step->move.is_tiled &&
+                          step->move.converter.length == 0;
+    return is_small ? &step->move.small : NULL;
+}

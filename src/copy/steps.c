@@ -183,7 +183,8 @@ static mdl_status visit_trapezoid(const struct lowering *l, struct region region
         t.scale.start = (ptrdiff_t)region.begin[job->scale_axis];
         t.scale.stride[job->scale_axis] = 1;
     }
-    return l->visit(l->context, &(struct step){.source = l->source, .trapezoid = &t});
+    const struct trapezoid ready = oriented(t);
+    return l->visit(l->context, &(struct step){.source = l->source, .trapezoid = &ready});
 }
 
 OUT_OF_LINE static mdl_status visit_trapezoids(const struct lowering *l)

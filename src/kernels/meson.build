@@ -8,6 +8,7 @@ sources += files(
 tier_sources = files(
   'channel_loops.c',
   'conversion_loops.c',
+  'matrix_loops.c',
   'move_loops.c',
   'point_loops.c',
   'shuffle_loops.c',

@@ -195,20 +195,3 @@ void FOR_TIER(mdli_move_whole_rows)(const struct tile *tile)
 {
     move_tile(tile, 1, tile->columns * tile->cell->bytes);
 }
-
-void FOR_TIER(mdli_copy_runs)(const struct run *runs, size_t count)
-{
-    for (size_t k = 0; k < count; k++) {
-        const struct run run = runs[k];
-        if (run.bytes > LINE_BYTES)
-            move_element(run.dst, run.src, run.bytes, LINE_BYTES, ANY_MORE);
-        else if (run.bytes >= 32)
-            move_element(run.dst, run.src, run.bytes, 32, UP_TO_TWICE);
-        else if (run.bytes >= 16)
-            move_element(run.dst, run.src, run.bytes, 16, UP_TO_TWICE);
-        else if (run.bytes >= 8)
-            move_element(run.dst, run.src, run.bytes, 8, UP_TO_TWICE);
-        else
-            memcpy(run.dst, run.src, run.bytes);
-    }
-}

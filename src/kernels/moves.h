@@ -49,9 +49,11 @@ struct tile {
     bool streams;            /* Every row starts a line, and whole lines may bypass the cache. */
 };
 
-/* The cells of a tile with lowest <= j - i <= highest. */
-struct diagonals {
-    ptrdiff_t lowest, highest;
+/* Cell j of row i goes to i * dst_pitch + j * width, from j * src_pitch + i * width. The rows
+ * must fill a segment and the columns a vector. If a vector is one segment, 4 x 4 cells also do. */
+struct transposition {
+    size_t rows, columns;
+    ptrdiff_t dst_pitch, src_pitch;
 };
 
 /* Cell j of row i of a matrix in memory changes places with cell i of row j of one in the cache.

@@ -21,7 +21,8 @@ const struct tier FOR_TIER(mdli_tier) = {
 #endif
     .moves = FOR_TIER(mdli_move_cells),
     .runs = FOR_TIER(mdli_move_whole_rows),
-    .copy = FOR_TIER(mdli_copy_runs),
+    .matrix_transposers = FOR_TIER(mdli_matrix_transposers),
+    .copy_trapezoid = FOR_TIER(mdli_copy_trapezoid),
     .swap = FOR_TIER(mdli_swap),
     .stream = FOR_TIER(mdli_stream),
     .end_stream = FOR_TIER(mdli_end_stream),

@@ -11,13 +11,15 @@
 typedef size_t point_loop(const struct points *points, const struct formula *formula, size_t begin,
                           size_t end, bool stream);
 
+struct trapezoid;
+
 typedef void move_loop(char *dst, const char *src, const struct rows *rows, size_t element_bytes);
 typedef void tile_kernel(const struct tile *tile);
-typedef void clipped_kernel(const struct tile *tile, struct diagonals kept);
+typedef void small_kernel(char *dst, const char *src, const struct transposition *matrix);
+typedef void trapezoid_kernel(char *dst, const char *src, const struct trapezoid *trapezoid);
 typedef void swap_loop(const struct swap *swap);
 typedef size_t
 mirror_loop(const struct mirror *mirror); /* Returns the bytes done: all but a few. */
-typedef void copy_loop(const struct run *runs, size_t count);
 typedef void stream_loop(struct stream *stream, const struct run *runs, size_t count);
 
 /* Writes what still waits, and orders all streamed stores before later ones. */
@@ -32,8 +34,14 @@ struct mover {
 /* The kernels that transpose in registers, for one width of cells. NULL where there is none. */
 struct transposer {
     tile_kernel *exact;
-    clipped_kernel *clipped; /* Also takes tiles of less than a block. */
-    tile_kernel *widened;    /* For cells that are shorter than the width. */
+    tile_kernel *widened; /* For cells that are shorter than the width. */
+};
+
+/* The same for a whole matrix. In a trapezoid the rows of the destination are dense, and so are the
+ * columns of the source. */
+struct matrix_transposer {
+    small_kernel *small;
+    trapezoid_kernel *trapezoid;
 };
 
 enum { MOVERS = 12 };
@@ -52,7 +60,8 @@ struct tier {
     tile_kernel *const *splitters, *const *joiners; /* By the logarithm of the ways. */
     tile_kernel *const *shufflers; /* For 1 to 8 windows, then for triples of 1 to 4. */
     tile_kernel *moves, *runs; /* Cell by cell, and for rows that are contiguous on both sides. */
-    copy_loop *copy;
+    const struct matrix_transposer *matrix_transposers; /* By the logarithm of the width. */
+    trapezoid_kernel *copy_trapezoid;                   /* For rows that are dense on both sides. */
     swap_loop *swap;
     mirror_loop *mirror; /* NULL if the tier cannot shuffle bytes. */
     stream_loop *stream;

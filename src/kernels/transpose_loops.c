@@ -149,32 +149,6 @@ SPECIALISED void transpose_tile(struct tile tile, size_t width, bool listed, boo
     }
 }
 
-/* Each strip does in blocks the columns that all its rows have, and the rest cell by cell. */
-SPECIALISED void transpose_clipped(struct tile tile, struct diagonals kept, size_t width)
-{
-    const ptrdiff_t side = SEGMENT / (ptrdiff_t)width;
-    const ptrdiff_t rows = (ptrdiff_t)tile.rows, columns = (ptrdiff_t)tile.columns;
-    for (ptrdiff_t top = 0; top < rows; top += side) {
-        ptrdiff_t begin = MAX(top + side - 1 + kept.lowest, 0);
-        ptrdiff_t end = MIN(top + kept.highest + 1, columns);
-        if (top + side <= rows && end - begin >= VEC_BYTES / (ptrdiff_t)width)
-            transpose_strip(tile.dst, tile.dst_at + top,
-                            source_of(&tile, (size_t)top * width, true), (size_t)begin, (size_t)end,
-                            width);
-        else
-            begin = end = columns;
-        for (ptrdiff_t i = top; i < MIN(top + side, rows); i++) {
-            const ptrdiff_t row_end = MIN(i + kept.highest + 1, columns);
-            const ptrdiff_t to = tile.dst_at[i];
-            const char *src = tile.src + (size_t)i * width;
-            for (ptrdiff_t j = MAX(i + kept.lowest, 0); j < MIN(begin, row_end); j++)
-                memcpy(tile.dst + (to + j * (ptrdiff_t)width), src + tile.src_at[j], width);
-            for (ptrdiff_t j = end; j < row_end; j++)
-                memcpy(tile.dst + (to + j * (ptrdiff_t)width), src + tile.src_at[j], width);
-        }
-    }
-}
-
 #define DEFINE_EXACT(width)                                                                        \
     static void exact_##width(const struct tile *tile)                                             \
     {                                                                                              \
@@ -187,10 +161,6 @@ SPECIALISED void transpose_clipped(struct tile tile, struct diagonals kept, size
             transpose_tile(*tile, width, true, false);                                             \
         else                                                                                       \
             transpose_tile(*tile, width, true, true);                                              \
-    }                                                                                              \
-    static void clipped_##width(const struct tile *tile, struct diagonals kept)                    \
-    {                                                                                              \
-        transpose_clipped(*tile, kept, width);                                                     \
     }
 DEFINE_EXACT(1)
 DEFINE_EXACT(2)
@@ -263,11 +233,11 @@ DEFINE_WIDENED(8)
 #endif
 
 const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS] = {
-    {.exact = exact_1, .clipped = clipped_1},
-    {.exact = exact_2, .clipped = clipped_2, .widened = WIDENED(2)},
-    {.exact = exact_4, .clipped = clipped_4, .widened = WIDENED(4)},
-    {.exact = exact_8, .clipped = clipped_8, .widened = WIDENED(8)},
-    {.exact = exact_16, .clipped = clipped_16},
+    {.exact = exact_1},
+    {.exact = exact_2, .widened = WIDENED(2)},
+    {.exact = exact_4, .widened = WIDENED(4)},
+    {.exact = exact_8, .widened = WIDENED(8)},
+    {.exact = exact_16},
 };
 
 #else

@@ -39,10 +39,24 @@ static void convert(const struct converter *converter, const struct box *box,
 }
 
 /* Its tables must not lie on the stack under those of a tiling. */
-OUT_OF_LINE static void move_small(const struct small_move *small, const struct box *box,
-                                   const struct buffers *buffers)
+OUT_OF_LINE void mdli_move_small_cells(char *dst, const char *src, const struct small_move *small)
 {
-    run_small_move(small, buffers->dst + box->dst_start, buffers->src + box->src_start);
+    const struct axis *columns = &small->columns, *rows = &small->rows;
+    ptrdiff_t dst_at[MOST_SMALL_ROWS], src_at[MOST_SMALL_ROWS];
+    size_t to = 0, from = 0;
+    for (size_t i = 0; i < rows->extent; i++, to += (size_t)rows->dst, from += (size_t)rows->src) {
+        OPAQUE(to); /* Too short a loop for vectors. */
+        dst_at[i] = (ptrdiff_t)to;
+        src_at[i] = (ptrdiff_t)from;
+    }
+    small->mover(dst, src,
+                 &(struct rows){.rows = rows->extent,
+                                .dst_at = dst_at,
+                                .src_at = src_at,
+                                .count = columns->extent,
+                                .dst_step = columns->dst,
+                                .src_step = columns->src},
+                 small->bytes);
 }
 
 void mdli_move_box(const struct box *box, const struct move_setting *setting,
@@ -53,7 +67,7 @@ void mdli_move_box(const struct box *box, const struct move_setting *setting,
     if (plan_conversion(&converter, setting))
         convert(&converter, box, setting, buffers);
     else if (plan_small_move(&small, box, setting))
-        move_small(&small, box, buffers);
+        run_small_move(&small, buffers->dst, buffers->src);
     else
         move_by_tiles(box, setting, buffers);
 }
@@ -92,7 +106,7 @@ void mdli_run_move(const struct move *move, const struct buffers *buffers, size_
     else if (converts)
         convert_share(move, buffers, part, parts);
     else if (part == 0)
-        move_small(&move->small, &move->box, buffers);
+        run_small_move(&move->small, buffers->dst, buffers->src);
 }
 
 static void describe_tiles(const struct tiling *t, struct text *text)

@@ -2,17 +2,41 @@
 #ifndef MDL_MOVE_SMALL_H
 #define MDL_MOVE_SMALL_H
 
-#include "move/groups.h"
+#include "move/box.h"
+#include "move/setting.h"
 
 /* The tables then take less than a page of stack, which needs no probe. */
 enum { MOST_SMALL_ROWS = 224 };
 
 struct small_move {
-    tile_kernel *transposer; /* Or NULL, to go element by element. */
+    ptrdiff_t dst_start, src_start;
+    small_kernel *transposer; /* Or NULL, to go cell by cell. */
+    struct transposition matrix;
     move_loop *mover;
     size_t bytes;
     struct axis columns, rows;
 };
+
+/* Whether the lines of source that one strip of a transposition reads are still there for the next,
+ * and nothing comes from so far that it needs a prefetch. Lines whose pitch a power of 2 divides
+ * can use only part of the cache. */
+static inline bool stays_near(const struct axis *columns, const struct move_setting *setting)
+{
+    const size_t pitch = (size_t)columns->src;
+    return setting->traffic <= setting->tuning->l2_bytes / 2 &&
+           columns->extent * MAX(pitch & -pitch, 2 * (size_t)LINE_BYTES) <=
+               setting->tuning->l1_bytes;
+}
+
+/* The kernel of the widest tier whose blocks the matrix fills, or NULL. */
+SPECIALISED small_kernel *transposer_for(const struct tier *tier, size_t rows, size_t columns,
+                                         size_t bytes)
+{
+    while (tier->vector_bytes > SEGMENT &&
+           (tier->vector_bytes > columns * bytes || rows * bytes < SEGMENT))
+        tier = tier->narrower;
+    return tier->matrix_transposers[log2_up(bytes)].small;
+}
 
 /* False if the box is not small. */
 SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box,
@@ -26,59 +50,45 @@ SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box
         bytes *= axes++->extent;
         rank--;
     }
-    const struct axis columns = rank > 0 ? axes[0] : (struct axis){.extent = 1};
-    const struct axis rows = rank > 1 ? axes[1] : (struct axis){.extent = 1};
-    const size_t elements = columns.extent * rows.extent;
-    if (rank > 2 || rows.extent > MOST_SMALL_ROWS || elements * bytes > tuning->l1_bytes)
+    if (rank > 2)
         return false;
+    static const struct axis single = {.extent = 1};
+    const struct axis *columns = rank > 0 ? axes : &single, *rows = rank > 1 ? axes + 1 : &single;
+    const size_t elements = columns->extent * rows->extent;
+    const size_t shorter = MIN(columns->extent, rows->extent);
+    const bool fits = elements * bytes <= tuning->l1_bytes;
+    const bool few = elements <= (setting->reused ? FEW_ELEMENTS / 4 : FEW_ELEMENTS);
+    small->dst_start = box->dst_start;
+    small->src_start = box->src_start;
     small->transposer = NULL;
-    small->bytes = bytes;
-    small->columns = columns;
-    small->rows = rows;
-    if ((size_t)columns.dst == bytes && (size_t)rows.src == bytes && is_power_of_2(bytes) &&
-        columns.src && bytes < SEGMENT && rows.extent * bytes >= SEGMENT) {
-        const struct tier *tier = tuning->tier;
-        while (tier->narrower && tier->vector_bytes > columns.extent * bytes)
-            tier = tier->narrower;
-        small->transposer = tier->transposers[log2_up(bytes)].exact;
+    if ((size_t)columns->dst == bytes && (size_t)rows->src == bytes && columns->src &&
+        is_power_of_2(bytes) && bytes <= SEGMENT &&
+        (shorter * bytes >= SEGMENT || (few && shorter >= SHORT_ROW)) &&
+        (fits || (shorter * bytes >= LINE_BYTES && stays_near(columns, setting)))) {
+        small->matrix = (struct transposition){.rows = rows->extent,
+                                               .columns = columns->extent,
+                                               .dst_pitch = rows->dst,
+                                               .src_pitch = columns->src};
+        small->transposer = transposer_for(tuning->tier, rows->extent, columns->extent, bytes);
         if (small->transposer)
             return true;
     }
-    if (columns.extent <= MIN(rows.extent / 4, SHORT_ROW)) {
-        small->columns = rows;
-        small->rows = columns;
-    }
+    const bool turns = columns->extent <= MIN(rows->extent / 4, SHORT_ROW);
+    small->columns = *(turns ? rows : columns);
+    small->rows = *(turns ? columns : rows);
+    small->bytes = bytes;
     small->mover = mover_for(tuning->tier, bytes)->rows;
-    return elements <= (setting->reused ? FEW_ELEMENTS / 4 : FEW_ELEMENTS) ||
-           small->columns.src == 0;
+    return fits && rows->extent <= MOST_SMALL_ROWS && (few || small->columns.src == 0);
 }
+
+void mdli_move_small_cells(char *dst, const char *src, const struct small_move *small);
 
 SPECIALISED void run_small_move(const struct small_move *small, char *dst, const char *src)
 {
-    const struct axis *columns = &small->columns, *rows = &small->rows;
-    ptrdiff_t dst_at[MOST_SMALL_ROWS], src_at[MOST_SMALL_ROWS];
-    size_t to = 0, from = 0;
-    for (size_t i = 0; i < rows->extent; i++, to += (size_t)rows->dst, from += (size_t)rows->src) {
-        OPAQUE(to); /* Too short a loop for vectors. */
-        dst_at[i] = (ptrdiff_t)to;
-        src_at[i] = (ptrdiff_t)from;
-    }
     if (small->transposer)
-        small->transposer(&(struct tile){.dst = dst,
-                                         .src = src,
-                                         .dst_at = dst_at,
-                                         .src_pitch = columns->src,
-                                         .rows = rows->extent,
-                                         .columns = columns->extent});
+        small->transposer(dst + small->dst_start, src + small->src_start, &small->matrix);
     else
-        small->mover(dst, src,
-                     &(struct rows){.rows = rows->extent,
-                                    .dst_at = dst_at,
-                                    .src_at = src_at,
-                                    .count = columns->extent,
-                                    .dst_step = columns->dst,
-                                    .src_step = columns->src},
-                     small->bytes);
+        mdli_move_small_cells(dst + small->dst_start, src + small->src_start, small);
 }
 
 #endif

@@ -2,32 +2,39 @@
 #ifndef MDL_MOVE_TRAPEZOID_H
 #define MDL_MOVE_TRAPEZOID_H
 
+#include "kernels/trapezoids.h"
 #include "move/setting.h"
 
-/* The offset of x is start + the sum of stride[k] * x[k] + growth[k] * x[k] * (x[k] + 1) / 2,
- * modulo 2^N. At least one growth is 0. */
-struct surface {
-    ptrdiff_t start, stride[2], growth[2];
-};
-
-/* The x with 0 <= x[k] < extents[k] and lowest <= x[1] - x[0] <= highest. All bounds are tight. */
-struct trapezoid {
-    size_t extents[2];
-    ptrdiff_t lowest, highest;
-    struct surface dst, src, scale;
-};
-
-/* Unsigned, because the terms may overflow though their sum does not. */
-static inline ptrdiff_t surface_offset(const struct surface *surface, size_t x0, size_t x1)
+/* The coordinate along which a surface's elements lie closest, and which has no growth. */
+static inline enum coordinate inner_coordinate(const struct surface *s)
 {
-    return (ptrdiff_t)((uint64_t)surface->start + (uint64_t)surface->stride[0] * x0 +
-                       (uint64_t)surface->stride[1] * x1 +
-                       (uint64_t)surface->growth[0] * ((uint64_t)x0 * (x0 + 1) / 2) +
-                       (uint64_t)surface->growth[1] * ((uint64_t)x1 * (x1 + 1) / 2));
+    if (s->growth[ROW] || s->growth[COLUMN])
+        return s->growth[ROW] ? COLUMN : ROW;
+    return magnitude(s->stride[COLUMN]) <= magnitude(s->stride[ROW]) ? COLUMN : ROW;
 }
 
-/* Moves share number `part` of `parts`. */
-void mdli_move_trapezoid(const struct trapezoid *trapezoid, const struct move_setting *setting,
+static inline struct surface turned_surface(struct surface s)
+{
+    return (struct surface){.start = s.start,
+                            .stride = {s.stride[COLUMN], s.stride[ROW]},
+                            .growth = {s.growth[COLUMN], s.growth[ROW]}};
+}
+
+/* The same move, with the coordinates named so that a row is a stretch of the destination. */
+static inline struct trapezoid oriented(struct trapezoid t)
+{
+    if (inner_coordinate(&t.dst) == COLUMN)
+        return t;
+    return (struct trapezoid){.extents = {t.extents[COLUMN], t.extents[ROW]},
+                              .lowest = -t.highest,
+                              .highest = -t.lowest,
+                              .dst = turned_surface(t.dst),
+                              .src = turned_surface(t.src),
+                              .scale = turned_surface(t.scale)};
+}
+
+/* Moves share number `part` of `parts` of a trapezoid that is oriented(). */
+void mdli_move_trapezoid(const struct trapezoid *t, const struct move_setting *setting,
                          const struct buffers *buffers, size_t part, size_t parts);
 
 #endif

@@ -13,6 +13,7 @@ typedef struct copy {
     mdl_copy_options options;
     void *dst;
     const void *src;
+    mdl_plan *plan;
     int layout; /* For LAPACK, as is the triangle. */
     char triangle;
     int64_t width; /* Of a band, on each side. */
@@ -27,6 +28,13 @@ static void by_library(void *context, size_t repeats)
         REQUIRE(mdl_copy_with(c->dst, c->dst_bytes, c->to, c->src, c->src_bytes, c->from,
                               c->element_size, &c->options) == MDL_OK,
                 c->to);
+}
+
+static void by_plan(void *context, size_t repeats)
+{
+    const copy *c = context;
+    while (repeats--)
+        REQUIRE(mdl_plan_run(c->plan, c->dst, c->dst_bytes, c->src, c->src_bytes) == MDL_OK, c->to);
 }
 
 static void by_lapack(void *context, size_t repeats)
@@ -89,17 +97,25 @@ static void race(const char *name, copy c, void (*rival)(void *, size_t))
         const size_t bytes = c.dst_bytes > c.src_bytes ? c.dst_bytes : c.src_bytes;
         c.dst = scratch(bytes, 1);
         c.src = memset(scratch(bytes, 1), 1, bytes);
-        contestant turns[] = {{.run = by_library, .context = &c}, {.run = rival, .context = &c}};
+        REQUIRE(mdl_plan_copy_with(c.to, c.from, c.element_size, &c.options, &c.plan) == MDL_OK,
+                c.to);
+        contestant turns[] = {{.run = by_library, .context = &c},
+                              {.run = by_plan, .context = &c},
+                              {.run = rival, .context = &c}};
         time_contestants(turns, COUNT(turns), 11);
-        printf("%-36s %5d %11.0f %11.0f %7.2f\n", name, (int)mdl_extents(c.to)[0],
-               1e9 * turns[0].seconds, 1e9 * turns[1].seconds, turns[1].seconds / turns[0].seconds);
+        const double at_once = turns[0].seconds, planned = turns[1].seconds;
+        printf("%-36s %5d %11.0f %11.0f %11.0f %7.2f %7.2f\n", name, (int)mdl_extents(c.to)[0],
+               1e9 * at_once, 1e9 * planned, 1e9 * turns[2].seconds, turns[2].seconds / at_once,
+               turns[2].seconds / planned);
+        mdl_plan_free(c.plan);
     }
     release_to(0);
 }
 
 static void heading(const char *rival)
 {
-    printf("\n%-36s %5s %11s %11s %7s\n", "ns", "n", "mdlayout", rival, "speedup");
+    printf("\n%-36s %5s %11s %11s %11s %7s %7s\n", "ns", "n", "at once", "by a plan", rival,
+           "speedup", "planned");
 }
 
 static void race_triangle(int64_t n, int routine, bool by_rows, mdl_triangle triangle)
