@@ -11,46 +11,87 @@
 #include "kernels/trapezoids.h"
 #include "kernels/vec_bytes.h"
 
-/* Stores that straddle two vectors' places cost double, so only those at the ends do. */
-SPECIALISED void copy_row(char *dst, const char *src, size_t bytes)
+/* Cursors here hold addresses, which spares a register and an addition for each side. */
+SPECIALISED char *pointer_to(size_t address)
 {
-    enum { PAIR = 2 * VEC_BYTES, LONG_ROW = 16 * VEC_BYTES };
-    if (bytes < VEC_BYTES || (VEC_BYTES < 32 && bytes >= LONG_ROW)) {
-        EACH (k, 3) {
-            const size_t half = VEC_BYTES / 2 >> k;
-            if (half >= 4 && bytes >= half && bytes < VEC_BYTES) {
-                memcpy(dst, src, half);
-                memcpy(dst + bytes - half, src + bytes - half, half);
-                return;
-            }
-        }
-        memcpy(dst, src, bytes);
-        return;
-    }
-    const size_t last = bytes - VEC_BYTES;
-    vec_store(dst, vec_load(src));
-    if (bytes > PAIR) {
-        size_t at = VEC_BYTES - (uintptr_t)dst % VEC_BYTES;
-        for (; at + VEC_BYTES < last; at += PAIR) {
-            OPAQUE(at); /* Or Clang calls memcpy. */
-            vec_store(dst + at, vec_load(src + at));
-            vec_store(dst + at + VEC_BYTES, vec_load(src + at + VEC_BYTES));
-        }
-        if (at < last)
-            vec_store(dst + at, vec_load(src + at));
-    }
-    vec_store(dst + last, vec_load(src + last));
+    return (char *)address; // NOLINT(performance-no-int-to-ptr)
 }
 
+SPECIALISED void move_bytes(size_t to, size_t from, size_t bytes)
+{
+    memcpy(pointer_to(to), pointer_to(from), bytes);
+}
+
+/* The rows of the destination from some row on, and those of the source from some row or column. */
+struct corner {
+    struct cursor to, from;
+};
+
+SPECIALISED struct corner first_corner(const char *dst, const char *src, const struct trapezoid *t,
+                                       enum coordinate source_rows)
+{
+    struct corner c = {.to = start_cursor(&t->dst, ROW), .from = start_cursor(&t->src, source_rows)};
+    c.to.at += (uintptr_t)dst;
+    c.from.at += (uintptr_t)src;
+    return c;
+}
+
+/* In two halves that may overlap, if there are enough bytes. */
+SPECIALISED bool copy_halves(size_t to, size_t from, size_t bytes, size_t half)
+{
+    if (half >= VEC_BYTES || bytes < half)
+        return false;
+    move_bytes(to, from, half);
+    move_bytes(to + bytes - half, from + bytes - half, half);
+    return true;
+}
+
+SPECIALISED void copy_vector(size_t to, size_t from)
+{
+    vec_store(pointer_to(to), vec_load(pointer_to(from)));
+}
+
+/* A store that is not aligned costs double, so only the first and the last are. */
+SPECIALISED void copy_row(size_t to, size_t from, size_t bytes)
+{
+    enum { LONG_ROW = 16 * VEC_BYTES };
+    if (VEC_BYTES < 32 && bytes >= LONG_ROW) { /* The C library may have wider vectors. */
+        move_bytes(to, from, bytes);
+    } else if (__builtin_expect(bytes >= VEC_BYTES, true)) {
+        const size_t last = bytes - VEC_BYTES;
+        copy_vector(to, from);
+        for (size_t at = VEC_BYTES - to % VEC_BYTES; at < last; at += VEC_BYTES) {
+            OPAQUE(at); /* Or Clang calls memcpy. */
+            copy_vector(to + at, from + at);
+        }
+        copy_vector(to + last, from + last);
+    } else {
+        EACH (k, 6)
+            if (copy_halves(to, from, bytes, (size_t)32 >> k))
+                return;
+    }
+}
+
+/* Each end of a row follows either a diagonal or an edge of the matrix. Between the rows where one
+ * changes over, starts and lengths need only be stepped. */
 void FOR_TIER(mdli_copy_trapezoid)(char *dst, const char *src, const struct trapezoid *t)
 {
-    const ptrdiff_t width = t->dst.stride[COLUMN], limit = (ptrdiff_t)t->extents[COLUMN] * width;
-    struct cursor to = start_cursor(&t->dst, ROW), from = start_cursor(&t->src, ROW);
-    ptrdiff_t begin = t->lowest * width, end = (t->highest + 1) * width;
-    for (size_t left = t->extents[ROW]; left > 0; left--, begin += width, end += width) {
-        const size_t skipped = (size_t)MAX(begin, 0);
-        copy_row(dst + (ptrdiff_t)(step_on(&to) + skipped),
-                 src + (ptrdiff_t)(step_on(&from) + skipped), (size_t)MIN(end, limit) - skipped);
+    const size_t width = (size_t)t->dst.stride[COLUMN], rows = t->extents[ROW];
+    const size_t leaves_left = (size_t)-t->lowest;
+    const size_t meets_right = t->extents[COLUMN] - 1 - (size_t)t->highest;
+    struct corner c = first_corner(dst, src, t, ROW);
+    size_t bytes = ((size_t)t->highest + 1) * width, lengthening = width;
+    for (size_t row = 0; row < rows;) {
+        const size_t slant = row == leaves_left ? width : 0;
+        c.to.step += slant;
+        c.from.step += slant;
+        lengthening -= slant + (row == meets_right ? width : 0);
+        const size_t end = MIN(row < leaves_left ? leaves_left : rows,
+                               row < meets_right ? meets_right : rows);
+        for (; row < MIN(end, rows); row++, bytes += lengthening) {
+            OPAQUE(row); /* Or GCC works out the cursors' last values anew. */
+            copy_row(step_on(&c.to), step_on(&c.from), bytes);
+        }
     }
 }
 
@@ -62,13 +103,6 @@ enum { QUAD = 4 }; /* Fewer rows in a strip would use too little of each line of
  * way, which fill a segment, or else the start of a vector that has only one. */
 struct form {
     size_t width, side, depth, count;
-};
-
-/* The rows of the destination from some row on, and those of the source from some column on. */
-struct corner {
-    char *dst;
-    const char *src;
-    struct cursor to, from;
 };
 
 SPECIALISED struct corner corner_at(struct corner c, size_t row, size_t column, size_t width)
@@ -112,7 +146,7 @@ SPECIALISED void transpose_block(struct corner c, struct form form)
             const char *from[SEGMENTS];
             EACH (s, SEGMENTS) {
                 OPAQUE(segments[s].at);
-                from[s] = c.src + (ptrdiff_t)step_on(&segments[s]);
+                from[s] = pointer_to(step_on(&segments[s]));
             }
             EACH (d, form.depth) {
                 squares[d][v][k] = load_square_rows(from, bytes);
@@ -126,7 +160,7 @@ SPECIALISED void transpose_block(struct corner c, struct form form)
             vec_interleave(squares[d][v], form.side, form.width);
         EACH (k, form.side) {
             OPAQUE(c.to.at);
-            char *to = c.dst + (ptrdiff_t)step_on(&c.to);
+            char *to = pointer_to(step_on(&c.to));
             EACH (v, form.count)
                 store_square_row(to + v * VEC_BYTES, squares[d][v], k, bytes);
         }
@@ -159,10 +193,8 @@ SPECIALISED struct form full_form(size_t width)
 SPECIALISED void transpose_strips(char *dst, const char *src, struct transposition t,
                                   struct form form)
 {
-    const struct corner first = {.dst = dst,
-                                 .src = src,
-                                 .to = {.step = (size_t)t.dst_pitch},
-                                 .from = {.step = (size_t)t.src_pitch}};
+    const struct corner first = {.to = {.at = (uintptr_t)dst, .step = (size_t)t.dst_pitch},
+                                 .from = {.at = (uintptr_t)src, .step = (size_t)t.src_pitch}};
     const size_t height = form.depth * form.side;
     for (size_t i = 0; i < t.rows; i += height)
         transpose_strip(corner_at(first, MIN(i, t.rows - height), 0, form.width), t.columns, form);
@@ -187,19 +219,6 @@ SPECIALISED void transpose_small(char *dst, const char *src, struct transpositio
         transpose_strips(dst, src, t, full);
 }
 
-/* Moves rows `first` to `last` of a quad in the corner's column, and steps to the next column. */
-SPECIALISED void move_column(struct corner *c, size_t first, size_t last, size_t width)
-{
-    struct cursor to = c->to;
-    const size_t from = step_on(&c->from);
-    EACH (k, QUAD) {
-        const size_t at = step_on(&to);
-        if (first <= k && k <= last)
-            memcpy(c->dst + (ptrdiff_t)at, c->src + (ptrdiff_t)(from + k * width), width);
-    }
-    c->to.at += width;
-}
-
 /* The columns that all of `height` rows have. If there are none, `begin` may lie past `end`. */
 SPECIALISED struct interval shared_columns(const struct trapezoid *t, size_t top, size_t height)
 {
@@ -207,58 +226,103 @@ SPECIALISED struct interval shared_columns(const struct trapezoid *t, size_t top
                              .end = columns_of(t, top).end};
 }
 
-/* Cell by cell, but for the columns that are `done`. */
-SPECIALISED void move_quad(struct corner first, const struct trapezoid *t, size_t top,
+/* Moves the cells of column j in rows `first` to `last` of a quad. */
+SPECIALISED void move_column(const size_t *rows, size_t j, size_t from, size_t first, size_t last,
+                             size_t width)
+{
+    EACH (k, QUAD)
+        if (first <= k && k <= last)
+            move_bytes(rows[k] + j * width, from + k * width, width);
+}
+
+/* Four rows, cell by cell, but for the columns that are `done`. */
+SPECIALISED void move_quad(struct corner c, const struct trapezoid *t, size_t top,
                            struct interval shared, struct interval done, size_t width)
 {
-    struct corner c = corner_at(first, top, columns_of(t, top).begin, width);
+    size_t rows[QUAD];
+    EACH (k, QUAD)
+        rows[k] = step_on(&c.to);
+    size_t j = columns_of(t, top).begin;
+    struct cursor from = cursor_after(c.from, j);
     EACH (k, QUAD - 1)
         if (shared.begin >= QUAD - 1 - k)
-            move_column(&c, 0, k, width);
-    size_t j = shared.begin;
+            move_column(rows, j++, step_on(&from), 0, k, width);
     if (done.end > 0) {
-        for (; j < done.begin; j++)
-            move_column(&c, 0, QUAD - 1, width);
-        c = corner_at(first, top, j = done.end, width);
+        for (; SEGMENT / width > QUAD && j < done.begin; j++)
+            move_column(rows, j, step_on(&from), 0, QUAD - 1, width);
+        from = cursor_after(c.from, j = done.end);
     }
     for (; j < shared.end; j++)
-        move_column(&c, 0, QUAD - 1, width);
+        move_column(rows, j, step_on(&from), 0, QUAD - 1, width);
     EACH (k, QUAD - 1)
-        if (shared.end + k < t->extents[COLUMN])
-            move_column(&c, k + 1, QUAD - 1, width);
+        if (j + k < t->extents[COLUMN])
+            move_column(rows, j + k, step_on(&from), k + 1, QUAD - 1, width);
 }
 
-SPECIALISED void move_row(struct corner first, const struct trapezoid *t, size_t row, size_t width)
+SPECIALISED void move_row(struct corner c, struct interval columns, size_t width)
 {
-    const struct interval columns = columns_of(t, row);
-    struct corner c = corner_at(first, row, columns.begin, width);
+    c.from = cursor_after(c.from, columns.begin);
     for (size_t j = columns.begin; j < columns.end; j++)
-        move_column(&c, 0, 0, width);
+        move_bytes(c.to.at + j * width, step_on(&c.from), width);
 }
 
-SPECIALISED void transpose_trapezoid(char *dst, const char *src, struct trapezoid t, size_t width)
+SPECIALISED void transpose_by_strips(struct corner c, const struct trapezoid *t, size_t width)
 {
-    const struct corner first = {.dst = dst,
-                                 .src = src,
-                                 .to = start_cursor(&t.dst, ROW),
-                                 .from = start_cursor(&t.src, COLUMN)};
     const struct form form = full_form(width);
-    const size_t height = form.depth * form.side, rows = t.extents[ROW];
-    for (size_t top = 0; top < rows; top += height) {
-        struct interval done = shared_columns(&t, top, height);
-        if (top + height <= rows && done.begin + VEC_BYTES / width <= done.end)
-            transpose_strip(corner_at(first, top, done.begin, width), done.end - done.begin, form);
-        else
-            done.end = 0;
-        for (size_t i = top; i < MIN(top + height, rows); i += QUAD) {
-            const struct interval shared = shared_columns(&t, i, QUAD);
-            if (i + QUAD <= rows && shared.begin <= shared.end)
-                move_quad(first, &t, i, shared, done, width);
+    const size_t height = form.depth * form.side, rows = t->extents[ROW];
+    struct interval done = {.end = 0};
+    size_t row = 0;
+    for (; row + QUAD <= rows; row += QUAD, c = corner_at(c, QUAD, 0, width)) {
+        if (row % height == 0) {
+            done = shared_columns(t, row, height);
+            if (row + height <= rows && done.begin + VEC_BYTES / width <= done.end)
+                transpose_strip(corner_at(c, 0, done.begin, width), done.end - done.begin, form);
             else
-                for (size_t row = i; row < MIN(i + QUAD, rows); row++)
-                    move_row(first, &t, row, width);
+                done.end = 0;
+        }
+        const struct interval shared = shared_columns(t, row, QUAD);
+        if (shared.begin > shared.end)
+            break;
+        move_quad(c, t, row, shared, done, width);
+    }
+    for (; row < rows; row++, c = corner_at(c, 1, 0, width))
+        move_row(c, columns_of(t, row), width);
+}
+
+/* Each pass takes so few rows that the source's pages stay in the TLB for the next diagonal. */
+SPECIALISED void transpose_by_diagonals(struct corner c, const struct trapezoid *t, size_t width)
+{
+    enum { PASS = 32 };
+    const size_t dst_step = c.to.step + width, src_step = c.from.step + width;
+    const ptrdiff_t rows = (ptrdiff_t)t->extents[ROW], columns = (ptrdiff_t)t->extents[COLUMN];
+    for (ptrdiff_t top = 0; top < rows; top += PASS) {
+        const ptrdiff_t bottom = MIN(top + PASS, rows), highest = t->highest;
+        for (ptrdiff_t d = t->lowest; d <= highest; d++) {
+            const ptrdiff_t row = MAX(top, -d);
+            size_t to = c.to.at + (size_t)row * dst_step + (size_t)d * width;
+            size_t from = c.from.at + (size_t)row * src_step + (size_t)d * c.from.step;
+            ptrdiff_t left = MIN(bottom, columns - d) - row;
+            for (; left >= QUAD; left -= QUAD, to += QUAD * dst_step, from += QUAD * src_step) {
+                OPAQUE(to);
+                OPAQUE(from);
+                EACH (k, QUAD)
+                    move_bytes(to + k * dst_step, from + k * src_step, width);
+            }
+            for (; left > 0; left--, to += dst_step, from += src_step)
+                move_bytes(to, from, width);
         }
     }
+}
+
+SPECIALISED void transpose_trapezoid(char *dst, const char *src, const struct trapezoid *t,
+                                     size_t width)
+{
+    const struct corner first = first_corner(dst, src, t, COLUMN);
+    const size_t narrow = MAX(SEGMENT / width, QUAD) + VEC_BYTES / width;
+    if (!first.to.growth && !first.from.growth && (size_t)(t->highest - t->lowest) < narrow)
+        transpose_by_diagonals(first, t, width);
+    else
+        transpose_by_strips(first, t, width);
 }
 
 #define DEFINE_TRANSPOSERS(width)                                                                  \
@@ -268,7 +332,7 @@ SPECIALISED void transpose_trapezoid(char *dst, const char *src, struct trapezoi
     }                                                                                              \
     static void trapezoid_##width(char *dst, const char *src, const struct trapezoid *t)           \
     {                                                                                              \
-        transpose_trapezoid(dst, src, *t, width);                                                  \
+        transpose_trapezoid(dst, src, t, width);                                                   \
     }
 DEFINE_TRANSPOSERS(1)
 DEFINE_TRANSPOSERS(2)
