@@ -319,11 +319,14 @@ SPECIALISED void choose_rounding(char *dst, const char *src, size_t count,
     }
 }
 
-/* Each choice gets a loop of its own, whether or not the compiler would think of that. */
+/* In vectors each choice gets a loop of its own, whether or not the compiler would think of that.
+ */
 SPECIALISED void run_step(char *dst, const char *src, size_t count, struct step_options options,
                           mdl_type to, mdl_type from, enum action action)
 {
-    if (action == SCALE && options.factors == LISTED_PAIRS)
+    if (VEC_BYTES == 8)
+        convert_blocks(dst, src, count, options, to, from, action);
+    else if (action == SCALE && options.factors == LISTED_PAIRS)
         choose_rounding(dst, src, count, options, to, from, action, LISTED_PAIRS);
     else if ((action == SCALE || action == PICK) && is_integer(from) &&
              options.factors == ONE_FINITE_PAIR)

@@ -70,7 +70,9 @@ SPECIALISED void swap_matrices(struct swap s, size_t width)
 
 void FOR_TIER(mdli_swap)(const struct swap *swap)
 {
-    if (swap->width == 1)
+    if (swap->width == 1 && VEC_BYTES > 32) /* Two blocks would be four times the registers. */
+        FOR_TIER(mdli_tier).narrower->swap(swap);
+    else if (swap->width == 1)
         swap_matrices(*swap, 1);
     else if (swap->width == 2)
         swap_matrices(*swap, 2);
