@@ -23,9 +23,9 @@ bool mdli_may_overlap(const struct job *job, const struct buffers *arrays)
     const int64_t distance = (intptr_t)((uintptr_t)arrays->src - (uintptr_t)arrays->dst);
     /* The budget grows with the copy, as the cost of a needless temporary does. */
     const uint64_t work = MAX(job->setting.traffic / job->setting.element.dst_bytes, 4096);
-    if (distance == 0 && job->dst.map->known & job->src.map->known & PLAIN)
-        return true;
     if (job->dst.map->known & job->src.map->known & PLAIN) {
+        if (distance == 0)
+            return true;
         struct lattice lattice;
         lattice_init(&lattice, 0, NULL, NULL);
         add_bytes(&lattice, &job->dst);
@@ -36,8 +36,7 @@ bool mdli_may_overlap(const struct job *job, const struct buffers *arrays)
     }
     if (job->dst.unit != job->src.unit)
         return true;
-    /* Operands that are no whole number of elements apart meet at either of the two nearest shifts.
-     */
+    /* Operands that are no whole number of elements apart meet at one of the two nearest shifts. */
     const int64_t size = (int64_t)job->dst.unit;
     const int64_t rest = distance % size;
     for (int64_t shift = distance / size - (rest < 0); shift <= distance / size + (rest > 0);
@@ -156,9 +155,15 @@ OUT_OF_LINE static bool roll(const struct job *job, const struct buffers *arrays
     return true;
 }
 
-/* A dense mapping for the different elements of a plain one, in the same order in memory. */
-OUT_OF_LINE static mdl_status compact(const mdl_mapping *m, mdl_mapping **distinct,
-                                      mdl_mapping **dense, mdl_mapping **saved)
+/* How one side of a job is kept in a temporary. */
+struct stand_in {
+    const mdl_mapping *in_array, *in_temporary; /* For the plain copy between the two. */
+    const mdl_mapping *for_job;                 /* The side itself, in the temporary. */
+    mdl_mapping *made[4];
+};
+
+/* Packs the different elements of a plain mapping, in the same order in memory. */
+OUT_OF_LINE static mdl_status pack_strides(struct stand_in *s, const mdl_mapping *m)
 {
     struct lattice lattice;
     lattice_init(&lattice, m->rank, m->extents, plain_strides(m));
@@ -173,103 +178,43 @@ OUT_OF_LINE static mdl_status compact(const mdl_mapping *m, mdl_mapping **distin
         strides[axis] = plain_strides(m)[axis] < 0 ? -stride : stride;
         stride *= extents[axis];
     }
-    TRY(mdl_layout_stride_relaxed(m->rank, extents, plain_strides(m), distinct));
-    TRY(mdl_layout_stride_relaxed(m->rank, extents, strides, dense));
-    return mdl_layout_stride_relaxed(m->rank, m->extents, strides, saved);
+    TRY(mdl_layout_stride_relaxed(m->rank, extents, strides, &s->made[0]));
+    TRY(mdl_layout_stride_relaxed(m->rank, extents, plain_strides(m), &s->made[1]));
+    return mdl_layout_stride_relaxed(m->rank, m->extents, strides, &s->made[2]);
 }
 
-/* Copies the source, read through `from`, to a temporary that it writes through `to`, and that the
- * caller frees. */
-OUT_OF_LINE static mdl_status save_source(const struct job *job, const struct buffers *arrays,
-                                          const mdl_mapping *from, const mdl_mapping *to,
-                                          size_t threads, char **temporary)
+/* Keeps the elements or the whole span, whichever is smaller. */
+static mdl_status make_stand_in(struct stand_in *s, const mdl_mapping *m)
 {
-    struct job save;
-    TRY(start_job(&save, to, from, job->src.unit, NULL, job->setting.tuning));
-    TRY(mdli_finish_job(&save));
-    TRY(mdli_check_offsets(&save));
-    save.setting.cached = true;
-    save.zero = job->zero;
-    *temporary = malloc(save.dst.bytes);
-    REQUIRE(*temporary, MDL_ERROR_OUT_OF_MEMORY);
-    return mdli_run(
-        &save, NULL,
-        &(struct buffers){.dst = *temporary, .src = arrays->src, .src_end = arrays->src_end},
-        threads);
-}
-
-/* Saves the source, and then changes the job to read that through `saved`. */
-SPECIALISED mdl_status run_through(struct job *job, const struct buffers *arrays,
-                                   const mdl_mapping *from, const mdl_mapping *to,
-                                   const mdl_mapping *saved, size_t threads)
-{
-    char *temporary = NULL;
-    mdl_status status = save_source(job, arrays, from, to, threads, &temporary);
-    if (status == MDL_OK) {
-        job->src.pieces = saved == job->src.map ? job->src.pieces : 1;
-        job->src.map = saved;
-        job->src.bytes = (size_t)to->span * job->src.unit;
-        const struct buffers buffers = {
-            .dst = arrays->dst, .src = temporary, .src_end = temporary + job->src.bytes};
-        status = mdli_run(job, NULL, &buffers, threads);
+    const bool plain = is_known(m, PLAIN);
+    TRY(plain ? pack_strides(s, m) : mdl_layout_right(m->rank, m->extents, &s->made[0]));
+    if (s->made[0]->span < m->span) {
+        s->in_temporary = s->made[0];
+        s->in_array = plain ? s->made[1] : m;
+        s->for_job = plain ? s->made[2] : s->made[0];
+    } else {
+        TRY(mdl_layout_right(1, &m->span, &s->made[3]));
+        s->in_array = s->in_temporary = s->made[3];
+        s->for_job = m;
     }
-    free(temporary);
-    return status;
+    return MDL_OK;
 }
 
-/* Saves the source's elements or its whole span, whichever is smaller. */
-OUT_OF_LINE static mdl_status run_through_temporary(struct job *job, const struct buffers *arrays,
-                                                    size_t threads)
+/* A job that only moves bytes, on behalf of one that has been checked. */
+OUT_OF_LINE static mdl_status copy_plainly(const struct job *job, const mdl_mapping *to,
+                                           const mdl_mapping *from, size_t unit,
+                                           const struct buffers *buffers)
 {
-    const mdl_mapping *m = job->src.map;
-    mdl_mapping *distinct = NULL, *dense = NULL, *saved = NULL, *whole_span = NULL;
-    mdl_status status = MDL_OK;
-    if (is_known(m, PLAIN))
-        status = compact(m, &distinct, &dense, &saved);
-    else if (m->size < m->span)
-        status = mdl_layout_right(m->rank, m->extents, &dense);
-    if (status == MDL_OK && dense && dense->span < m->span) {
-        status = run_through(job, arrays, distinct ? distinct : m, dense, saved ? saved : dense,
-                             threads);
-    } else if (status == MDL_OK) {
-        status = mdl_layout_right(1, &m->span, &whole_span);
-        if (status == MDL_OK)
-            status = run_through(job, arrays, whole_span, whole_span, m, threads);
-    }
-    mdl_free(distinct);
-    mdl_free(dense);
-    mdl_free(saved);
-    mdl_free(whole_span);
-    return status;
+    struct job plain;
+    TRY(start_job(&plain, to, from, unit, NULL, job->setting.tuning));
+    TRY(mdli_finish_job(&plain));
+    TRY(mdli_check_offsets(&plain));
+    plain.setting.cached = true;
+    plain.zero = job->zero;
+    return mdli_run(&plain, NULL, buffers, job->setting.threads);
 }
 
-/* A crop with a border writes all of a destination that is smaller than its source, and so builds
- * that in the temporary. */
-OUT_OF_LINE static mdl_status build_in_temporary(const struct job *job,
-                                                 const struct buffers *arrays, size_t threads)
-{
-    mdl_mapping *dense;
-    TRY(mdl_layout_right(job->dst.map->rank, job->dst.map->extents, &dense));
-    struct job step = *job;
-    step.dst.map = dense;
-    const size_t bytes = step.dst.bytes = (size_t)dense->size * job->dst.unit;
-    char *temporary = malloc(bytes);
-    struct buffers buffers = {.dst = temporary, .src = arrays->src, .src_end = arrays->src_end};
-    mdl_status status =
-        temporary ? mdli_run(&step, NULL, &buffers, threads) : MDL_ERROR_OUT_OF_MEMORY;
-    if (status == MDL_OK)
-        status = start_job(&step, job->dst.map, dense, job->dst.unit, NULL, job->setting.tuning);
-    if (status == MDL_OK) {
-        step.setting.traffic = 2 * (uint64_t)bytes;
-        buffers =
-            (struct buffers){.dst = arrays->dst, .src = temporary, .src_end = temporary + bytes};
-        status = mdli_run(&step, NULL, &buffers, threads);
-    }
-    free(temporary);
-    mdl_free(dense);
-    return status;
-}
-
+/* A crop with a border writes all of a destination that is smaller than its source. */
 static bool is_small_crop(const struct job *job)
 {
     const mdl_mapping *src = job->src.map;
@@ -277,6 +222,35 @@ static bool is_small_crop(const struct job *job)
            is_known(job->dst.map, PLAIN) &&
            (uint64_t)job->dst.map->size * job->dst.unit <
                (uint64_t)MIN(src->size, src->span) * job->src.unit;
+}
+
+/* The temporary holds the source, or else the result of a small crop. */
+OUT_OF_LINE static mdl_status run_through_temporary(struct job *job, const struct buffers *arrays)
+{
+    struct side *side = is_small_crop(job) ? &job->dst : &job->src;
+    struct stand_in s = {0};
+    char *temporary = NULL;
+    mdl_status status = make_stand_in(&s, side->map);
+    if (status == MDL_OK) {
+        side->pieces = s.for_job == side->map ? side->pieces : 1;
+        side->map = s.for_job;
+        side->bytes = (size_t)s.in_temporary->span * side->unit;
+        temporary = malloc(side->bytes);
+        status = temporary ? MDL_OK : MDL_ERROR_OUT_OF_MEMORY;
+    }
+    for (int leg = 0; leg < 2 && status == MDL_OK; leg++) {
+        const struct buffers ends = {.dst = leg ? arrays->dst : temporary,
+                                     .src = leg ? temporary : arrays->src,
+                                     .src_end = leg ? temporary + side->bytes : arrays->src_end};
+        status = side == (leg ? &job->src : &job->dst)
+                     ? mdli_run(job, NULL, &ends, job->setting.threads)
+                     : copy_plainly(job, leg ? s.in_array : s.in_temporary,
+                                    leg ? s.in_temporary : s.in_array, side->unit, &ends);
+    }
+    free(temporary);
+    for (size_t k = 0; k < COUNT_OF(s.made); k++)
+        mdl_free(s.made[k]);
+    return status;
 }
 
 /* Sets `job->sharing`, and deals with the interior if it needs no temporary. */
@@ -312,7 +286,6 @@ mdl_status mdli_run_overlapping(const struct job *given, const struct buffers *a
     }
     TRY(settle_interior(&job, arrays));
     if (job.sharing == IN_ANY_WAY)
-        return is_small_crop(&job) ? build_in_temporary(&job, arrays, threads)
-                                   : run_through_temporary(&job, arrays, threads);
+        return run_through_temporary(&job, arrays);
     return mdli_run(&job, NULL, arrays, job.sharing == SAME_PLACES ? 1 : threads);
 }
