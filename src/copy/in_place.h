@@ -11,9 +11,9 @@
 mdl_status mdli_move_overlapping(const struct box *box, const struct move_setting *setting,
                                  const struct buffers *buffers);
 
-/* Moves item i of axis r to (i + shifts[r]) % extent, without conversion. Only the axes' extents
- * and `dst` strides count; those are nested, in any order and of any sign. `first` is the element
- * at all zeros. */
+/* Moves item i of axis r to (i + shifts[r]) % extent, without conversion. Each shift is less than
+ * its extent. Only the axes' extents and `dst` strides count; those are nested, in any order and of
+ * any sign. `first` is the element at all zeros. */
 mdl_status mdli_roll_in_place(size_t rank, const struct axis *axes, const size_t *shifts,
                               const struct move_setting *setting, char *first);
 

@@ -24,7 +24,8 @@ struct step_options {
     uint8_t picks[16];
 };
 
-/* Takes at least step_block() numbers, at any alignment. The arrays must not overlap. */
+/* Takes at least step_block() numbers, at any alignment. The arrays must not overlap, unless they
+ * are the same whole blocks, and those are few or aligned. */
 typedef void conversion_step(char *dst, const char *src, size_t count,
                              const struct step_options *options);
 

@@ -126,8 +126,7 @@ bool mdli_plan_converter(struct converter *converter, const struct conversion *c
     converter->pick =
         may_pick ? route.steps->picked[conversion->src_type][conversion->dst_type] : NULL;
     converter->block = step_block(tier->vector_bytes, route.narrowest);
-    converter->chunk =
-        converter->length > 1 ? (size_t)BETWEEN_BYTES >> log2_up(route.widest_between) : SIZE_MAX;
+    converter->chunk = (size_t)BETWEEN_BYTES >> log2_up(route.widest_between);
     return converter->length > 0;
 }
 
@@ -161,29 +160,54 @@ void mdli_convert_few(const struct converter *converter, char *dst, const char *
     memcpy(dst, numbers, count * converter->dst_bytes);
 }
 
-void mdli_convert_in_chunks(const struct converter *converter, char *dst, const char *src,
-                            size_t count, const struct step_options *given)
+/* Steps back up to get whole and aligned blocks, which in place would convert some numbers twice.
+ * So the two ends are pieces of their own. */
+static size_t piece_in_place(const struct converter *converter, const char *numbers, size_t left)
+{
+    const size_t head = -(uintptr_t)numbers % LINE_BYTES >> log2_up(converter->dst_bytes);
+    const size_t piece = head ? MIN(head, left) : left;
+    return piece < converter->block ? piece : piece & -converter->block;
+}
+
+/* It ends where a line does, and leaves a block at least. */
+static size_t piece_of_chain(const struct converter *converter, const char *dst, size_t left)
+{
+    const size_t misalignment = (uintptr_t)dst % LINE_BYTES >> log2_up(converter->dst_bytes);
+    return left <= converter->chunk ? left
+                                    : MIN(converter->chunk - misalignment, left - converter->block);
+}
+
+static void run_chain(const struct converter *converter, char *dst, const char *src, size_t count,
+                      struct step_options *options)
 {
     _Alignas(LINE_BYTES) char between[2][BETWEEN_BYTES];
     const size_t last = converter->length - 1;
-    const unsigned dst_log = log2_up(converter->dst_bytes);
+    const ptrdiff_t dst_ahead = options->dst_ahead, src_ahead = options->src_ahead;
+    for (size_t k = 0; k <= last; k++) {
+        options->dst_ahead = k == last ? dst_ahead : 0;
+        converter->steps[k](k == last ? dst : between[k % 2], src, count, options);
+        options->src_ahead = 0;
+        src = between[k % 2];
+    }
+    options->src_ahead = src_ahead;
+}
+
+void mdli_convert_in_pieces(const struct converter *converter, char *dst, const char *src,
+                            size_t count, const struct step_options *given)
+{
     struct step_options options = *given;
-    for (size_t first = 0, length; first < count; first += length) {
-        first = MIN(first, count - converter->block);
-        const size_t misalignment = ((uintptr_t)dst + first * converter->dst_bytes) % LINE_BYTES;
-        length = MIN(count - first, converter->chunk - (misalignment >> dst_log));
-        if (given->factors == LISTED_PAIRS) {
-            options.scales = given->scales + first * converter->factor_bytes;
-            options.biases = given->biases + first * converter->factor_bytes;
+    for (size_t length; count > 0; count -= length) {
+        length = converter->length > 1 ? piece_of_chain(converter, dst, count)
+                                       : piece_in_place(converter, dst, count);
+        if (length < converter->block)
+            mdli_convert_few(converter, dst, src, length, &options);
+        else
+            run_chain(converter, dst, src, length, &options);
+        dst += length * converter->dst_bytes;
+        src += length * converter->src_bytes;
+        if (options.factors == LISTED_PAIRS) {
+            options.scales += length * converter->factor_bytes;
+            options.biases += length * converter->factor_bytes;
         }
-        options.dst_ahead = 0;
-        options.src_ahead = given->src_ahead;
-        converter->steps[0](between[0], src + first * converter->src_bytes, length, &options);
-        options.src_ahead = 0;
-        for (size_t k = 1; k < last; k++)
-            converter->steps[k](between[k & 1], between[~k & 1], length, &options);
-        options.dst_ahead = given->dst_ahead;
-        converter->steps[last](dst + first * converter->dst_bytes, between[~last & 1], length,
-                               &options);
     }
 }

@@ -33,20 +33,21 @@ bool mdli_plan_converter(struct converter *converter, const struct conversion *c
 void mdli_convert_few(const struct converter *converter, char *dst, const char *src, size_t count,
                       const struct step_options *given);
 
-/* Runs several steps on at least a block. */
-void mdli_convert_in_chunks(const struct converter *converter, char *dst, const char *src,
+/* For at least a block, if there are several steps or the two sides are the same. */
+void mdli_convert_in_pieces(const struct converter *converter, char *dst, const char *src,
                             size_t count, const struct step_options *given);
 
-/* Takes any count. `options` are the converter's, with any scale and bias filled in. */
+/* Takes any count. `options` are the converter's, with any scale and bias filled in. `dst` may be
+ * `src` if the types are of one size. */
 static inline void convert_numbers(const struct converter *converter, char *dst, const char *src,
                                    size_t count, const struct step_options *options)
 {
     if (count < converter->block)
         mdli_convert_few(converter, dst, src, count, options);
-    else if (converter->length == 1)
+    else if (converter->length == 1 && dst != src)
         converter->steps[0](dst, src, count, options);
     else
-        mdli_convert_in_chunks(converter, dst, src, count, options);
+        mdli_convert_in_pieces(converter, dst, src, count, options);
 }
 
 #endif

@@ -131,7 +131,10 @@ bool mdli_plan_converting_tiles(struct tiling *tiling, const struct converter *c
         !mdli_can_scale_runs(converter, box))
         return false;
     mdli_plan_tiles(tiling, box, setting, true);
-    return tiling->dense;
+    /* The steps would have to pad each run that is shorter than a block. */
+    const size_t run_bytes = tiling->groups[COLUMNS].positions * tiling->column_step;
+    return tiling->dense &&
+           (tiling->rows_adjoin || run_bytes >> converter->dst_log >= converter->block);
 }
 
 OUT_OF_LINE static void convert_by_runs(const struct converter *converter, const struct box *box,

@@ -80,17 +80,21 @@ void mdli_convert_channels(const struct converter *converter, const struct box *
                            const struct move_setting *setting, const struct buffers *buffers)
 {
     const struct axis pixels = box->axes[0];
-    size_t r = 1;
-    while (r < box->rank && magnitude(box->axes[r].src) >= (uint64_t)pixels.src)
-        r++;
-    const struct axis channels = r < box->rank ? box->axes[r] : (struct axis){.extent = 1};
+    struct axis channels = {.extent = 1};
+    struct box outer; /* The other axes. */
+    clear_box(&outer);
+    for (size_t r = 1; r < box->rank; r++) {
+        if (channels.extent == 1 && magnitude(box->axes[r].src) < (uint64_t)pixels.src)
+            channels = box->axes[r];
+        else
+            outer.axes[outer.rank++] = box->axes[r];
+    }
 
     struct picker p;
     p.pixels = pixels;
     p.src_end = buffers->src_end;
     p.streams = should_stream(setting) && pixels.extent << converter->dst_log >= STREAMED_BYTES;
     start_stream(&p.stream);
-    p.stream.ahead = NULL;
     p.converter = converter;
     p.options = (struct step_options){.dst_ahead = p.streams ? 0 : DST_LEAD,
                                       .src_ahead = SRC_LEAD,
@@ -98,19 +102,19 @@ void mdli_convert_channels(const struct converter *converter, const struct box *
     list_picks(p.options.picks, &setting->element, (size_t)pixels.src);
 
     const size_t stretch = setting->tuning->l1_bytes / 2 / SEGMENT_LANES;
-    struct odometers at;
-    start_odometers(&at, box, 1, r);
+    struct odometer at;
+    start_odometer(&at, outer.rank);
     do {
         for (size_t done = 0, length; done < pixels.extent; done += length) {
             length = next_length(converter, pixels.extent - done, stretch);
-            const ptrdiff_t to = at.dst + (ptrdiff_t)done * pixels.dst;
-            const ptrdiff_t from = at.src + (ptrdiff_t)done * pixels.src;
+            const ptrdiff_t to = box->dst_start + at.dst + (ptrdiff_t)done * pixels.dst;
+            const ptrdiff_t from = box->src_start + at.src + (ptrdiff_t)done * pixels.src;
             for (ptrdiff_t k = 0; k < (ptrdiff_t)channels.extent; k++)
                 pick_channel(&p, buffers->dst + (to + k * channels.dst),
                              buffers->src + (from + k * channels.src), length,
-                             at.scale + k * channels.scale);
+                             box->scale_start + at.scale + k * channels.scale);
         }
-    } while (turn_odometers(&at, box));
+    } while (turn_odometer(&at, outer.rank, outer.axes));
     if (p.streams)
         converter->tier->end_stream(&p.stream);
 }

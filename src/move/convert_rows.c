@@ -43,8 +43,7 @@ static void convert_batch(struct batch *batch, char *dst, const char *src, const
     gather.dst_step = (ptrdiff_t)src_bytes;
     scatter.src_step = (ptrdiff_t)dst_bytes;
 
-    const bool gathers =
-        needs_packing(batch, rows, rows->src_at, rows->src_step, src_bytes) || rows->count == 1;
+    const bool gathers = needs_packing(batch, rows, rows->src_at, rows->src_step, src_bytes);
     if (gathers)
         move_rows(c->tier, batch->gathered, src, gather, src_bytes);
     const bool scatters = needs_packing(batch, rows, rows->dst_at, rows->dst_step, dst_bytes);
@@ -109,31 +108,37 @@ void mdli_convert_box_by_rows(const struct converter *converter, const struct bo
             most_rows = inside;
         }
     }
-    const struct axis line = box->rank ? box->axes[chosen] : (struct axis){.extent = 1};
-    if (line.extent <= batch_elements(converter))
+    struct box starts; /* Of the rows. */
+    starts.axes[0] = starts.axes[1] = (struct axis){.extent = 1};
+    copy_box(&starts, box);
+    struct axis *line = &starts.axes[chosen];
+    if (line->extent <= batch_elements(converter))
         most_rows = BATCH_ROWS;
     /* Backwards, the source may be dense. */
-    const ptrdiff_t direction =
-        line.src < 0 && (size_t)line.dst != (size_t)1 << converter->dst_log ? -1 : 1;
-    const ptrdiff_t first = direction < 0 ? (ptrdiff_t)line.extent - 1 : 0;
+    if (line->src < 0 && (size_t)line->dst != (size_t)1 << converter->dst_log)
+        box_reverse_axis(&starts, line);
     ptrdiff_t dst_at[BATCH_ROWS], src_at[BATCH_ROWS], scale_at[BATCH_ROWS];
     struct rows rows = {.dst_at = dst_at,
                         .src_at = src_at,
-                        .count = line.extent,
-                        .dst_step = direction * line.dst,
-                        .src_step = direction * line.src};
-    struct odometers row;
-    start_odometers(&row, box, 0, chosen);
+                        .count = line->extent,
+                        .dst_step = line->dst,
+                        .src_step = line->src};
+    /* The odometer is spared the axis that would turn it for every row. */
+    const struct axis across = starts.axes[chosen == 0];
+    line->extent = starts.axes[chosen == 0].extent = 1;
+    struct odometer at;
+    start_odometer(&at, box->rank);
+    ptrdiff_t k = 0;
     for (bool more = true; more;) {
-        struct row_scales scales = {.start = row.scale + first * line.scale,
-                                    .step = direction * line.scale};
-        const ptrdiff_t first_scale = row.scale;
+        const ptrdiff_t first_scale = at.scale + k * across.scale;
+        struct row_scales scales = {.start = starts.scale_start + first_scale, .step = line->scale};
         for (rows.rows = 0; more && rows.rows < most_rows; rows.rows++) {
-            dst_at[rows.rows] = row.dst + first * line.dst;
-            src_at[rows.rows] = row.src + first * line.src;
-            scale_at[rows.rows] = row.scale - first_scale;
-            scales.at = row.scale != first_scale ? scale_at : scales.at;
-            more = turn_odometers(&row, box);
+            dst_at[rows.rows] = starts.dst_start + at.dst + k * across.dst;
+            src_at[rows.rows] = starts.src_start + at.src + k * across.src;
+            scale_at[rows.rows] = at.scale + k * across.scale - first_scale;
+            scales.at = scale_at[rows.rows] ? scale_at : scales.at;
+            k = k + 1 < (ptrdiff_t)across.extent ? k + 1 : 0;
+            more = k > 0 || turn_odometer(&at, box->rank, starts.axes);
         }
         mdli_convert_rows(converter, buffers->dst, buffers->src, &rows, scales);
     }

@@ -40,20 +40,6 @@ bool mdli_suits_slabs(const struct converter *converter, const struct box *box,
     return (size_t)box->axes[0].src != setting->element.src_bytes && run >= 2 * converter->block;
 }
 
-static void sort_by_source(struct slabs *s)
-{
-    const struct axis *axes = s->box->axes;
-    for (size_t r = 0; r < s->box->rank; r++) {
-        size_t k = r; /* A stride of 0 comes last. */
-        for (; k > 0 && magnitude(axes[s->by_source[k - 1]].src) - 1 > magnitude(axes[r].src) - 1;
-             k--)
-            s->by_source[k] = s->by_source[k - 1];
-        s->by_source[k] = (uint8_t)r;
-        s->piece[r] = 1;
-        s->at[r] = 0;
-    }
-}
-
 /* The first axis in one side's order that a slab does not cover, and the bytes up to there. */
 static size_t open_axis(const struct slabs *s, bool in_source, size_t *bytes)
 {
@@ -139,7 +125,11 @@ bool mdli_convert_slabs(const struct converter *converter, const struct box *box
     s->box = box;
     s->dst_bytes = setting->element.dst_bytes;
     s->src_bytes = setting->element.src_bytes;
-    sort_by_source(s);
+    sort_by_source(box, s->by_source);
+    for (size_t r = 0; r < box->rank; r++) {
+        s->piece[r] = 1;
+        s->at[r] = 0;
+    }
     char *scratch = s->scratch + -(uintptr_t)s->scratch % LINE_BYTES;
     const struct buffers inward = {
         .dst = scratch, .src = buffers->src, .src_end = buffers->src_end};

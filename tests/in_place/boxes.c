@@ -155,7 +155,7 @@ static void flip_source(struct trial *t)
 /* The bound of mdl_copy(). Only its real floor has room for the plans. */
 static size_t bound_for(const struct trial *t, size_t bytes)
 {
-    return MAX(bytes / 16, t->tuning.scratch_floor) + 2 * sizeof(struct move) + sizeof(struct box);
+    return MAX(bytes / 16, t->tuning.scratch_floor) + sizeof(struct move) + sizeof(struct box);
 }
 
 static void plain_loop(const struct trial *t, char *dst, const char *src)
@@ -383,9 +383,11 @@ Test(boxes, rolls_keep_to_the_bound)
         for (size_t r = 0; r < t.rank; r++) {
             t.axes[r].dst = t.axes[r].src;
             t.shifts[r] = one_in(d, 3) ? 0 : (size_t)roll_below(d, (int64_t)t.axes[r].extent);
+            if (seed % 3 == 1)
+                t.shifts[r] = t.axes[r].extent % 2 ? 0 : t.axes[r].extent / 2;
         }
         t.rolls = true;
-        t.most_scratch = MAX(bytes / 16, t.tuning.scratch_floor);
+        t.most_scratch = bound_for(&t, bytes);
         check(&t);
     }
 }

@@ -121,6 +121,11 @@ static void copy_large(int variant)
                                       .region = variant & 8 ? MDL_REGION_LOWER : MDL_REGION_ALL};
     const mdl_mapping *to = right(SHAPE(N, N - 100)), *from = left(SHAPE(N, N - 100));
     assert_ok(measured(mdl_copy_with(dst, bytes, to, src, bytes, from, 0, &options)));
+    const mdl_copy_options fftshift = {.struct_size = sizeof fftshift,
+                                       .border = MDL_BORDER_WRAP,
+                                       .before = I64(N >> variant % 2 >> 1, 1 << variant % 9)};
+    to = right(SHAPE(N >> variant % 2, 2 << variant % 9));
+    assert_ok(measured(mdl_copy_with(dst, bytes, to, dst, bytes, to, 4, &fftshift)));
 }
 
 /* The solver goes deepest on many axes with unrelated strides. */

@@ -33,9 +33,9 @@ static inline struct spans spans_of(const struct box *box, const struct conversi
     return spans;
 }
 
-static inline bool spans_are_apart(struct spans spans)
+static inline bool spans_meet(struct spans spans)
 {
-    return spans.dst.high <= spans.src.low || spans.src.high <= spans.dst.low;
+    return spans.src.low < spans.dst.high && spans.dst.low < spans.src.high;
 }
 
 /* 1 if the innermost axis has no gaps on either side, and then the element grows to take it in. */
@@ -48,40 +48,12 @@ static inline size_t fold_run(const struct box *box, size_t *element_bytes)
     return 1;
 }
 
-/* Copies only the axes in use. */
-static inline void copy_box(struct box *to, const struct box *from)
+/* Turns a box towards a buffer that holds its elements in the destination's order. */
+static inline void make_destination_dense(struct box *box, size_t element_bytes)
 {
-    to->dst_start = from->dst_start;
-    to->src_start = from->src_start;
-    to->scale_start = from->scale_start;
-    to->rank = from->rank;
-    for (size_t r = 0; r < from->rank; r++)
-        to->axes[r] = from->axes[r];
-}
-
-static inline void clear_box(struct box *box)
-{
-    box->dst_start = box->src_start = box->scale_start = 0;
-    box->rank = 0;
-}
-
-/* Narrows an axis to `count` items from `first` on. With the old extent and -first, it undoes that.
- */
-static inline void slice_axis(struct box *box, struct axis *axis, ptrdiff_t first, size_t count)
-{
-    box->dst_start += first * axis->dst;
-    box->src_start += first * axis->src;
-    box->scale_start += first * axis->scale;
-    axis->extent = count;
-}
-
-/* How far the first element's source is above the lowest one. */
-static inline ptrdiff_t source_origin(const struct box *box)
-{
-    ptrdiff_t origin = 0;
-    for (size_t r = 0; r < box->rank; r++)
-        origin -= MIN(box->axes[r].src, 0) * (ptrdiff_t)(box->axes[r].extent - 1);
-    return origin;
+    box->dst_start = 0;
+    for (size_t r = 0, stride = element_bytes; r < box->rank; stride *= box->axes[r++].extent)
+        box->axes[r].dst = (ptrdiff_t)stride;
 }
 
 /* The most scratch for rearranging an array of `bytes`. A little is held back for plans. */

@@ -7,13 +7,13 @@
 #include "copy/in_place.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/compiler.h"
 #include "base/status.h"
 #include "copy/in_place/permute.h"
 #include "copy/in_place/temporary.h"
 #include "copy/in_place/travel.h"
+#include "copy/steps.h"
 #include "copy/threads.h"
 
 struct overlap {
@@ -26,16 +26,13 @@ struct overlap {
 /* Finds strides that put the source's axes, in their own order, on the destination's places. */
 static bool find_stopover(const struct box *box, ptrdiff_t *strides)
 {
-    memset(strides, 0, box->rank * sizeof *strides);
+    uint8_t order[MDL_MAX_RANK];
+    sort_by_source(box, order);
     size_t next = 0;     /* The destination's next axis. */
     size_t room = 1;     /* How many evenly spaced places are left, */
     uint64_t stride = 0; /* and how far apart. */
     for (size_t placed = 0; placed < box->rank; placed++) {
-        size_t inner = box->rank;
-        for (size_t r = 0; r < box->rank; r++)
-            if (!strides[r] && (inner == box->rank ||
-                                magnitude(box->axes[r].src) < magnitude(box->axes[inner].src)))
-                inner = r;
+        const size_t inner = order[placed];
         if (room == 1)
             stride = (uint64_t)box->axes[next].dst;
         while (next < box->rank && (uint64_t)box->axes[next].dst == stride * room)
@@ -73,16 +70,6 @@ OUT_OF_LINE static bool make_leg(struct box *leg, const struct overlap *o, bool 
     return true;
 }
 
-static bool changes_nothing(const struct box *box, const struct conversion *element,
-                            const struct buffers *buffers)
-{
-    bool same =
-        !element->converts && buffers->dst + box->dst_start == buffers->src + box->src_start;
-    for (size_t r = 0; same && r < box->rank; r++)
-        same = box->axes[r].dst == box->axes[r].src;
-    return same;
-}
-
 /* Returns the bytes of scratch for a permutation, or 0 if the box is none. */
 OUT_OF_LINE static size_t plan_permutation(const struct overlap *o, struct course *course)
 {
@@ -102,47 +89,13 @@ static mdl_status permute(const struct overlap *o, struct course course, size_t 
     struct box *leg = malloc(scratch_bytes);
     REQUIRE(leg, MDL_ERROR_OUT_OF_MEMORY);
     make_leg(leg, o, false);
-    const mdl_status status = changes_nothing(leg, &o->setting->element, o->buffers)
+    const mdl_status status = !o->setting->element.converts && stays_put(leg, o->buffers)
                                   ? MDL_OK
                                   : mdli_travel(leg, o->setting, o->buffers, course);
     make_leg(leg, o, true);
     mdli_permute(leg, &o->bytewise, o->buffers->dst + o->box->dst_start, (char *)(leg + 1));
     free(leg);
     return status;
-}
-
-/* For one run, and for a few elements, any planning would take longer than the copy. */
-OUT_OF_LINE static bool moved_at_once(const struct box *box, size_t bytes,
-                                      const struct buffers *buffers)
-{
-    enum { FEW_ELEMENTS = 64 };
-    char *dst = buffers->dst + box->dst_start;
-    const char *src = buffers->src + box->src_start;
-    const struct axis *row = box->axes + fold_run(box, &bytes);
-    const size_t rank = (size_t)(box->axes + box->rank - row);
-    if (rank == 0) {
-        memmove(dst, src, bytes);
-        return true;
-    }
-    char buffer[FEW_ELEMENTS * 16];
-    size_t elements = 1;
-    for (size_t r = 0; r < rank; r++)
-        elements *= row[r].extent;
-    if (elements > FEW_ELEMENTS || elements * bytes > sizeof buffer)
-        return false;
-    const struct axis load = {.extent = row->extent, .dst = (ptrdiff_t)bytes, .src = row->src};
-    const struct axis store = {.extent = row->extent, .dst = row->dst, .src = (ptrdiff_t)bytes};
-    struct odometer at;
-    start_odometer(&at, rank - 1);
-    char *next = buffer;
-    do
-        mdli_move_in_order(next, src + at.src, &load, bytes);
-    while (next += row->extent * bytes, turn_odometer(&at, rank - 1, row + 1));
-    next = buffer;
-    do
-        mdli_move_in_order(dst + at.dst, next, &store, bytes);
-    while (next += row->extent * bytes, turn_odometer(&at, rank - 1, row + 1));
-    return true;
 }
 
 OUT_OF_LINE static mdl_status move_with_scratch(const struct box *box,
@@ -176,9 +129,7 @@ mdl_status mdli_move_overlapping(const struct box *box, const struct move_settin
                                  const struct buffers *buffers)
 {
     const struct conversion *element = &setting->element;
-    if (changes_nothing(box, element, buffers))
-        return MDL_OK;
-    if (!element->converts && moved_at_once(box, element->dst_bytes, buffers))
+    if (!element->converts && stays_put(box, buffers))
         return MDL_OK;
     char *first = buffers->dst + box->dst_start;
     if (!element->converts && first == buffers->src + (box->src_start - source_origin(box)) &&

@@ -29,7 +29,7 @@ struct panel {
     size_t cut, height; /* One of them, and how much of it is in the panel. */
     size_t bytes;
     bool in_one_piece[2]; /* On each side, so that its pass is not needed to gather the panel. */
-    size_t buffers;       /* For each thread. */
+    size_t buffers;       /* For each thread: 2 if its destination has gaps or holes, else 1. */
     size_t threads;
     double cost;
 };
@@ -42,7 +42,6 @@ struct permutation {
     struct panel panel;
     struct rows_with_holes rows[2];
     size_t panels;
-    bool loads_first; /* Panels are copied to a buffer, and permuted on their way back. */
     struct move *move;
     char *scratch;
 };
@@ -89,12 +88,12 @@ static double cost_of_runs(size_t run, size_t threads)
     return (1.4 + latency) * 2 / (double)(threads + 1);
 }
 
-static double cost_of_panels(const struct panel *panel, bool has_holes, const struct tuning *tuning)
+static double cost_of_panels(const struct panel *panel, const struct tuning *tuning)
 {
     const double overhead = 4096 / (double)panel->bytes;
     const double misses = (2 * panel->bytes > tuning->l2_bytes ? 0.1 : 0) +
                           MIN(2 * (double)panel->bytes / (double)tuning->prefetch_above, 4);
-    const double extra_copy = has_holes && !panel->in_one_piece[DESTINATION] ? 0.4 : 0;
+    const double extra_copy = panel->buffers > 1 ? 0.4 : 0;
     return (2 + overhead + misses + extra_copy) * 2 / (double)(panel->threads + 1);
 }
 
@@ -121,13 +120,12 @@ static void consider(struct permutation *p, struct panel panel)
     }
     /* With holes, each further thread needs one more buffer to hold its first panel. */
     const bool has_holes = leftover > 0;
-    const bool has_whole_side = panel.in_one_piece[SOURCE] || panel.in_one_piece[DESTINATION];
     const size_t room = (budget - MIN(budget, leftover)) / panel.bytes + has_holes;
-    panel.buffers = p->array.rank > 0 || (has_holes && !has_whole_side) ? 2 : 1;
+    panel.buffers = p->array.rank > 0 || (has_holes && !panel.in_one_piece[DESTINATION]) ? 2 : 1;
     panel.threads = MAX(MIN(p->setting->threads, room / (panel.buffers + has_holes)), 1);
     if (has_holes || panel.axes != 1 || p->box->axes[0].src != p->box->axes[0].dst) {
         scratch = MAX(scratch, panel.buffers * panel.bytes);
-        panel.cost += cost_of_panels(&panel, has_holes, p->setting->tuning);
+        panel.cost += cost_of_panels(&panel, p->setting->tuning);
     }
     if (leftover + scratch > budget)
         panel.cost = 1e6 * (double)(leftover + scratch);
@@ -157,12 +155,9 @@ static void consider_heights(struct permutation *p, uint64_t axes, size_t cut)
 static void choose_panel(struct permutation *p)
 {
     const struct box *box = p->box;
-    for (size_t r = 0; r < box->rank; r++) {
-        size_t inside = 0;
-        for (size_t k = 0; k < box->rank; k++)
-            inside += magnitude(box->axes[k].src) < magnitude(box->axes[r].src);
-        p->order[SOURCE][inside] = p->order[DESTINATION][r] = (uint8_t)r;
-    }
+    sort_by_source(box, p->order[SOURCE]);
+    for (size_t r = 0; r < box->rank; r++)
+        p->order[DESTINATION][r] = (uint8_t)r;
     /* Single bytes can always follow their cycles. */
     consider(p, (struct panel){.height = 1, .bytes = 1, .axes = 1});
     uint64_t of_source = 0;
@@ -225,30 +220,22 @@ static void transfer_panel(const struct permutation *p, size_t panel, char *buff
     }
 }
 
-/* The address of a panel that has neither gaps nor holes on one side, or else NULL. */
-static char *address_of(const struct permutation *p, size_t panel, enum side side)
-{
-    if (p->array.rank > 0 || (p->rows[side].hole && !p->panel.in_one_piece[side]))
-        return NULL;
-    return p->array.first + place_of(&p->rows[side], panel * p->panel.bytes);
-}
-
 /* `loaded` is a copy of the panel's source, or NULL. */
 static void permute_panel(const struct permutation *p, size_t panel, const char *loaded,
                           char *buffers)
 {
-    const char *in_array = loaded || p->loads_first ? NULL : address_of(p, panel, SOURCE);
-    char *dst = in_array ? NULL : address_of(p, panel, DESTINATION);
-    if (!in_array && !loaded) {
+    const size_t bytes = p->panel.bytes;
+    if (!loaded) {
         transfer_panel(p, panel, buffers, LOAD);
         loaded = buffers;
-        buffers += p->panel.bytes;
+        buffers += bytes;
     }
-    const char *src = in_array ? in_array : loaded;
-    const struct buffers ends = {
-        .dst = dst ? dst : buffers, .src = src, .src_end = src + p->panel.bytes};
-    mdli_run_move(p->move, &ends, 0, 1);
-    if (!dst)
+    char *dst = p->panel.buffers == 1
+                    ? p->array.first + place_of(&p->rows[DESTINATION], panel * bytes)
+                    : buffers;
+    mdli_run_move(p->move, &(struct buffers){.dst = dst, .src = loaded, .src_end = loaded + bytes},
+                  0, 1);
+    if (dst == buffers)
         transfer_panel(p, panel, buffers, STORE);
 }
 
@@ -273,17 +260,6 @@ static void permute_share(void *context, size_t part, size_t parts)
     }
 }
 
-/* Memory is read fastest as a few streams. */
-static bool reads_many_rows(const struct box *box)
-{
-    enum { FEW_ROWS = 8 };
-    size_t rows = 1;
-    const struct axis *axis = box->axes + (box->axes[0].src == 1);
-    for (; axis < box->axes + box->rank && magnitude(axis->src) > LINE_BYTES; axis++)
-        rows *= axis->extent;
-    return rows > FEW_ROWS;
-}
-
 static size_t permute_all_panels(struct permutation *p, const struct box *box)
 {
     const bool shifts = p->rows->hole > 0;
@@ -297,9 +273,7 @@ static size_t permute_all_panels(struct permutation *p, const struct box *box)
     if (p->scratch) {
         struct move_setting setting = *p->setting;
         setting.reused = p->panels > 1;
-        p->loads_first =
-            !address_of(p, 0, SOURCE) || (address_of(p, 0, DESTINATION) && reads_many_rows(box));
-        setting.traffic = p->loads_first ? 2 * (uint64_t)bytes : setting.traffic;
+        setting.traffic = 2 * (uint64_t)bytes;
         mdli_plan_move(p->move, box, &setting);
         for (size_t k = 0; k < held; k++)
             transfer_panel(p, (size_t)share_start(p->panels, k + 1, parts),

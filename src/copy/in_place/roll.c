@@ -3,7 +3,10 @@
  * it in its place, and leaves a smaller roll (Gries and Mills).
  *
  * Rolling 0 1 2 3 4 by 2, with a buffer for one item: a swap gives 3 4 | 2 0 1, and then 2 waits
- * while 0 1 shifts down. */
+ * while 0 1 shifts down.
+ *
+ * A roll by half, as in fftshift, flips an axis of two halves. One pass flips any number of those.
+ */
 #include "copy/in_place.h"
 
 #include <stdlib.h>
@@ -135,15 +138,12 @@ static void pick_axis(struct roll *roll, size_t rank, const struct axis *axes, s
     box->axes[roll->axis].scale = 0;
 }
 
-mdl_status mdli_roll_in_place(size_t rank, const struct axis *axes, const size_t *shifts,
-                              const struct move_setting *setting, char *first)
+OUT_OF_LINE static mdl_status roll_each_axis(size_t rank, const struct axis *axes,
+                                             const size_t *shifts,
+                                             const struct move_setting *setting, char *first,
+                                             size_t bytes)
 {
     const struct tuning *tuning = setting->tuning;
-    size_t bytes = setting->element.dst_bytes;
-    for (size_t r = 0; r < rank; r++)
-        bytes *= axes[r].extent;
-    if (bytes == 0)
-        return MDL_OK;
     const size_t budget = scratch_budget(tuning, bytes);
     struct roll roll;
     roll.buffers = (struct buffers){.dst = first, .src = first};
@@ -155,10 +155,9 @@ mdl_status mdli_roll_in_place(size_t rank, const struct axis *axes, const size_t
     roll.buffer = bytes > sizeof small ? heap : small;
     REQUIRE(roll.buffer, MDL_ERROR_OUT_OF_MEMORY);
     for (size_t r = 0; r < rank; r++) {
-        const size_t shift = shifts[r] % axes[r].extent;
-        if (shift == 0)
+        if (shifts[r] == 0)
             continue;
-        roll.shift = axes[r].dst < 0 ? axes[r].extent - shift : shift;
+        roll.shift = axes[r].dst < 0 ? axes[r].extent - shifts[r] : shifts[r];
         pick_axis(&roll, rank, axes, r, setting->element.dst_bytes);
         /* Threads share another axis, if that leaves long runs to each. */
         const struct axis *shared = &roll.box.axes[axis_to_cut(&roll)];
@@ -169,4 +168,39 @@ mdl_status mdli_roll_in_place(size_t rank, const struct axis *axes, const size_t
     }
     free(heap);
     return MDL_OK;
+}
+
+OUT_OF_LINE static mdl_status swap_halves(size_t rank, const struct axis *axes,
+                                          const size_t *shifts, const struct move_setting *setting,
+                                          char *first)
+{
+    struct box box;
+    clear_box(&box);
+    for (size_t r = 0; r < rank; r++) {
+        const ptrdiff_t stride = axes[r].dst, half = (ptrdiff_t)shifts[r] * stride;
+        box_add_axis(&box, (struct axis){
+                               .extent = axes[r].extent - shifts[r], .dst = stride, .src = stride});
+        box_add_axis(&box, (struct axis){.extent = half ? 2 : 1, .dst = half, .src = -half});
+        box.src_start += half;
+    }
+    box_merge_axes(&box);
+    struct buffers array = {.dst = first + box.dst_start, .src = first + box.dst_start};
+    box.src_start -= box.dst_start;
+    box.dst_start = 0;
+    array.src_end = array.src + spans_of(&box, &setting->element, &array).src.high;
+    return mdli_move_overlapping(&box, setting, &array);
+}
+
+mdl_status mdli_roll_in_place(size_t rank, const struct axis *axes, const size_t *shifts,
+                              const struct move_setting *setting, char *first)
+{
+    size_t bytes = setting->element.dst_bytes, rolled = 0, halved = 0;
+    for (size_t r = 0; r < rank; r++) {
+        bytes *= axes[r].extent;
+        rolled += shifts[r] > 0;
+        halved += 2 * shifts[r] == axes[r].extent;
+    }
+    return rolled > 1 && halved == rolled
+               ? swap_halves(rank, axes, shifts, setting, first)
+               : roll_each_axis(rank, axes, shifts, setting, first, bytes);
 }

@@ -20,7 +20,6 @@ struct mosaic {
     size_t weight[MDL_MAX_RANK]; /* In a tile's number. */
     size_t tiles, largest_tile;
     size_t swapped_axis; /* For tiles that are plain matrices to transpose, along their rows. */
-    struct move *moves;  /* For full tiles: to their places, and to a buffer. */
     char *buffers;
     size_t buffer_bytes;
 };
@@ -73,7 +72,7 @@ static bool choose_pieces(struct mosaic *t, size_t budget)
             for (size_t k = 0; k < box->rank; k++)
                 full_tile *= t->piece[k];
             if (t->largest_tile > budget || full_tile > tuning->l2_bytes / 4 ||
-                row * t->piece[r] > tuning->l1_bytes / 4) {
+                row * t->piece[r] > tuning->l1_bytes / 2) {
                 set_piece(t, r, piece);
                 return row * piece >= MIN(2 * (size_t)LINE_BYTES, budget / 256);
             }
@@ -104,49 +103,38 @@ static ptrdiff_t cut_axis(const struct mosaic *t, size_t tile, size_t axis, size
     return (ptrdiff_t)(before <= after ? before * piece : whole - (after + 1) * piece);
 }
 
-/* The box that fills a tile, or else a buffer in its stead. Returns whether the tile is full, as
- * tile 0 is. */
-static bool cut_tile(const struct mosaic *t, size_t tile, char *buffer, struct box *box,
-                     struct buffers *ends)
+/* The box that fills a tile from its source. */
+static void cut_tile(struct box *box, const struct mosaic *t, size_t tile)
 {
-    *ends = t->array;
-    ends->src += t->box->src_start;
     clear_box(box);
-    bool full = true;
-    size_t dense = 1;
+    box->src_start = t->box->src_start;
     for (size_t r = 0; r < t->box->rank; r++) {
         struct axis axis = t->box->axes[r];
         const ptrdiff_t first = cut_axis(t, tile, r, &axis.extent);
-        ends->dst += first * axis.dst;
-        ends->src += first * axis.src;
-        axis.dst = buffer ? (ptrdiff_t)dense : axis.dst;
+        slice_axis(box, &axis, first, axis.extent);
         box_add_axis(box, axis);
-        dense *= axis.extent;
-        full &= axis.extent == t->piece[r];
     }
-    box_merge_axes(box);
-    box->src_start = source_origin(box);
-    ends->src -= box->src_start;
-    ends->dst = buffer ? buffer : ends->dst;
-    return full;
 }
 
+/* Fills a tile, or else a buffer in its stead. */
 static void fill_tile(const struct mosaic *t, size_t tile, char *buffer)
 {
     struct box box;
-    struct buffers ends;
-    if (cut_tile(t, tile, buffer, &box, &ends))
-        mdli_run_move(&t->moves[buffer != NULL], &ends, 0, 1);
-    else
-        mdli_move_box(&box, &t->setting, &ends);
+    struct buffers ends = t->array;
+    cut_tile(&box, t, tile);
+    if (buffer) {
+        ends.dst = buffer;
+        make_destination_dense(&box, 1);
+    }
+    box_merge_axes(&box);
+    mdli_move_box(&box, &t->setting, &ends);
 }
 
 OUT_OF_LINE static void store_tile(const struct mosaic *t, size_t tile, char *buffer)
 {
     struct box box;
-    struct buffers ends;
-    cut_tile(t, tile, NULL, &box, &ends);
-    struct array array = array_of(&box, 1, ends.dst);
+    cut_tile(&box, t, tile);
+    struct array array = array_of(&box, 1, t->array.dst);
     array.ahead = (ptrdiff_t)array.run; /* The next tile. */
     mdli_transfer(&array, 0, array.bytes, buffer, STORE);
 }
@@ -225,18 +213,6 @@ static size_t find_swapped_axis(const struct mosaic *t)
     return plain ? along : SIZE_MAX;
 }
 
-OUT_OF_LINE static void plan_full_tiles(struct mosaic *t)
-{
-    struct move_setting setting = t->setting;
-    setting.reused = true;
-    for (size_t k = 0; k < 2; k++) {
-        struct box box;
-        struct buffers ends;
-        cut_tile(t, 0, k ? t->buffers : NULL, &box, &ends);
-        mdli_plan_move(&t->moves[k], &box, &setting);
-    }
-}
-
 size_t mdli_permute_tiles(const struct box *box, const struct move_setting *setting, char *first,
                           char *scratch)
 {
@@ -251,13 +227,10 @@ size_t mdli_permute_tiles(const struct box *box, const struct move_setting *sett
     if (t.buffer_bytes > budget)
         return 0;
     const size_t parts = MIN(setting->threads, budget / t.buffer_bytes);
-    const size_t plan_bytes = 2 * sizeof *t.moves;
     if (scratch) {
         t.array.src_end = first + spans_of(box, &setting->element, &t.array).dst.high;
-        t.moves = (struct move *)(void *)scratch;
-        t.buffers = scratch + plan_bytes;
-        plan_full_tiles(&t);
+        t.buffers = scratch;
         mdli_run_parts(turn_cycles, &t, parts);
     }
-    return plan_bytes + parts * t.buffer_bytes;
+    return parts * t.buffer_bytes;
 }

@@ -10,6 +10,7 @@
 
 #include "base/compiler.h"
 #include "base/status.h"
+#include "copy/steps.h"
 #include "copy/threads.h"
 
 struct course mdli_find_course(const struct box *box, const struct conversion *element,
@@ -47,7 +48,8 @@ struct journey {
     const struct buffers *buffers;
     struct converter converter;
     bool upwards;
-    char *heap; /* A buffer for each thread, or NULL. */
+    bool stays_put; /* Each element is converted where it lies. */
+    char *heap;     /* A buffer for each thread, or NULL. */
     size_t capacity;
 };
 
@@ -77,9 +79,8 @@ static void move_part(struct traveller *t, size_t bytes, bool buffered)
     const struct buffers ends = {.dst = buffered ? t->buffer : journey->buffers->dst + dst_start,
                                  .src = journey->buffers->src + (src_start - box->src_start),
                                  .src_end = journey->buffers->src_end};
-    size_t stride = journey->setting.element.dst_bytes;
-    for (size_t r = 0; buffered && r < box->rank; stride *= box->axes[r++].extent)
-        box->axes[r].dst = (ptrdiff_t)stride;
+    if (buffered)
+        make_destination_dense(box, journey->setting.element.dst_bytes);
     struct kept_plan *kept = t->kept;
     if (kept && (kept->bytes != bytes || kept->buffered != buffered)) {
         mdli_plan_move(&kept->move, box, &journey->setting);
@@ -102,11 +103,12 @@ OUT_OF_LINE static bool moved_whole(struct traveller *t)
     const struct journey *journey = t->journey;
     const struct conversion *element = &journey->setting.element;
     const struct array array = array_of(&t->box, element->dst_bytes, journey->buffers->dst);
-    const bool apart = spans_are_apart(spans_of(&t->box, element, journey->buffers));
-    if (!apart && array.bytes > journey->capacity)
+    const bool buffered =
+        !journey->stays_put && spans_meet(spans_of(&t->box, element, journey->buffers));
+    if (buffered && array.bytes > journey->capacity)
         return false;
-    move_part(t, array.bytes, !apart);
-    if (!apart)
+    move_part(t, array.bytes, buffered);
+    if (buffered)
         mdli_transfer(&array, 0, array.bytes, t->buffer, STORE);
     return true;
 }
@@ -181,16 +183,16 @@ void mdli_travel_by_rows(const struct box *box, size_t element_bytes, const stru
     while (turn_odometer(&at, rank, box->axes + (box->rank - rank)));
 }
 
-/* The engine is faster only if it can fill vectors, or if rows are short or far apart. */
+/* The engine is faster only if it can fill vectors, or if the sides run across each other. */
 static bool suits_rows(const struct box *box, size_t element_bytes)
 {
-    enum { LARGE_ELEMENT = 8, LONG_ROW = 16, WORTH_A_PLAN = 2048 };
+    enum { LARGE_ELEMENT = 8, WORTH_A_PLAN = 2048 };
     const struct axis *row = box->axes + fold_run(box, &element_bytes);
     const size_t rank = (size_t)(box->axes + box->rank - row);
     if (rank == 0 || element_bytes >= LINE_BYTES ||
         (rank == 1 && row->extent < WORTH_A_PLAN * element_bytes))
         return true;
-    if (rank > 1 && (row->extent < LONG_ROW || magnitude(row->src) > magnitude(row[1].src)))
+    if (rank > 1 && magnitude(row->src) > magnitude(row[1].src))
         return false;
     return (size_t)row->dst > element_bytes || element_bytes >= LARGE_ELEMENT;
 }
@@ -220,6 +222,8 @@ mdl_status mdli_travel(const struct box *box, const struct move_setting *setting
     journey.setting.cached = true; /* The destination has just been read. */
     journey.setting.reused = bytes > setting->tuning->l2_bytes;
     journey.setting.element.converts = plan_conversion(&journey.converter, &journey.setting);
+    journey.stays_put = journey.setting.element.converts &&
+                        element->dst_bytes == element->src_bytes && stays_put(box, buffers);
     if (uses_heap) {
         journey.heap = malloc(parts * journey.capacity);
         REQUIRE(journey.heap, MDL_ERROR_OUT_OF_MEMORY);
