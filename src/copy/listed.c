@@ -308,7 +308,7 @@ mdl_status mdli_copy_listed(const struct job *job, const struct step *step,
     l.job = job;
     l.step = step;
     l.window = step->listed->window;
-    const struct region *region = &step->listed->region;
+    const struct region *region = step->listed->region;
     if (!is_cut(region))
         return copy_window_share(&l, arrays, part, parts);
     struct window row;

@@ -17,5 +17,6 @@ sources += files(
   'plan.c',
   'run.c',
   'steps.c',
+  'strips.c',
   'threads.c',
 )

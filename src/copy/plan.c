@@ -14,7 +14,7 @@
 struct mdl_plan {
     struct job job;
     struct program *program;
-    const struct small_move *small; /* Part of the program, if it is all that a run has to do. */
+    const struct move *only_move; /* Part of the program, if it is all that a run has to do. */
     atomic_bool
         offsets_checked; /* Or else a run checks them, once it knows that its buffers exist. */
     size_t threads;
@@ -182,7 +182,7 @@ static mdl_status prepare(mdl_plan *plan)
         TRY(mdli_check_offsets(job));
     limit_threads(job);
     TRY(mdli_compile(job, &plan->program));
-    plan->small = mdli_only_small_move(plan->program);
+    plan->only_move = mdli_only_move(plan->program);
     return MDL_OK;
 }
 
@@ -239,9 +239,17 @@ mdl_status mdl_plan_run_threads(const mdl_plan *plan, void *dst, size_t dst_byte
     REQUIRE(plan, MDL_ERROR_NULL_POINTER);
     REQUIRE(threads > 0, MDL_ERROR_BAD_PART);
     TRY(check_buffers(&plan->job, dst, dst_bytes, src, src_bytes));
-    if (!plan->small || ranges_meet(dst, plan->job.dst.bytes, src, plan->job.src.bytes))
+    if (!plan->only_move || threads > 1 ||
+        ranges_meet(dst, plan->job.dst.bytes, src, plan->job.src.bytes))
         return run_plan(plan, dst, src, 0, 1, threads);
-    run_small_move(plan->small, dst, src);
+    if (plan->only_move->way == SMALL)
+        run_small_move(&plan->only_move->small, dst, src);
+    else
+        mdli_run_move(plan->only_move,
+                      &(struct buffers){.dst = dst,
+                                        .src = src,
+                                        .src_end = (const char *)src + plan->job.src.bytes},
+                      0, 1);
     return MDL_OK;
 }
 

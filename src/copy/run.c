@@ -8,7 +8,6 @@
 #include "copy/pass.h"
 #include "copy/threads.h"
 #include "move/fused.h"
-#include "move/move.h"
 
 enum { MOST_KEPT_STEPS = 32 };
 
@@ -105,11 +104,11 @@ static mdl_status run_step(void *context, const struct step *step)
     return MDL_OK;
 }
 
-static mdl_status run_steps(struct share share, const struct slab *slab)
+static mdl_status run_steps(struct share *share, const struct slab *slab)
 {
-    if (share.fuses && share.arrays && run_fused_steps(share, slab) == 0)
+    if (share->fuses && share->arrays && run_fused_steps(*share, slab) == 0)
         return MDL_OK;
-    return mdli_visit_steps(share.job, slab, run_step, &share);
+    return mdli_visit_steps(share->job, slab, run_step, share);
 }
 
 OUT_OF_LINE static mdl_status run_slabs(const struct share *share)
@@ -117,28 +116,27 @@ OUT_OF_LINE static mdl_status run_slabs(const struct share *share)
     struct slab slab;
     mdli_shape_slab(share->job, slab.extents);
     const struct job cached = slab_job(share->job);
-    const struct share whole = {.job = &cached, .arrays = share->arrays, .parts = 1, .fuses = true};
+    struct share whole = {.job = &cached, .arrays = share->arrays, .parts = 1, .fuses = true};
     const uint64_t slabs = count_slabs(&cached.dst, &slab);
     const uint64_t end = share_start(slabs, (uint64_t)share->part + 1, share->parts);
     for (slab.number = share_start(slabs, share->part, share->parts); slab.number < end;
          slab.number++)
-        TRY(run_steps(whole, &slab));
+        TRY(run_steps(&whole, &slab));
     return MDL_OK;
 }
 
-OUT_OF_LINE static mdl_status lower_and_run(struct share share)
+OUT_OF_LINE static mdl_status lower_and_run(const struct job *job, const struct buffers *arrays,
+                                            size_t part, size_t parts)
 {
-    const enum pass pass = mdli_choose_pass(share.job);
-    share.fuses = pass == FUSED;
-    return pass == IN_SLABS ? run_slabs(&share) : run_steps(share, NULL);
+    const enum pass pass = mdli_choose_pass(job);
+    struct share share = {
+        .job = job, .arrays = arrays, .part = part, .parts = parts, .fuses = pass == FUSED};
+    return pass == IN_SLABS ? run_slabs(&share) : run_steps(&share, NULL);
 }
 
-mdl_status mdli_run_share(const struct job *job, const struct program *program,
-                          const struct buffers *arrays, size_t part, size_t parts)
+OUT_OF_LINE static mdl_status run_program(const struct job *job, const struct program *program,
+                                          const struct buffers *arrays, size_t part, size_t parts)
 {
-    if (!program)
-        return lower_and_run(
-            (struct share){.job = job, .arrays = arrays, .part = part, .parts = parts});
     run_fusion(job, &program->fusion, arrays, part, parts);
     for (const struct kept_step *step = program->steps; step < program->steps + program->count;
          step++) {
@@ -151,6 +149,13 @@ mdl_status mdli_run_share(const struct job *job, const struct program *program,
         }
     }
     return MDL_OK;
+}
+
+mdl_status mdli_run_share(const struct job *job, const struct program *program,
+                          const struct buffers *arrays, size_t part, size_t parts)
+{
+    return program ? run_program(job, program, arrays, part, parts)
+                   : lower_and_run(job, arrays, part, parts);
 }
 
 mdl_status mdli_rehearse(const struct job *job)
@@ -236,12 +241,9 @@ mdl_status mdli_compile(const struct job *job, struct program **out)
     return MDL_OK;
 }
 
-const struct small_move *mdli_only_small_move(const struct program *program)
+const struct move *mdli_only_move(const struct program *program)
 {
-    if (!program || program->count != 1 || program->fusion.count > 0)
-        return NULL;
-    const struct kept_step *step = program->steps;
-    const bool is_small = step->source == FROM_ARRAY && step->is_box && !step->move.is_tiled &&
-                          step->move.converter.length == 0;
-    return is_small ? &step->move.small : NULL;
+    const bool is_one_move = program && program->count == 1 && program->fusion.count == 0 &&
+                             program->steps->is_box && program->steps->source == FROM_ARRAY;
+    return is_one_move ? &program->steps->move : NULL;
 }

@@ -9,7 +9,7 @@
  * layout must be asked for each offset, and the source's is also NULL for a constant. */
 struct patch {
     const struct window *window;
-    struct region region; /* Of the window's first two axes. */
+    const struct region *region; /* Of the window's first two axes. */
     const struct piece *dst, *src;
 };
 

@@ -30,7 +30,8 @@ struct corner {
 SPECIALISED struct corner first_corner(const char *dst, const char *src, const struct trapezoid *t,
                                        enum coordinate source_rows)
 {
-    struct corner c = {.to = start_cursor(&t->dst, ROW), .from = start_cursor(&t->src, source_rows)};
+    struct corner c = {.to = start_cursor(&t->dst, ROW),
+                       .from = start_cursor(&t->src, source_rows)};
     c.to.at += (uintptr_t)dst;
     c.from.at += (uintptr_t)src;
     return c;
@@ -58,13 +59,14 @@ SPECIALISED void copy_row(size_t to, size_t from, size_t bytes)
     if (VEC_BYTES < 32 && bytes >= LONG_ROW) { /* The C library may have wider vectors. */
         move_bytes(to, from, bytes);
     } else if (__builtin_expect(bytes >= VEC_BYTES, true)) {
-        const size_t last = bytes - VEC_BYTES;
+        const size_t last = to + bytes - VEC_BYTES, distance = from - to;
         copy_vector(to, from);
-        for (size_t at = VEC_BYTES - to % VEC_BYTES; at < last; at += VEC_BYTES) {
-            OPAQUE(at); /* Or Clang calls memcpy. */
-            copy_vector(to + at, from + at);
+        UNROLLED_BY_2
+        for (size_t at = (to | (VEC_BYTES - 1)) + 1; at < last; at += VEC_BYTES) {
+            OPAQUE(at); /* Or the compiler counts the turns first, or calls memcpy. */
+            copy_vector(at, at + distance);
         }
-        copy_vector(to + last, from + last);
+        copy_vector(last, last + distance);
     } else {
         EACH (k, 6)
             if (copy_halves(to, from, bytes, (size_t)32 >> k))
@@ -86,10 +88,11 @@ void FOR_TIER(mdli_copy_trapezoid)(char *dst, const char *src, const struct trap
         c.to.step += slant;
         c.from.step += slant;
         lengthening -= slant + (row == meets_right ? width : 0);
-        const size_t end = MIN(row < leaves_left ? leaves_left : rows,
-                               row < meets_right ? meets_right : rows);
-        for (; row < MIN(end, rows); row++, bytes += lengthening) {
-            OPAQUE(row); /* Or GCC works out the cursors' last values anew. */
+        const size_t end =
+            MIN(row < leaves_left ? leaves_left : rows, row < meets_right ? meets_right : rows);
+        size_t left = MIN(end, rows) - row;
+        for (row += left; left > 0; left--, bytes += lengthening) {
+            OPAQUE(left); /* Or GCC works out the cursors' last values anew. */
             copy_row(step_on(&c.to), step_on(&c.from), bytes);
         }
     }
@@ -330,7 +333,7 @@ SPECIALISED void transpose_trapezoid(char *dst, const char *src, const struct tr
     {                                                                                              \
         transpose_small(dst, src, *t, width);                                                      \
     }                                                                                              \
-    static void trapezoid_##width(char *dst, const char *src, const struct trapezoid *t)           \
+    static inline void trapezoid_##width(char *dst, const char *src, const struct trapezoid *t)    \
     {                                                                                              \
         transpose_trapezoid(dst, src, t, width);                                                   \
     }
@@ -340,11 +343,14 @@ DEFINE_TRANSPOSERS(4)
 DEFINE_TRANSPOSERS(8)
 DEFINE_TRANSPOSERS(16)
 
+#define LIST_TRANSPOSERS(width)                                                                    \
+    {                                                                                              \
+        .small = small_##width,                                                                    \
+        .trapezoid = VEC_BYTES > WIDEST_FOR_TRAPEZOIDS ? NULL : trapezoid_##width                  \
+    }
 const struct matrix_transposer FOR_TIER(mdli_matrix_transposers)[CELL_WIDTHS] = {
-    {.small = small_1, .trapezoid = trapezoid_1},   {.small = small_2, .trapezoid = trapezoid_2},
-    {.small = small_4, .trapezoid = trapezoid_4},   {.small = small_8, .trapezoid = trapezoid_8},
-    {.small = small_16, .trapezoid = trapezoid_16},
-};
+    LIST_TRANSPOSERS(1), LIST_TRANSPOSERS(2), LIST_TRANSPOSERS(4), LIST_TRANSPOSERS(8),
+    LIST_TRANSPOSERS(16)};
 
 #else
 

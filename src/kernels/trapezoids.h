@@ -23,6 +23,10 @@ struct trapezoid {
     struct surface dst, src, scale;
 };
 
+/* In bytes. Blocks of wider vectors would fit in few trapezoids, so such a tier has no transposers
+ * for them, and uses those of the next. */
+enum { WIDEST_FOR_TRAPEZOIDS = 32 };
+
 struct interval {
     size_t begin, end;
 };
@@ -45,9 +49,9 @@ static inline struct cursor start_cursor(const struct surface *s, enum coordinat
                            .growth = (size_t)s->growth[along]};
 }
 
-static inline struct cursor cursor_after(struct cursor cursor, size_t steps)
+static inline struct cursor cursor_after(struct cursor cursor, uint64_t count)
 {
-    const size_t growths = (size_t)((uint64_t)steps * (steps + 1) / 2);
+    const size_t steps = (size_t)count, growths = (size_t)(count * (count + 1) / 2);
     return (struct cursor){.at = cursor.at + steps * cursor.step + growths * cursor.growth,
                            .step = cursor.step + steps * cursor.growth,
                            .growth = cursor.growth};

@@ -76,12 +76,13 @@ void mdli_plan_move(struct move *move, const struct box *box, const struct move_
 {
     move->box = *box;
     move->setting = *setting;
-    if (plan_conversion(&move->converter, setting)) {
-        move->is_tiled = mdli_plan_converting_tiles(&move->tiling, &move->converter, box, setting);
-        return;
-    }
-    move->is_tiled = !plan_small_move(&move->small, box, setting);
-    if (move->is_tiled)
+    if (plan_conversion(&move->converter, setting))
+        move->way = mdli_plan_converting_tiles(&move->tiling, &move->converter, box, setting)
+                        ? CONVERTED_IN_TILES
+                        : CONVERTED;
+    else
+        move->way = plan_small_move(&move->small, box, setting) ? SMALL : TILED;
+    if (move->way == TILED)
         mdli_plan_tiles(&move->tiling, box, setting, false);
 }
 
@@ -96,14 +97,13 @@ OUT_OF_LINE static void convert_share(const struct move *move, const struct buff
 void mdli_run_move(const struct move *move, const struct buffers *buffers, size_t part,
                    size_t parts)
 {
-    const bool converts = move->converter.length > 0;
-    if (move->is_tiled && converts)
+    if (move->way == CONVERTED_IN_TILES)
         mdli_convert_tiles(&move->converter, &move->box, &move->tiling, buffers, part, parts);
-    else if (move->is_tiled)
+    else if (move->way == TILED)
         mdli_run_tiles(&move->tiling, buffers, part, parts, NULL);
-    else if (converts && parts == 1)
+    else if (move->way == CONVERTED && parts == 1)
         mdli_convert_box(&move->converter, &move->box, &move->setting, buffers);
-    else if (converts)
+    else if (move->way == CONVERTED)
         convert_share(move, buffers, part, parts);
     else if (part == 0)
         run_small_move(&move->small, buffers->dst, buffers->src);
@@ -126,14 +126,15 @@ static const char *untiled_conversion(const struct move *move)
 void mdli_describe_move(const struct move *move, struct text *text)
 {
     const struct conversion *element = &move->setting.element;
-    const bool converts = move->converter.length > 0;
+    const bool converts = move->way >= CONVERTED_IN_TILES;
+    const bool is_tiled = move->way == TILED || move->way == CONVERTED_IN_TILES;
     TEXT_APPEND(text, "%s on %s",
-                move->is_tiled           ? move->tiling.name
+                is_tiled                 ? move->tiling.name
                 : converts               ? untiled_conversion(move)
                 : move->small.transposer ? "small transpose"
                                          : "small moves",
                 move->setting.tuning->tier->name);
-    if (move->is_tiled)
+    if (is_tiled)
         describe_tiles(&move->tiling, text);
     if (converts)
         TEXT_APPEND(text, ", %s to %s", mdl_type_name(element->src_type),

@@ -11,7 +11,7 @@ struct move {
     struct box box;
     struct move_setting setting;
     struct converter converter;
-    bool is_tiled;
+    enum way { SMALL, TILED, CONVERTED_IN_TILES, CONVERTED } way;
     struct small_move small;
     struct tiling tiling;
 };

@@ -2,6 +2,8 @@
 #ifndef MDL_MOVE_SMALL_H
 #define MDL_MOVE_SMALL_H
 
+#include <string.h>
+
 #include "move/box.h"
 #include "move/setting.h"
 
@@ -42,7 +44,7 @@ SPECIALISED small_kernel *transposer_for(const struct tier *tier, size_t rows, s
 SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box,
                                  const struct move_setting *setting)
 {
-    enum { FEW_ELEMENTS = 768, SHORT_ROW = 4 };
+    enum { FEW_MOVES = 768, SHORT_ROW = 4 };
     const struct tuning *tuning = setting->tuning;
     const struct axis *axes = box->axes;
     size_t rank = box->rank, bytes = setting->element.dst_bytes;
@@ -57,7 +59,9 @@ SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box
     const size_t elements = columns->extent * rows->extent;
     const size_t shorter = MIN(columns->extent, rows->extent);
     const bool fits = elements * bytes <= tuning->l1_bytes;
-    const bool few = elements <= (setting->reused ? FEW_ELEMENTS / 4 : FEW_ELEMENTS);
+    /* Any other size takes two moves that overlap. */
+    const bool few =
+        elements << !is_power_of_2(bytes) <= (setting->reused ? FEW_MOVES / 5 : FEW_MOVES);
     small->dst_start = box->dst_start;
     small->src_start = box->src_start;
     small->transposer = NULL;
@@ -87,6 +91,8 @@ SPECIALISED void run_small_move(const struct small_move *small, char *dst, const
 {
     if (small->transposer)
         small->transposer(dst + small->dst_start, src + small->src_start, &small->matrix);
+    else if (small->columns.extent == 1)
+        memcpy(dst + small->dst_start, src + small->src_start, small->bytes);
     else
         mdli_move_small_cells(dst + small->dst_start, src + small->src_start, small);
 }

@@ -50,6 +50,8 @@ static inline trapezoid_kernel *kernel_for(const struct trapezoid *t,
         return NULL;
     if ((size_t)t->src.stride[COLUMN] == bytes && !t->src.growth[COLUMN])
         return tier->copy_trapezoid;
+    if (tier->vector_bytes > WIDEST_FOR_TRAPEZOIDS)
+        tier = tier->narrower;
     if ((size_t)t->src.stride[ROW] == bytes && !t->src.growth[ROW] && is_power_of_2(bytes) &&
         bytes <= SEGMENT)
         return tier->matrix_transposers[log2_up(bytes)].trapezoid;

@@ -13,27 +13,32 @@ static inline enum coordinate inner_coordinate(const struct surface *s)
     return magnitude(s->stride[COLUMN]) <= magnitude(s->stride[ROW]) ? COLUMN : ROW;
 }
 
-static inline struct surface turned_surface(struct surface s)
+static inline void swap_pair(ptrdiff_t pair[2])
 {
-    return (struct surface){.start = s.start,
-                            .stride = {s.stride[COLUMN], s.stride[ROW]},
-                            .growth = {s.growth[COLUMN], s.growth[ROW]}};
+    const ptrdiff_t first = pair[0];
+    pair[0] = pair[1];
+    pair[1] = first;
 }
 
-/* The same move, with the coordinates named so that a row is a stretch of the destination. */
-static inline struct trapezoid oriented(struct trapezoid t)
+/* Names the coordinates so that a row is a stretch of the destination. The move stays the same. */
+static inline void orient(struct trapezoid *t)
 {
-    if (inner_coordinate(&t.dst) == COLUMN)
-        return t;
-    return (struct trapezoid){.extents = {t.extents[COLUMN], t.extents[ROW]},
-                              .lowest = -t.highest,
-                              .highest = -t.lowest,
-                              .dst = turned_surface(t.dst),
-                              .src = turned_surface(t.src),
-                              .scale = turned_surface(t.scale)};
+    if (inner_coordinate(&t->dst) == COLUMN)
+        return;
+    const size_t rows = t->extents[COLUMN];
+    const ptrdiff_t lowest = -t->highest;
+    t->extents[COLUMN] = t->extents[ROW];
+    t->extents[ROW] = rows;
+    t->highest = -t->lowest;
+    t->lowest = lowest;
+    struct surface *const surfaces[] = {&t->dst, &t->src, &t->scale};
+    EACH (k, COUNT_OF(surfaces)) {
+        swap_pair(surfaces[k]->stride);
+        swap_pair(surfaces[k]->growth);
+    }
 }
 
-/* Moves share number `part` of `parts` of a trapezoid that is oriented(). */
+/* Moves share number `part` of `parts` of a trapezoid that has been through orient(). */
 void mdli_move_trapezoid(const struct trapezoid *t, const struct move_setting *setting,
                          const struct buffers *buffers, size_t part, size_t parts);
 

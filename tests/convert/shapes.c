@@ -323,7 +323,7 @@ Test(shapes, trapezoids)
             for (size_t j = i; j < t.extents[1] && j - i <= (size_t)t.highest; j++)
                 add_element(surface_offset(&t.dst, i, j), surface_offset(&t.src, i, j),
                             surface_offset(&t.scale, i, j));
-        t = oriented(t);
+        orient(&t);
         left -= check_job(&d, move_trapezoid, &t);
     }
 }

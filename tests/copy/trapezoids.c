@@ -34,7 +34,8 @@ static void move_by_engine(const struct subject *subject, const struct move_sett
     (void)snprintf(text, 512, "%d x %d of %d bytes, diagonals %d to %d", (int)t->extents[0],
                    (int)t->extents[1], (int)subject->element_bytes, (int)t->lowest,
                    (int)t->highest);
-    const struct trapezoid ready = oriented(*t);
+    struct trapezoid ready = *t;
+    orient(&ready);
     mdli_move_trapezoid(&ready, setting, buffers, part, parts);
 }
 
