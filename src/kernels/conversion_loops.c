@@ -319,12 +319,18 @@ SPECIALISED void choose_rounding(char *dst, const char *src, size_t count,
     }
 }
 
-/* In vectors each choice gets a loop of its own, whether or not the compiler would think of that.
- */
+/* These CPUs always have vectors, so that the plain tier is there only to check the others. */
+#if VEC_BYTES == 8 && (defined(__x86_64__) || defined(__AARCH64EL__))
+enum { FAVOURS_SIZE = true };
+#else
+enum { FAVOURS_SIZE = false };
+#endif
+
+/* Each choice gets a loop of its own, whether or not the compiler would think of that. */
 SPECIALISED void run_step(char *dst, const char *src, size_t count, struct step_options options,
                           mdl_type to, mdl_type from, enum action action)
 {
-    if (VEC_BYTES == 8)
+    if (FAVOURS_SIZE)
         convert_blocks(dst, src, count, options, to, from, action);
     else if (action == SCALE && options.factors == LISTED_PAIRS)
         choose_rounding(dst, src, count, options, to, from, action, LISTED_PAIRS);
