@@ -5,6 +5,7 @@
 
 #include "convert/check.h"
 #include "copy/guarded.h"
+#include "copy/in_place.h"
 #include "move/listed.h"
 #include "move/move.h"
 #include "move/trapezoid.h"
@@ -287,6 +288,44 @@ Test(shapes, a_list_may_be_its_own_source)
     }
     for (int32_t k = 0; k < COUNT; k++)
         cr_assert_arr_eq(&numbers[k], &(float){(float)(k + 5)}, sizeof(float));
+}
+
+/* Steps back up at both ends and between chunks, which must convert no number twice. */
+Test(shapes, a_run_may_be_its_own_source)
+{
+    enum { MOST = 1200, WIDEST = 16 };
+    static char numbers[MOST * WIDEST + LINE_BYTES], expected[sizeof numbers];
+    static double factors[MOST];
+    dice d = {.seed = 7};
+    for (size_t k = 0; k < MOST; k++)
+        factors[k] = (double)roll(&d, -999, 999) / 37;
+    for (long left = rounds(1500); left > 0; left--) {
+        do
+            roll_job(&d);
+        while (job.setting.element.dst_bytes != job.setting.element.src_bytes);
+        job.options.scale = one_in(&d, 2) ? factors : NULL;
+        job.setting.element = conversion_of(&job.options);
+        const struct tier *tier = mdli_tuning()->tier;
+        while (tier->narrower && one_in(&d, 2))
+            tier = tier->narrower;
+        roll_setting(&d, tier);
+        const ptrdiff_t bytes = (ptrdiff_t)job.setting.element.dst_bytes, varies = roll(&d, 0, 1);
+        const ptrdiff_t count = roll(&d, 2, MOST >> pick(&d, 5)), lead = roll(&d, 0, LINE_BYTES);
+        for (ptrdiff_t k = 0; k < count; k++)
+            roll_element(&d, job.options.src_type, numbers + lead + k * bytes);
+        memcpy(expected, numbers, sizeof numbers);
+        for (ptrdiff_t k = 0; k < count; k++)
+            convert_by_oracle(expected + lead + k * bytes, numbers + lead + k * bytes, &job.options,
+                              (size_t)(k * varies));
+        const struct box box = {
+            .rank = 1,
+            .axes = {{.extent = (size_t)count, .dst = bytes, .src = bytes, .scale = varies}}};
+        const struct buffers buffers = {
+            .dst = numbers + lead, .src = numbers + lead, .src_end = numbers + sizeof numbers};
+        cr_assert_eq(mdli_move_overlapping(&box, &job.setting, &buffers), MDL_OK);
+        cr_assert(memcmp(numbers, expected, sizeof numbers) == 0, "%s: %s to %s", tier->name,
+                  mdl_type_name(job.options.src_type), mdl_type_name(job.options.dst_type));
+    }
 }
 
 /* The upper triangle of a matrix, full in either order or packed by rows or by columns. */
