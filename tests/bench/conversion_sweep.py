@@ -1,6 +1,5 @@
 """Times random pairs of types, shapes and sizes beside NumPy, to find what the named cases miss."""
 
-import argparse
 import math
 from collections import defaultdict
 
@@ -57,17 +56,7 @@ def time_conversion(library, dst, src):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("library", help="the path of libmdlayout.so")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--copies", type=int, default=400)
-    parser.add_argument("--most-bytes", type=int, default=32 << 20)
-    parser.add_argument("--worst", type=int, default=10, help="how many copies to list")
-    parser.add_argument("--only", type=int, nargs="+", help="the numbers of the copies to time")
-    arguments = parser.parse_args()
-    harness.pin_to_one_core()
-    library = harness.Library(arguments.library)
-
+    arguments, library = sweep.start(__doc__, copies=400, most_bytes=32 << 20)
     results, by_class = [], defaultdict(list)
     for number in arguments.only or range(arguments.copies):
         dst, src = random_conversion(arguments.seed, number, arguments.most_bytes)

@@ -103,18 +103,22 @@ def time_copy(library, dst, src):
     return [seconds["NumPy"] / (net["ours"] + seconds["NumPy", 0]), net["memcpy"] / net["ours"]]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def start(description, copies, most_bytes):
+    """Reads a sweep's command line, and returns that and the library."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("library", help="the path of libmdlayout.so")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--copies", type=int, default=300)
-    parser.add_argument("--most-bytes", type=int, default=256 << 20)
+    parser.add_argument("--copies", type=int, default=copies)
+    parser.add_argument("--most-bytes", type=int, default=most_bytes)
     parser.add_argument("--worst", type=int, default=10, help="how many copies to list")
     parser.add_argument("--only", type=int, nargs="+", help="the numbers of the copies to time")
     arguments = parser.parse_args()
     harness.pin_to_one_core()
-    library = harness.Library(arguments.library)
+    return arguments, harness.Library(arguments.library)
 
+
+def main():
+    arguments, library = start(__doc__, copies=300, most_bytes=256 << 20)
     results, by_strategy = [], defaultdict(list)
     for number in arguments.only or range(arguments.copies):
         dst, src = random_copy(arguments.seed, number, arguments.most_bytes)

@@ -5,6 +5,10 @@ program fortran_test
   use mdlayout
   implicit none
   integer(c_size_t), parameter :: two = 2
+  type, bind(c) :: record
+    complex(c_float_complex) :: z
+    integer(c_int) :: tag
+  end type
 
   call layouts_match_fortran_storage()
   call sections_pass_in_place()
@@ -87,10 +91,6 @@ contains
   end subroutine
 
   subroutine components_have_byte_strides()
-    type, bind(c) :: record
-      complex(c_float_complex) :: z
-      integer(c_int) :: tag
-    end type
     type(record), target :: records(5)
     complex(c_float_complex), pointer :: field(:)
     complex(c_float_complex) :: gathered(5)
@@ -130,10 +130,6 @@ contains
   end subroutine
 
   subroutine conversions_match_the_compiler()
-    type, bind(c) :: record
-      complex(c_float_complex) :: z
-      integer(c_int) :: tag
-    end type
     type(record), target :: records(6)
     complex(c_float_complex), pointer :: field(:)
     real(c_double) :: reals(6)

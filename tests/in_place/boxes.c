@@ -2,10 +2,10 @@
  * floor on scratch are drawn too, so that small arrays take the paths of large ones. */
 #include "copy/in_place.h"
 #include "copy/in_place/permute.h"
-#include "heap.h"
 #include "move/move.h"
 #include "support/convert_oracle.h"
 #include "support/dice.h"
+#include "support/heap.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

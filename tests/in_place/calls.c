@@ -1,6 +1,6 @@
 /* Work in place through the public calls, with this CPU's own tuning. */
-#include "heap.h"
 #include "support/copy_check.h"
+#include "support/heap.h"
 #include "transposes.h"
 
 #include <criterion/criterion.h>

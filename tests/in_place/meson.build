@@ -8,10 +8,8 @@ test(
     'in_place',
     'boxes.c',
     'calls.c',
-    'heap.c',
     include_directories: internal_include,
-    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=free,--wrap=pthread_create',
-    dependencies: [criterion_dep, support_dep, mdlayout_static_dep],
+    dependencies: [criterion_dep, heap_dep, support_dep, mdlayout_static_dep],
   ),
   timeout: 300,
 )

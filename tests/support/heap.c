@@ -1,4 +1,4 @@
-#include "heap.h"
+#include "support/heap.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -7,7 +7,7 @@
 
 static atomic_int requests, threads, live_blocks;
 static atomic_int doomed_request = -1;
-static atomic_size_t total_bytes;
+static atomic_size_t total_bytes, most_bytes;
 
 void watch_heap(int doomed)
 {
@@ -15,14 +15,18 @@ void watch_heap(int doomed)
     threads = 0;
     live_blocks = 0;
     total_bytes = 0;
+    most_bytes = 0;
     doomed_request = doomed;
 }
 
 struct heap_use stop_watching(void)
 {
     doomed_request = -1;
-    return (struct heap_use){
-        .requests = requests, .threads = threads, .leaks = live_blocks, .bytes = total_bytes};
+    return (struct heap_use){.requests = requests,
+                             .threads = threads,
+                             .leaks = live_blocks,
+                             .bytes = total_bytes,
+                             .largest = most_bytes};
 }
 
 static bool granted(void)
@@ -34,6 +38,8 @@ static void *counted(void *block, size_t bytes)
 {
     live_blocks += block != NULL;
     total_bytes += bytes;
+    if (bytes > most_bytes)
+        most_bytes = bytes;
     return block;
 }
 

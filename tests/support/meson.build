@@ -15,3 +15,8 @@ support_lib = static_library(
   dependencies: system_deps,
 )
 support_dep = declare_dependency(link_with: support_lib, include_directories: tests_include)
+
+heap_dep = declare_dependency(
+  sources: 'heap.c',
+  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=free,--wrap=pthread_create',
+)

@@ -65,8 +65,7 @@ endif
 resources = executable(
   'resources',
   'resources.c',
-  link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=free,--wrap=pthread_create',
-  dependencies: [criterion_dep, support_dep, mdlayout_static_dep],
+  dependencies: [criterion_dep, heap_dep, support_dep, mdlayout_static_dep],
 )
 test('resources', resources, suite: 'unit', timeout: 120)
 

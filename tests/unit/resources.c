@@ -1,63 +1,15 @@
-/* Counts allocations and thread starts, and fails each in turn. The linker sends them here. */
+/* Counts allocations and thread starts, and fails each in turn. */
 #include "expect.h"
 #include "support/copy_check.h"
 #include "support/generate.h"
+#include "support/heap.h"
 #include "support/listed.h"
-
-#include <errno.h>
-#include <pthread.h>
-#include <stdatomic.h>
-
-static atomic_int requests; /* Allocations and thread starts. */
-static atomic_int doomed_request = -1;
-static atomic_int live_blocks;
-static atomic_int threads_asked;
-static atomic_size_t largest_request; /* In bytes. */
-
-static bool granted(size_t bytes)
-{
-    if (bytes > largest_request)
-        largest_request = bytes;
-    return requests++ != doomed_request;
-}
-
-void *__real_malloc(size_t bytes);
-void *__real_calloc(size_t count, size_t bytes);
-void __real_free(void *block);
-int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
-                          void *argument);
-
-void *__wrap_malloc(size_t bytes)
-{
-    void *block = granted(bytes) ? __real_malloc(bytes) : NULL;
-    live_blocks += block != NULL;
-    return block;
-}
-
-void *__wrap_calloc(size_t count, size_t bytes)
-{
-    void *block = granted(count * bytes) ? __real_calloc(count, bytes) : NULL;
-    live_blocks += block != NULL;
-    return block;
-}
-
-void __wrap_free(void *block)
-{
-    live_blocks -= block != NULL;
-    __real_free(block);
-}
-
-int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
-                          void *argument)
-{
-    threads_asked++;
-    return granted(0) ? __real_pthread_create(thread, attributes, run, argument) : EAGAIN;
-}
 
 #define expect_allocations(count, call)                                                            \
     do {                                                                                           \
-        requests = 0;                                                                              \
+        watch_heap(-1);                                                                            \
         mdl_status outcome = (call);                                                               \
+        int requests = stop_watching().requests;                                                   \
         cr_expect(outcome == MDL_OK && requests == (count), "%s: %s after %d allocations", #call,  \
                   mdl_status_message(outcome), requests);                                          \
     } while (0)
@@ -126,11 +78,12 @@ Test(resources, a_set_of_offsets_grows_with_their_number_and_not_their_span)
         for (int64_t k = 0; k < ITEMS; k++)
             offsets[k ^ 1] = 64 * k * (scattered ? k + 1 : 1) + (scattered ? k % 7 : 0);
         const mdl_mapping *m = listed(SHAPE(ITEMS), offsets, offsets[ITEMS - 2] + 1, 0);
-        largest_request = 0;
+        watch_heap(-1);
         expect_status(mdl_verify(m, ITEMS - 1, NULL), MDL_ERROR_UNDECIDED);
-        cr_expect_eq(largest_request, 0);
+        cr_expect_eq(stop_watching().largest, 0);
+        watch_heap(-1);
         cr_expect(mdl_is_unique(m));
-        cr_expect_leq(largest_request, scattered ? 13 * ITEMS : ITEMS / 4);
+        cr_expect_leq(stop_watching().largest, scattered ? 13 * ITEMS : ITEMS / 4);
     }
 }
 
@@ -154,9 +107,9 @@ Test(resources, a_small_part_of_a_large_array_costs_only_its_own_size)
 
     options.border = MDL_BORDER_WRAP;
     options.before = I64(1, -1);
-    largest_request = 0;
+    watch_heap(-1);
     assert_ok(mdl_copy_with(data, bytes, patch, data, bytes, canvas, 1, &options));
-    cr_expect_lt(largest_request, 1024);
+    cr_expect_lt(stop_watching().largest, 1024);
     cr_expect_arr_eq(data + 8, "01234567", 8);
 }
 
@@ -197,7 +150,6 @@ static size_t data_bytes;
 /* One run of a call: with no request failing, then with the first, the second and so on. */
 typedef struct attempt {
     int doomed;
-    int blocks_before;
     struct outputs expected_outputs;
     mdl_status expected_status;
     unsigned char *data_before;
@@ -212,21 +164,19 @@ static void arm(attempt *a)
     }
     memcpy(data, a->data_before, data_bytes);
     memset(&out, 0, sizeof out);
-    a->blocks_before = live_blocks;
-    requests = 0;
-    doomed_request = a->doomed;
+    watch_heap(a->doomed);
 }
 
 /* Expects the usual result, or a refusal with nothing written. False once no request is left. */
 static bool judge(attempt *a, mdl_status status, const char *call)
 {
-    doomed_request = -1;
     bool refused = status == MDL_ERROR_OUT_OF_MEMORY;
     cr_assert(!refused || !(out.mapping || out.iterator || out.plan), "%s", call);
     mdl_free(out.mapping);
     mdl_iterator_free(out.iterator);
     mdl_plan_free(out.plan);
-    cr_assert_eq(live_blocks, a->blocks_before, "%s leaks", call);
+    const struct heap_use use = stop_watching();
+    cr_assert_eq(use.leaks, 0, "%s leaks", call);
     if (a->doomed < 0) {
         a->expected_status = status;
         a->expected_outputs = out;
@@ -238,7 +188,7 @@ static bool judge(attempt *a, mdl_status status, const char *call)
               call);
     cr_assert_eq(memcmp(data, refused ? a->data_before : a->expected_data, data_bytes), 0, "%s",
                  call);
-    return a->doomed++ < requests;
+    return a->doomed++ < use.requests;
 }
 
 #define fail_each_request(call)                                                                    \
@@ -352,9 +302,14 @@ Test(resources, a_copy_survives_each_thread_that_cannot_start)
     const unsigned char *src = noise(data_bytes, 2);
     fail_each_request(mdl_plan_run(plan, data, data_bytes, src, data_bytes));
     fail_each_request(mdl_plan_run_threads(plan, data, data_bytes, src, data_bytes, 1));
-    cr_expect_eq(threads_asked, 0, "no thread starts unasked");
+    watch_heap(-1);
+    assert_ok(mdl_plan_run(plan, data, data_bytes, src, data_bytes));
+    assert_ok(mdl_plan_run_threads(plan, data, data_bytes, src, data_bytes, 1));
+    cr_expect_eq(stop_watching().threads, 0, "no thread starts unasked");
+    watch_heap(-1);
     assert_ok(mdl_plan_run_threads(plan, data, data_bytes, src, data_bytes, 4));
-    cr_expect(threads_asked >= 1 && threads_asked <= 3);
+    const int threads = stop_watching().threads;
+    cr_expect(threads >= 1 && threads <= 3);
     data = noise(data_bytes, 1);
     fail_each_request(mdl_plan_run_threads(plan, data, data_bytes, src, data_bytes, 4));
     fail_each_request(mdl_plan_run_threads(plan, data, data_bytes, data, data_bytes, 4));
