@@ -1,16 +1,13 @@
 /* A window is cut into batches: all of its fastest few axes, and part of the next. Within a piece
  * each axis adds its own term to an offset, so batches that differ only in the other axes share one
- * list, and just their base moves. A side with no piece is asked for every offset, and the long
- * contiguous runs among those are moved whole. */
+ * list, and just their base moves. A side with no piece is asked for every offset. */
 #include "copy/listed.h"
-
-#include <string.h>
 
 #include "base/compiler.h"
 #include "copy/border.h"
 #include "move/listed.h"
 
-enum { BATCH = 128 };
+enum { BATCH = 256 };
 
 struct listing {
     const struct job *job;
@@ -101,24 +98,28 @@ SPECIALISED void list_terms(struct listing *l, enum operand operand, ptrdiff_t *
     }
 }
 
-static void ask_along(const mdl_mapping *m, int64_t *index, size_t axis, int64_t step, size_t count,
-                      int64_t *offsets)
+/* As a layout's offsets_along(), but an index that has no offset gets -1. */
+static bool ask_along(const struct side *side, int64_t *index, size_t axis, struct segment segment,
+                      ptrdiff_t *list)
 {
-    if (m->layout->offsets_along) {
-        m->layout->offsets_along(m, index, axis, step, count, offsets);
-        return;
+    const mdl_mapping *m = side->map;
+    if (m->layout->offsets_along)
+        return m->layout->offsets_along(m, index, axis, segment.direction, (size_t)segment.length,
+                                        side->unit, list);
+    for (int64_t k = 0; k < segment.length; k++, index[axis] += segment.direction) {
+        const int64_t offset = m->layout->offset(m, index);
+        list[k] = offset < 0 ? -1 : (ptrdiff_t)((size_t)offset * side->unit);
     }
-    for (size_t k = 0; k < count; k++, index[axis] += step)
-        offsets[k] = m->layout->offset(m, index);
+    return true;
 }
 
-/* Asks a layout for the offsets of the batch. An index that has none gets -1. */
+/* Asks a layout for the offsets of the batch, a line at a time. */
 OUT_OF_LINE static mdl_status ask_offsets(struct listing *l, enum operand operand, ptrdiff_t *list)
 {
     const struct job *job = l->job;
     const struct side *side = operand == DST ? &job->dst : &job->src;
     const size_t missing = job->dst.rank - side->rank;
-    int64_t offsets[BATCH], at[MDL_MAX_RANK], own[MDL_MAX_RANK + 1];
+    int64_t at[MDL_MAX_RANK], own[MDL_MAX_RANK + 1];
     for (size_t r = 0; r < job->dst.rank; r++)
         at[r] = l->index[r];
     const size_t line = l->inner ? l->order[0] : 0;
@@ -133,88 +134,43 @@ OUT_OF_LINE static mdl_status ask_offsets(struct listing *l, enum operand operan
             segment.length = MIN(segment.length, l->index[line] + length_of(l, 0) - at[line]);
             at[line] += segment.length - 1;
         }
-        ask_along(side->map, own, line < missing || !l->inner ? side->rank : line - missing,
-                  segment.direction, (size_t)segment.length, offsets + done);
+        const size_t axis = line < missing || !l->inner ? side->rank : line - missing;
+        REQUIRE(ask_along(side, own, axis, segment, list + done), MDL_ERROR_BROKEN_LAYOUT);
         done += (size_t)segment.length;
         for (size_t k = 0;
              k < l->inner && ++at[l->order[k]] == l->index[l->order[k]] + length_of(l, k); k++)
             at[l->order[k]] = l->index[l->order[k]];
     }
-    const uint64_t last = (uint64_t)side->map->span - 1;
-    const size_t unit = side->unit;
-    uint64_t signs = 0;
-    for (size_t k = 0, count = l->count; k < count; k++) {
-        list[k] = (ptrdiff_t)((size_t)offsets[k] * unit);
-        signs |= (uint64_t)offsets[k] | (last - (uint64_t)offsets[k]);
-    }
-    for (size_t k = 0; signs >> 63 && k < l->count; k++) {
-        REQUIRE((uint64_t)offsets[k] <= last || is_absent(side->map, offsets[k]),
-                MDL_ERROR_BROKEN_LAYOUT);
-        list[k] = offsets[k] < 0 ? -1 : list[k];
-    }
     return MDL_OK;
 }
 
-/* How many elements from k on are contiguous on both sides, if that is many; else 0. */
-static size_t run_at(const struct listing *l, size_t k, const struct conversion *element)
+static void move_batch(const struct listing *l, const struct buffers *arrays)
 {
-    enum { LONG_RUN = 32 };
-    const ptrdiff_t dst_step = (ptrdiff_t)element->dst_bytes,
-                    src_step = (ptrdiff_t)element->src_bytes;
-    if (k + LONG_RUN > l->count ||
-        (size_t)(l->dst_at[k + LONG_RUN - 1] - l->dst_at[k]) !=
-            (LONG_RUN - 1) * element->dst_bytes ||
-        (size_t)(l->src_at[k + LONG_RUN - 1] - l->src_at[k]) != (LONG_RUN - 1) * element->src_bytes)
-        return 0;
-    size_t end = k + 1;
-    while (end < l->count && l->dst_at[end] - l->dst_at[end - 1] == dst_step &&
-           l->src_at[end] - l->src_at[end - 1] == src_step)
-        end++;
-    return end - k >= LONG_RUN ? end - k : 0;
-}
-
-static void move_batch(const struct listing *l, const struct buffers *arrays, ptrdiff_t dst_base,
-                       ptrdiff_t src_base)
-{
-    enum { RUN_SPACING = 16 };
     const struct job *job = l->job;
     const enum source source = l->step->source;
     const struct move_setting setting = setting_for(job, source);
     struct buffers buffers = buffers_for(job, source, arrays);
-    buffers.dst += dst_base;
-    buffers.src += src_base;
-    const ptrdiff_t *scale_at =
-        job->scale_axis != NO_AXIS && source != FROM_FILL ? l->scale_at : NULL;
+    buffers.dst += base_of(l, DST);
+    buffers.src += base_of(l, SRC);
+    const bool scales = job->scale_axis != NO_AXIS && source != FROM_FILL;
     const bool may_lack =
         source == FROM_ARRAY && !l->step->listed->src && is_known(job->src.map, PARTIAL);
-    const bool finds_runs = !setting.element.converts && !may_stay_put(job) && !may_lack;
-    size_t done = 0;
-    /* Elements that have no source, lie in their place already or form a run leave the list. */
-    for (size_t k = 0; k < l->count && (finds_runs || may_lack || job->sharing == IN_ITS_PLACE);) {
-        const size_t run = finds_runs ? run_at(l, k, &setting.element) : 0;
-        const bool absent = may_lack && l->src_at[k] == -1;
-        if (!run && !absent &&
-            (finds_runs || job->sharing != IN_ITS_PLACE ||
-             buffers.dst + l->dst_at[k] != buffers.src + l->src_at[k])) {
-            k += finds_runs ? RUN_SPACING : 1;
-            continue;
-        }
-        if (k > done)
-            mdli_move_listed(&setting, &buffers, k - done, l->dst_at + done, l->src_at + done,
-                             scale_at ? scale_at + done : NULL);
-        if (run)
-            memcpy(buffers.dst + l->dst_at[k], buffers.src + l->src_at[k],
-                   run * setting.element.dst_bytes);
-        if (absent) {
+    const bool may_stay = job->sharing == IN_ITS_PLACE;
+    /* Elements that have no source, or lie in their place already, break the list. */
+    for (size_t first = 0, end; first < l->count; first = end + 1) {
+        for (end = may_lack || may_stay ? first : l->count; end < l->count; end++)
+            if ((may_lack && l->src_at[end] == -1) ||
+                (may_stay && buffers.dst + l->dst_at[end] == buffers.src + l->src_at[end]))
+                break;
+        if (end > first)
+            mdli_move_listed(&setting, &buffers, end - first, l->dst_at + first, l->src_at + first,
+                             scales ? l->scale_at + first : NULL);
+        if (end < l->count && may_lack && l->src_at[end] == -1) {
             const struct buffers zero = buffers_for(job, FROM_ZERO, &buffers);
-            mdli_move_listed(&setting, &zero, 1, l->dst_at + k, &(ptrdiff_t){0},
-                             scale_at ? scale_at + k : NULL);
+            mdli_move_listed(&setting, &zero, 1, l->dst_at + end, &(ptrdiff_t){0},
+                             scales ? l->scale_at + end : NULL);
         }
-        done = k += MAX(run, 1);
     }
-    if (done < l->count)
-        mdli_move_listed(&setting, &buffers, l->count - done, l->dst_at + done, l->src_at + done,
-                         scale_at ? scale_at + done : NULL);
 }
 
 /* Orders the axes as they lie in the destination, or else in the source, or else by rows. */
@@ -285,7 +241,7 @@ static mdl_status copy_window_share(struct listing *l, const struct buffers *arr
         if (asks_source)
             TRY(ask_offsets(l, SRC, l->src_at));
         if (arrays)
-            move_batch(l, arrays, base_of(l, DST), base_of(l, SRC));
+            move_batch(l, arrays);
         size_t k = l->inner;
         for (; k < rank && ++l->index[l->order[k]] == l->window->end[l->order[k]]; k++)
             l->index[l->order[k]] = l->window->begin[l->order[k]];

@@ -30,16 +30,16 @@ static bool is_aligned(const struct job *job)
     return aligned;
 }
 
-static struct region shifted(struct region region, const struct job *job, int64_t sign)
+/* From the source's coordinates to the destination's, or back if `sign` is -1. */
+static inline void shift_region(struct region *region, const struct job *job, int64_t sign)
 {
-    for (size_t r = 0; r < MIN(job->dst.rank, 2); r++) {
-        const int64_t shift = sign * before_on(job, r);
-        region.begin[r] += shift;
-        region.end[r] += shift;
-        region.lowest += r ? shift : -shift;
-        region.highest += r ? shift : -shift;
+    for (size_t r = 0; job->before && r < MIN(job->dst.rank, 2); r++) {
+        const int64_t shift = sign * job->before[r];
+        region->begin[r] += shift;
+        region->end[r] += shift;
+        region->lowest += r ? shift : -shift;
+        region->highest += r ? shift : -shift;
     }
-    return region;
 }
 
 /* For a region that lies in one piece of the destination. */
@@ -56,13 +56,13 @@ static mdl_status visit_source(struct lowering *l, struct window *window,
     }
     if (source != FROM_ARRAY || l->patch.src || src->pieces == 0 || !is_aligned(l->job))
         return visit_patch(l, window, region);
-    struct piece_cursor cursor = {
-        .m = src->map, .count = src->pieces, .within = shifted(*region, l->job, -1)};
+    struct piece_cursor cursor = {.m = src->map, .count = src->pieces, .within = *region};
+    shift_region(&cursor.within, l->job, -1);
     while (mdli_next_piece(&cursor, &piece)) {
         l->source = piece.absent ? FROM_ZERO : FROM_ARRAY;
         l->patch.src = piece.absent ? NULL : &piece;
-        const struct region part = shifted(piece.region, l->job, 1);
-        TRY(visit_patch(l, window, &part));
+        shift_region(&piece.region, l->job, 1);
+        TRY(visit_patch(l, window, &piece.region));
     }
     return MDL_OK;
 }

@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "base/compiler.h"
 #include "base/sized_struct.h"
 #include "layout/families.h"
 #include "layout/strided.h"
@@ -41,16 +42,22 @@ static int64_t offset(const mdl_mapping *m, const int64_t *index)
     return custom_of(m)->table.offset(custom_of(m)->context, index);
 }
 
-static void offsets_along(const mdl_mapping *m, int64_t *index, size_t axis, int64_t step,
-                          size_t count, int64_t *offsets)
+static bool offsets_along(const mdl_mapping *m, int64_t *index, size_t axis, int64_t step,
+                          size_t count, size_t unit, ptrdiff_t *list)
 {
     int64_t (*const function)(void *, const int64_t *) = custom_of(m)->table.offset;
     void *context = custom_of(m)->context;
+    const int64_t span = m->span;
     int64_t coordinate = index[axis];
+    UNROLLED_BY_4
     for (size_t k = 0; k < count; k++, coordinate += step) {
         index[axis] = coordinate;
-        offsets[k] = function(context, index);
+        const int64_t found = function(context, index);
+        if (!is_below(found, span))
+            return false;
+        list[k] = (ptrdiff_t)((size_t)found * unit);
     }
+    return true;
 }
 
 /* Views and copies trust these strides, so they must stay in the span, promise or not. */

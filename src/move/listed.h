@@ -1,4 +1,4 @@
-/* Moves elements whose offsets follow no rule. */
+/* Moves elements whose offsets follow no rule. Long contiguous runs among them are moved whole. */
 #ifndef MDL_MOVE_LISTED_H
 #define MDL_MOVE_LISTED_H
 
