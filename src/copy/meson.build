@@ -15,6 +15,7 @@ sources += files(
   'listed.c',
   'pass.c',
   'plan.c',
+  'program.c',
   'run.c',
   'steps.c',
   'strips.c',

@@ -2,17 +2,7 @@
 #ifndef MDL_COPY_RUN_H
 #define MDL_COPY_RUN_H
 
-#include "copy/steps.h"
-#include "move/move.h"
-
-/* Steps whose strategies are chosen. */
-struct program;
-
-/* Sets `*out` to NULL for a job whose steps are too many to keep. Release it with free(). */
-mdl_status mdli_compile(const struct job *job, struct program **out);
-
-/* If all that a program does is to move one box from the source, that move. Otherwise NULL. */
-const struct move *mdli_only_move(const struct program *program);
+#include "copy/program.h"
 
 /* Copies one share. `program` may be NULL. All three fail only if a user-defined layout leaves its
  * span. */

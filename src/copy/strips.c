@@ -156,10 +156,12 @@ static mdl_status visit_trapezoid(const struct lowering *l, const struct region 
     const struct job *job = l->job;
     const struct piece *dst = l->patch.dst, *src = l->patch.src;
     const int64_t corner = region->begin[1] - region->begin[0];
-    struct trapezoid t = {.lowest = (ptrdiff_t)(region->lowest - corner),
-                          .highest = (ptrdiff_t)(region->highest - corner),
-                          .dst.start = (ptrdiff_t)((size_t)dst->base * job->dst.unit),
-                          .src.start = src ? (ptrdiff_t)((size_t)src->base * job->src.unit) : 0};
+    struct trapezoid t; /* GCC would clear the whole of it with a slow string instruction. */
+    t.lowest = (ptrdiff_t)(region->lowest - corner);
+    t.highest = (ptrdiff_t)(region->highest - corner);
+    t.dst = (struct surface){.start = (ptrdiff_t)((size_t)dst->base * job->dst.unit)};
+    t.src = (struct surface){.start = src ? (ptrdiff_t)((size_t)src->base * job->src.unit) : 0};
+    t.scale = (struct surface){.start = 0};
     EACH (k, 2) {
         const int64_t at = region->begin[k];
         t.extents[k] = (size_t)(region->end[k] - at);

@@ -6,7 +6,8 @@
  *     c c c B B B B . . .
  *     . c c B B B B c . .
  *     . . c B B B B c c .
- *     . . . B B B B c c c */
+ *     . . . B B B B c c c
+ * A band as narrow as that is in fact quicker to move along its diagonals. */
 #include "kernels/loops.h"
 #include "kernels/trapezoids.h"
 #include "kernels/vec_bytes.h"
@@ -222,13 +223,6 @@ SPECIALISED void transpose_small(char *dst, const char *src, struct transpositio
         transpose_strips(dst, src, t, full);
 }
 
-/* The columns that all of `height` rows have. If there are none, `begin` may lie past `end`. */
-SPECIALISED struct interval shared_columns(const struct trapezoid *t, size_t top, size_t height)
-{
-    return (struct interval){.begin = columns_of(t, top + height - 1).begin,
-                             .end = columns_of(t, top).end};
-}
-
 /* Moves the cells of column j in rows `first` to `last` of a quad. */
 SPECIALISED void move_column(const size_t *rows, size_t j, size_t from, size_t first, size_t last,
                              size_t width)
@@ -269,27 +263,31 @@ SPECIALISED void move_row(struct corner c, struct interval columns, size_t width
         move_bytes(c.to.at + j * width, step_on(&c.from), width);
 }
 
-SPECIALISED void transpose_by_strips(struct corner c, const struct trapezoid *t, size_t width)
+/* The last strip and the last quad back up. A band too narrow for quads goes row by row. */
+SPECIALISED void transpose_by_strips(struct corner first, const struct trapezoid *t, size_t width)
 {
     const struct form form = full_form(width);
     const size_t height = form.depth * form.side, rows = t->extents[ROW];
     struct interval done = {.end = 0};
     size_t row = 0;
-    for (; row + QUAD <= rows; row += QUAD, c = corner_at(c, QUAD, 0, width)) {
-        if (row % height == 0) {
-            done = shared_columns(t, row, height);
-            if (row + height <= rows && done.begin + VEC_BYTES / width <= done.end)
-                transpose_strip(corner_at(c, 0, done.begin, width), done.end - done.begin, form);
+    for (; row < rows && rows >= QUAD; row += QUAD) {
+        if (row % height == 0 && rows >= height) {
+            const size_t top = MIN(row, rows - height);
+            done = shared_columns(t, top, height);
+            if (done.begin + VEC_BYTES / width <= done.end)
+                transpose_strip(corner_at(first, top, done.begin, width), done.end - done.begin,
+                                form);
             else
                 done.end = 0;
         }
-        const struct interval shared = shared_columns(t, row, QUAD);
+        const size_t top = MIN(row, rows - QUAD);
+        const struct interval shared = shared_columns(t, top, QUAD);
         if (shared.begin > shared.end)
             break;
-        move_quad(c, t, row, shared, done, width);
+        move_quad(corner_at(first, top, 0, width), t, top, shared, done, width);
     }
-    for (; row < rows; row++, c = corner_at(c, 1, 0, width))
-        move_row(c, columns_of(t, row), width);
+    for (; row < rows; row++)
+        move_row(corner_at(first, row, 0, width), columns_of(t, row), width);
 }
 
 /* Each pass takes so few rows that the source's pages stay in the TLB for the next diagonal. */
@@ -321,7 +319,8 @@ SPECIALISED void transpose_trapezoid(char *dst, const char *src, const struct tr
                                      size_t width)
 {
     const struct corner first = first_corner(dst, src, t, COLUMN);
-    const size_t narrow = MAX(SEGMENT / width, QUAD) + VEC_BYTES / width;
+    /* Room for a strip's ragged ends, for one block, and for enough more to pay for the strip. */
+    const size_t narrow = MAX(SEGMENT / width, QUAD) + VEC_BYTES / width + 2 * (size_t)QUAD;
     if (!first.to.growth && !first.from.growth && (size_t)(t->highest - t->lowest) < narrow)
         transpose_by_diagonals(first, t, width);
     else

@@ -37,6 +37,13 @@ static inline struct interval columns_of(const struct trapezoid *t, size_t row)
                              .end = MIN(row + (size_t)t->highest + 1, t->extents[COLUMN])};
 }
 
+/* The columns that all of `height` rows have. If there are none, `begin` may lie past `end`. */
+static inline struct interval shared_columns(const struct trapezoid *t, size_t top, size_t height)
+{
+    return (struct interval){.begin = columns_of(t, top + height - 1).begin,
+                             .end = columns_of(t, top).end};
+}
+
 /* Walks a surface along one coordinate. Unsigned, because it may leave the trapezoid. */
 struct cursor {
     size_t at, step, growth;

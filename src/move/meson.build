@@ -5,6 +5,7 @@ sources += files(
   'convert_rows.c',
   'convert_scale.c',
   'convert_slabs.c',
+  'crop.c',
   'fused.c',
   'groups.c',
   'listed.c',

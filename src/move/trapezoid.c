@@ -1,7 +1,7 @@
 /* A trapezoid whose rows are short, or run the same way on both sides, goes row by row or straight
  * to a kernel. Of any other, as much as possible becomes a box for the tiler.
- *   - A long band is sheared: but for its ends it is a box, whose axes are the diagonals and the
- *     position along them.
+ *   - A long band that has no kernel is sheared: but for its ends it is a box, whose axes are the
+ * diagonals and the position along them.
  *   - A wide one that transposes is cut into slices of rows. In each, the columns that all rows
  * have are a rectangle, which leaves a narrow trapezoid at each end.
  *
@@ -13,8 +13,8 @@
  *     . . . . R */
 #include "move/trapezoid.h"
 
+#include "move/crop.h"
 #include "move/move.h"
-#include "shape/piece.h"
 
 /* The lines of source under so many columns stay in the cache from one row to the next. */
 enum { SLICE_ROWS = 128, MOST_COLUMNS = 256 };
@@ -56,37 +56,6 @@ static inline trapezoid_kernel *kernel_for(const struct trapezoid *t,
         bytes <= SEGMENT)
         return tier->matrix_transposers[log2_up(bytes)].trapezoid;
     return NULL;
-}
-
-static struct surface surface_from(const struct surface *s, size_t row, size_t column)
-{
-    return (struct surface){
-        .start = surface_offset(s, row, column),
-        .stride = {(ptrdiff_t)cursor_after(start_cursor(s, ROW), row).step,
-                   (ptrdiff_t)cursor_after(start_cursor(s, COLUMN), column).step},
-        .growth = {s->growth[ROW], s->growth[COLUMN]}};
-}
-
-/* What a trapezoid has of these rows and columns. False if that is nothing. */
-static bool crop(struct trapezoid *part, const struct trapezoid *t, struct interval rows,
-                 struct interval columns)
-{
-    struct region r = rectangle((int64_t)rows.begin, (int64_t)rows.end, (int64_t)columns.begin,
-                                (int64_t)columns.end);
-    if (!clip_region(
-            &r, &(struct region){.end = {(int64_t)t->extents[ROW], (int64_t)t->extents[COLUMN]},
-                                 .lowest = t->lowest,
-                                 .highest = t->highest}))
-        return false;
-    const size_t row = (size_t)r.begin[ROW], column = (size_t)r.begin[COLUMN];
-    *part =
-        (struct trapezoid){.extents = {(size_t)r.end[ROW] - row, (size_t)r.end[COLUMN] - column},
-                           .lowest = (ptrdiff_t)(r.lowest - (r.begin[COLUMN] - r.begin[ROW])),
-                           .highest = (ptrdiff_t)(r.highest - (r.begin[COLUMN] - r.begin[ROW])),
-                           .dst = surface_from(&t->dst, row, column),
-                           .src = surface_from(&t->src, row, column),
-                           .scale = surface_from(&t->scale, row, column)};
-    return true;
 }
 
 OUT_OF_LINE static void stream_rows(const struct task *task, const struct trapezoid *t)
@@ -140,39 +109,35 @@ OUT_OF_LINE static void move_rows(const struct task *task, const struct trapezoi
     }
 }
 
-/* Moves what a trapezoid has of these rows and columns, without the tiler. */
-OUT_OF_LINE static void move_directly(const struct task *task, const struct trapezoid *t,
-                                      struct interval rows, struct interval columns)
+/* Without the tiler. */
+static void move_directly(const struct task *task, const struct trapezoid *t)
 {
-    struct trapezoid part;
-    if (!crop(&part, t, rows, columns))
-        return;
+    const struct move_setting *setting = task->setting;
     if (!task->kernel)
-        move_rows(task, &part);
-    else if (task->kernel == task->setting->tuning->tier->copy_trapezoid &&
-             should_stream(task->setting) &&
-             count_diagonals(t) >
-                 2 * (size_t)SHORTEST_STREAMED_RUN / task->setting->element.dst_bytes)
-        stream_rows(task, &part);
+        move_rows(task, t);
+    else if (task->kernel == setting->tuning->tier->copy_trapezoid && should_stream(setting) &&
+             count_diagonals(t) > 2 * (size_t)SHORTEST_STREAMED_RUN / setting->element.dst_bytes)
+        stream_rows(task, t);
     else
-        task->kernel(task->buffers->dst, task->buffers->src, &part);
+        task->kernel(task->buffers->dst, task->buffers->src, t);
 }
 
-/* With `shear`, each row's columns lie one further on than the last row's. */
-OUT_OF_LINE static void move_as_box(const struct task *task, const struct trapezoid *t,
-                                    struct interval rows, struct interval columns, ptrdiff_t shear)
+/* For a rectangle, or for rows that have every diagonal, so that each starts a column further on.
+ */
+OUT_OF_LINE static void move_as_box(const struct task *task, const struct trapezoid *t)
 {
+    const ptrdiff_t shear = t->lowest == 0;
     const struct surface *dst = &t->dst, *src = &t->src, *scale = &t->scale;
     struct box box;
-    box.dst_start = surface_offset(dst, rows.begin, columns.begin);
-    box.src_start = surface_offset(src, rows.begin, columns.begin);
-    box.scale_start = surface_offset(scale, rows.begin, columns.begin);
+    box.dst_start = dst->start;
+    box.src_start = src->start;
+    box.scale_start = scale->start;
     box.rank = 0;
-    box_add_axis(&box, (struct axis){.extent = columns.end - columns.begin,
+    box_add_axis(&box, (struct axis){.extent = columns_of(t, 0).end,
                                      .dst = dst->stride[COLUMN],
                                      .src = src->stride[COLUMN],
                                      .scale = scale->stride[COLUMN]});
-    box_add_axis(&box, (struct axis){.extent = rows.end - rows.begin,
+    box_add_axis(&box, (struct axis){.extent = t->extents[ROW],
                                      .dst = dst->stride[ROW] + shear * dst->stride[COLUMN],
                                      .src = src->stride[ROW] + shear * src->stride[COLUMN],
                                      .scale = scale->stride[ROW] + shear * scale->stride[COLUMN]});
@@ -180,94 +145,69 @@ OUT_OF_LINE static void move_as_box(const struct task *task, const struct trapez
     mdli_move_box(&box, task->setting, task->buffers);
 }
 
-OUT_OF_LINE static void transpose_packed(const struct task *task, const struct trapezoid *t,
-                                         struct interval rows, struct interval columns)
+/* For a rectangle. */
+OUT_OF_LINE static void transpose_packed(const struct task *task, const struct trapezoid *t)
 {
-    const struct surface dst = surface_from(&t->dst, rows.begin, columns.begin);
-    const struct surface src = surface_from(&t->src, rows.begin, columns.begin);
     const struct packed_matrix matrix = {
-        .dst_start = dst.start,
-        .src_start = src.start,
-        .columns = {.extent = columns.end - columns.begin,
-                    .dst = dst.stride[COLUMN],
-                    .src = src.stride[COLUMN]},
-        .rows = {.extent = rows.end - rows.begin, .dst = dst.stride[ROW], .src = src.stride[ROW]},
-        .dst_growth = dst.growth[ROW],
-        .src_growth = src.growth[COLUMN]};
+        .dst_start = t->dst.start,
+        .src_start = t->src.start,
+        .columns = {.extent = t->extents[COLUMN],
+                    .dst = t->dst.stride[COLUMN],
+                    .src = t->src.stride[COLUMN]},
+        .rows = {.extent = t->extents[ROW], .dst = t->dst.stride[ROW], .src = t->src.stride[ROW]},
+        .dst_growth = t->dst.growth[ROW],
+        .src_growth = t->src.growth[COLUMN]};
     struct tiling tiling;
     mdli_plan_packed_tiles(&tiling, &matrix, task->setting);
     mdli_run_tiles(&tiling, task->buffers, 0, 1, NULL);
 }
 
-static void transpose_slice(const struct task *task, const struct trapezoid *t,
-                            struct interval rows)
+typedef void trapezoid_mover(const struct task *task, const struct trapezoid *t);
+
+/* Moves what a trapezoid has from `begin` to `end` along one coordinate. */
+static void move_part(trapezoid_mover *mover, const struct task *task, const struct trapezoid *t,
+                      enum coordinate along, size_t begin, size_t end)
 {
-    const struct interval top = columns_of(t, rows.begin), bottom = columns_of(t, rows.end - 1);
-    const struct interval shared = {.begin = bottom.begin, .end = top.end};
+    struct trapezoid part;
+    if (mdli_crop_trapezoid(&part, t, along, (struct interval){.begin = begin, .end = end}))
+        mover(task, &part);
+}
+
+static void transpose_slice(const struct task *task, const struct trapezoid *t)
+{
+    const struct interval shared = shared_columns(t, 0, t->extents[ROW]);
+    const size_t columns = t->extents[COLUMN];
     const bool can_tile =
         !grows(t) || (!task->converter && t->dst.stride[COLUMN] > 0 && t->src.stride[ROW] > 0);
-    if (!can_tile || shared.begin + SLICE_ROWS / 2 >= shared.end) {
-        for (size_t at = top.begin; at < bottom.end; at += MOST_COLUMNS)
-            move_directly(task, t, rows, (struct interval){.begin = at, .end = at + MOST_COLUMNS});
-        return;
+    if (can_tile && shared.begin + SLICE_ROWS / 2 < shared.end) {
+        move_part(move_directly, task, t, COLUMN, 0, shared.begin);
+        move_part(grows(t) ? transpose_packed : move_as_box, task, t, COLUMN, shared.begin,
+                  shared.end);
+        move_part(move_directly, task, t, COLUMN, shared.end, columns);
+    } else {
+        for (size_t at = 0; at < columns; at += MOST_COLUMNS)
+            move_part(move_directly, task, t, COLUMN, at, at + MOST_COLUMNS);
     }
-    move_directly(task, t, rows, (struct interval){.end = shared.begin});
-    if (grows(t))
-        transpose_packed(task, t, rows, shared);
-    else
-        move_as_box(task, t, rows, shared, 0);
-    move_directly(task, t, rows, (struct interval){.begin = shared.end, .end = bottom.end});
 }
 
-static void move_some_rows(const struct task *task, const struct trapezoid *t, struct interval rows)
+static void move_whole(const struct task *task, const struct trapezoid *t)
 {
     enum { FEWEST_TO_SHEAR = 16, NARROW = 8 };
-    const struct interval all = {.end = t->extents[COLUMN]};
+    const size_t rows = t->extents[ROW], columns = t->extents[COLUMN];
     /* The rows that have every diagonal. */
-    const struct interval full = {.begin = MAX(rows.begin, (size_t)-t->lowest),
-                                  .end = MIN(rows.end, all.end - (size_t)t->highest)};
-    if (!grows(t) && full.begin + (task->kernel ? SLICE_ROWS : FEWEST_TO_SHEAR) <= full.end &&
-        (!transposes(t) || (!task->kernel && count_diagonals(t) <= NARROW))) {
-        move_directly(task, t, (struct interval){.begin = rows.begin, .end = full.begin}, all);
-        move_as_box(task, t, full, columns_of(t, full.begin), 1);
-        move_directly(task, t, (struct interval){.begin = full.end, .end = rows.end}, all);
-    } else if (!transposes(t) || MIN(count_diagonals(t), all.end) <= MOST_COLUMNS) {
-        move_directly(task, t, rows, all);
+    const struct interval full = {.begin = (size_t)-t->lowest,
+                                  .end = MIN(rows, columns - (size_t)t->highest)};
+    if (!task->kernel && !grows(t) && full.begin + FEWEST_TO_SHEAR <= full.end &&
+        (!transposes(t) || count_diagonals(t) <= NARROW)) {
+        move_part(move_directly, task, t, ROW, 0, full.begin);
+        move_part(move_as_box, task, t, ROW, full.begin, full.end);
+        move_part(move_directly, task, t, ROW, full.end, rows);
+    } else if (!transposes(t) || MIN(count_diagonals(t), columns) <= MOST_COLUMNS) {
+        move_directly(task, t);
     } else {
-        for (size_t row = rows.begin; row < rows.end; row += SLICE_ROWS)
-            transpose_slice(
-                task, t, (struct interval){.begin = row, .end = MIN(row + SLICE_ROWS, rows.end)});
+        for (size_t row = 0; row < rows; row += SLICE_ROWS)
+            move_part(transpose_slice, task, t, ROW, row, row + SLICE_ROWS);
     }
-}
-
-/* The sum of min(y, most) over 0 <= y < end, modulo 2^64. */
-static uint64_t sum_of_ramp(int64_t end, uint64_t most)
-{
-    const uint64_t all = (uint64_t)MAX(end, 0), rising = MIN(all, most);
-    return rising / 2 * ((rising - 1) | 1) + (all - rising) * most;
-}
-
-static uint64_t area_above(const struct trapezoid *t, size_t row)
-{
-    const uint64_t columns = t->extents[COLUMN];
-    return sum_of_ramp((int64_t)row + t->highest + 1, columns) -
-           sum_of_ramp(t->highest + 1, columns) - sum_of_ramp((int64_t)row + t->lowest, columns) +
-           sum_of_ramp(t->lowest, columns);
-}
-
-/* Shares have about equal areas. */
-static size_t first_row_of_share(const struct trapezoid *t, uint64_t part, size_t parts)
-{
-    struct interval rows = {.end = t->extents[ROW]};
-    const uint64_t area = share_start(area_above(t, rows.end), part, parts);
-    while (rows.begin < rows.end) {
-        const size_t middle = rows.begin + (rows.end - rows.begin) / 2;
-        if (area_above(t, middle) < area)
-            rows.begin = middle + 1;
-        else
-            rows.end = middle;
-    }
-    return rows.begin;
 }
 
 OUT_OF_LINE static void move_share(const struct trapezoid *t, const struct move_setting *setting,
@@ -279,18 +219,18 @@ OUT_OF_LINE static void move_share(const struct trapezoid *t, const struct move_
                               .buffers = buffers,
                               .converter = converts ? &converter : NULL,
                               .kernel = converts ? NULL : kernel_for(t, setting)};
-    struct interval rows = {.end = t->extents[ROW]};
-    if (parts > 1)
-        rows = (struct interval){.begin = first_row_of_share(t, part, parts),
-                                 .end = first_row_of_share(t, (uint64_t)part + 1, parts)};
-    move_some_rows(&task, t, rows);
+    if (parts == 1)
+        move_whole(&task, t);
+    else
+        move_part(move_whole, &task, t, ROW, mdli_first_row_of_share(t, part, parts),
+                  mdli_first_row_of_share(t, (uint64_t)part + 1, parts));
 }
 
 void mdli_move_trapezoid(const struct trapezoid *t, const struct move_setting *setting,
                          const struct buffers *buffers, size_t part, size_t parts)
 {
     trapezoid_kernel *const kernel = setting->element.converts ? NULL : kernel_for(t, setting);
-    if (kernel && parts == 1 && t->extents[ROW] <= SLICE_ROWS && t->extents[COLUMN] <= MOST_COLUMNS)
+    if (kernel && parts == 1 && t->extents[COLUMN] <= MOST_COLUMNS && !should_stream(setting))
         kernel(buffers->dst, buffers->src, t);
     else
         move_share(t, setting, buffers, part, parts);
