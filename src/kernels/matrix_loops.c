@@ -7,7 +7,7 @@
  *     . c c B B B B c . .
  *     . . c B B B B c c .
  *     . . . B B B B c c c
- * A band as narrow as that is in fact quicker to move along its diagonals. */
+ * A band that has hardly room for one block goes along its diagonals instead. */
 #include "kernels/loops.h"
 #include "kernels/trapezoids.h"
 #include "kernels/vec_bytes.h"
@@ -319,10 +319,14 @@ SPECIALISED void transpose_trapezoid(char *dst, const char *src, const struct tr
                                      size_t width)
 {
     const struct corner first = first_corner(dst, src, t, COLUMN);
-    /* Room for a strip's ragged ends, for one block, and for enough more to pay for the strip. */
-    const size_t narrow = MAX(SEGMENT / width, QUAD) + VEC_BYTES / width + 2 * (size_t)QUAD;
-    if (!first.to.growth && !first.from.growth && (size_t)(t->highest - t->lowest) < narrow)
-        transpose_by_diagonals(first, t, width);
+    const struct corner even = {.to = {.at = first.to.at, .step = first.to.step},
+                                .from = {.at = first.from.at, .step = first.from.step}};
+    const bool grows = first.to.growth || first.from.growth;
+    const size_t side = SEGMENT / width;
+    if (!grows && (size_t)(t->highest - t->lowest) < MAX(side, QUAD) + SEGMENTS * side)
+        transpose_by_diagonals(even, t, width);
+    else if (!grows && (side == 2 || side == 4)) /* Stepping is much of these small blocks' work. */
+        transpose_by_strips(even, t, width);
     else
         transpose_by_strips(first, t, width);
 }

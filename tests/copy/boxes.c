@@ -159,6 +159,21 @@ Test(boxes, tiny)
     }
 }
 
+/* Every way for blocks and small squares to fit, with and without padding. */
+Test(boxes, small_transposes)
+{
+    for (int round = rounds(1500); round > 0; round--) {
+        const size_t size = (size_t)1 << between(0, 4);
+        const int64_t longest = 4 + (one_in(2) ? 24 : 140) / (int64_t)size;
+        const int64_t rows = between(2, longest), columns = between(2, longest);
+        check_box(&(struct shape){.rank = 2,
+                                  .extents = {rows, columns},
+                                  .dst = {(columns + between(0, 1)) * (one_in(8) ? -1 : 1), 1},
+                                  .src = {1, (rows + between(0, 1)) * (one_in(8) ? -1 : 1)}},
+                  size);
+    }
+}
+
 /* Rows that all start alike in their cache lines, wherever that is. */
 Test(boxes, long_aligned_rows)
 {

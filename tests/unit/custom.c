@@ -353,6 +353,24 @@ static mdl_mapping *new_snake(snake *s)
     return hold(m);
 }
 
+/* Every other row is a run, and rows of these lengths start anywhere in a batch. */
+Test(custom, runs_among_listed_offsets)
+{
+    for (snake s = {.side = 31}; s.side < 300; s.side += 37) {
+        const size_t count = (size_t)(s.side * s.side), bytes = count * sizeof(int32_t);
+        int32_t *dst = scratch(count, sizeof *dst), *src = scratch(count, sizeof *src);
+        for (size_t k = 0; k < count; k++)
+            src[k] = (int32_t)k;
+        assert_ok(mdl_copy(dst, bytes, right(SHAPE(s.side, s.side)), src, bytes, new_snake(&s),
+                           sizeof *dst));
+        int64_t wrong = 0;
+        for (int64_t k = 0; k < (int64_t)count; k++)
+            wrong += dst[k] != snake_offset(&s, (int64_t[]){k / s.side, k % s.side});
+        cr_expect_eq(wrong, 0, "side %d", (int)s.side);
+        release_to(0);
+    }
+}
+
 Test(custom, what_a_walk_has_shown_is_remembered)
 {
     snake s = {.side = 50};
