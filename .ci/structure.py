@@ -1,4 +1,4 @@
-"""Checks two rules of docs/architecture.md: includes run one way, and only a layout knows its kind."""
+"""Checks two rules of docs/architecture.md: includes run one way, and a layout keeps to itself."""
 
 import re
 import sys
@@ -18,6 +18,7 @@ MAY_KNOW_KINDS = ["src/layout/"]
 
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.*)[">]')
+FAMILY_FOLDER = re.compile(r"layout/\w+/")
 A_KIND = r"(?:mdl_kind\([^()]*(?:\([^()]*\))?\)|[\w>.-]*(?:table|layout|family)(?:->|\.)kind\b)"
 KNOWS_A_KIND = re.compile(
     rf"\bMDL_LAYOUT_(?!NONE\b)[A-Z]|{A_KIND} *[=!<>]=|[=!]= *{A_KIND}|switch *\({A_KIND}"
@@ -40,6 +41,9 @@ def findings(folder, path):
         included = INCLUDE.match(line)
         if included and folder_of(included[1], path) not in (None, *MAY_INCLUDE[folder]):
             yield f"{name}:{number}: {folder} may not include {included[1]}"
+        private = included and FAMILY_FOLDER.match(included[1])
+        if private and not name.startswith(f"src/{private[0]}"):
+            yield f"{name}:{number}: {included[1]} is private to its family"
         if KNOWS_A_KIND.search(line) and not name.startswith(tuple(MAY_KNOW_KINDS)):
             yield f"{name}:{number}: ask the layout's table, not its kind: {line.strip()}"
 

@@ -23,10 +23,9 @@ static inline size_t text_room(const struct text *text)
 
 static inline void text_append_tuple(struct text *text, size_t count, const int64_t *items)
 {
-    TEXT_APPEND(text, "(");
     for (size_t k = 0; k < count; k++)
-        TEXT_APPEND(text, "%s%" PRId64, k ? "," : "", items[k]);
-    TEXT_APPEND(text, ")");
+        TEXT_APPEND(text, k ? ",%" PRId64 : "(%" PRId64, items[k]);
+    TEXT_APPEND(text, count ? ")" : "()");
 }
 
 #endif

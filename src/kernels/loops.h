@@ -6,7 +6,6 @@
 #include "kernels/vec.h"
 
 extern const struct conversion_steps FOR_TIER(mdli_conversion_steps);
-extern point_loop *const FOR_TIER(mdli_point_loops)[POINT_KERNELS];
 extern const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS];
 extern const struct mover FOR_TIER(mdli_movers)[MOVERS];
 extern tile_kernel *const FOR_TIER(mdli_splitters)[CELL_WIDTHS];
@@ -15,6 +14,7 @@ extern tile_kernel *const FOR_TIER(mdli_shufflers)[MAX_WINDOWS + MAX_WINDOWS / 2
 tile_kernel FOR_TIER(mdli_move_cells), FOR_TIER(mdli_move_whole_rows);
 extern const struct matrix_transposer FOR_TIER(mdli_matrix_transposers)[CELL_WIDTHS];
 trapezoid_kernel FOR_TIER(mdli_copy_trapezoid);
+point_loop FOR_TIER(mdli_map_points);
 swap_loop FOR_TIER(mdli_swap);
 mirror_loop FOR_TIER(mdli_mirror);
 stream_loop FOR_TIER(mdli_stream);

@@ -1,270 +1,119 @@
-/* The batch kernels. A range check is an OR of sign bits: x is in [0, most] if neither x nor
- * most - x is negative. */
-#include "kernels/loops.h"
+/* The batch kernels: each formula, for one block of points, and the loop that runs it. */
+#include "kernels/point_blocks.h"
 
-/* A block is several vectors, so that each axis's constants are loaded less often. */
-enum { VECTORS = LANES > 1 ? 4 : 1, BLOCK = VECTORS * LANES };
-
-#define EACH_VECTOR(v) EACH (v, VECTORS)
-
-/* Unrolled, so that each axis has its own instructions, whose steps the hardware can foresee. */
-#define EACH_AXIS(r, block)                                                                        \
-    UNROLLED_BY_8                                                                                  \
-    for (size_t r = 0; r < (block).points->rank; r++)
-
-struct block {
-    const struct points *points;
-    size_t first;
-    size_t step;
-    bool stream;
-};
-
-SPECIALISED void fetch_ahead(const int64_t *block, size_t blocks_more)
+/* Moves the numbers by `first` to make them positions, and adds the jumps before those. */
+SPECIALISED void add_jumps(const struct block *block, vec sums[VECTORS], vec numbers[VECTORS],
+                           int64_t first, const struct jump *jumps, size_t count, bool in_lane)
 {
-    enum { BYTES_AHEAD = 32 * LINE_BYTES };
-    EACH (line, BLOCK * sizeof *block / LINE_BYTES)
-        prefetch(
-            (const char *)block,
-            (ptrdiff_t)(BYTES_AHEAD + blocks_more * BLOCK * sizeof *block + line * LINE_BYTES));
-}
-
-SPECIALISED void load_block(vec values[VECTORS], const int64_t *from, size_t step)
-{
-    if (step == 1)
-        fetch_ahead(from, 0);
-    EACH_VECTOR (v) {
-        if (step == 1) {
-            values[v] = vec_load(from + v * LANES);
-            continue;
-        }
-        int64_t lanes[LANES];
-        EACH (lane, LANES)
-            lanes[lane] = from[(v * LANES + lane) * step];
-        values[v] = vec_load(lanes);
-    }
-}
-
-SPECIALISED void store_block(int64_t *to, size_t step, bool stream, const vec values[VECTORS])
-{
-    if (step != 1) {
-        int64_t items[BLOCK];
-        memcpy(items, values, sizeof items);
-        EACH (k, BLOCK)
-            to[k * step] = items[k];
-    } else if (stream && (uintptr_t)to % LINE_BYTES == 0) {
-        EACH_VECTOR (v)
-            vec_stream(to + v * LANES, values[v]);
-    } else {
-        fetch_ahead(to, 0);
-        EACH_VECTOR (v)
-            vec_store(to + v * LANES, values[v]);
-    }
-}
-
-/* Rows hold all the axes, so each axis fetches one share of the rows to come. */
-SPECIALISED int64_t *start_of_axis(struct block block, size_t axis)
-{
-    int64_t *start = block.points->axes[axis] + block.first * block.step;
-    if (block.step != 1)
-        fetch_ahead(start, axis);
-    return start;
-}
-
-SPECIALISED vec load_axis(struct block block, size_t axis, int64_t extent, vec values[VECTORS])
-{
-    load_block(values, start_of_axis(block, axis), block.step);
-    vec signs = vec_of(0);
     EACH_VECTOR (v)
-        signs |= values[v] | ((uint64_t)extent - 1 - values[v]);
-    return signs;
-}
-
-SPECIALISED vec load_offsets(struct block block, int64_t span, vec values[VECTORS])
-{
-    load_block(values, block.points->offsets + block.first, 1);
-    vec signs = vec_of(0);
-    EACH_VECTOR (v)
-        signs |= values[v] | ((uint64_t)span - 1 - values[v]);
-    return signs;
-}
-
-SPECIALISED void store_axis(struct block block, size_t axis, const vec values[VECTORS])
-{
-    store_block(start_of_axis(block, axis), block.step, block.stream, values);
-}
-
-SPECIALISED void store_offsets(struct block block, const vec values[VECTORS])
-{
-    store_block(block.points->offsets + block.first, 1, block.stream, values);
-}
-
-/* The high half of a 64-bit product, from four 32-bit ones. */
-SPECIALISED vec multiply_high(vec a, uint64_t factor)
-{
-    vec low = vec_of(factor);
-    vec high = vec_of(factor >> 32);
-    vec middle = vec_multiply_32(a >> 32, low) + (vec_multiply_32(a, low) >> 32);
-    vec other_middle = vec_multiply_32(a, high) + (middle & UINT32_MAX);
-    return vec_multiply_32(a >> 32, high) + (middle >> 32) + (other_middle >> 32);
-}
-
-SPECIALISED void divide(vec quotients[VECTORS], const vec values[VECTORS], struct reciprocal by)
-{
-    if (by.multiplier == 0) {
-        EACH_VECTOR (v)
-            quotients[v] = values[v] >> by.shift;
-    } else if (by.narrow) {
-        EACH_VECTOR (v)
-            quotients[v] = vec_multiply_32(values[v], vec_of(by.multiplier)) >> by.shift;
-    } else {
-        EACH_VECTOR (v)
-            quotients[v] = multiply_high(values[v] + values[v], by.multiplier) >> by.shift;
+        numbers[v] = plus(block, numbers[v], first);
+    for (const struct jump *jump = jumps; jump < jumps + count; jump++) {
+        vec periods[VECTORS];
+        count_periods(block, numbers, jump, in_lane, periods);
+        add_multiple(block, sums, periods, (uint64_t)jump->size, jump->reciprocal.narrow);
     }
 }
 
-/* Adds `factor` times the values, which fit 32 bits if `narrow`. Few CPUs multiply 64-bit lanes. */
-SPECIALISED void add_multiple(vec sums[VECTORS], const vec values[VECTORS], uint64_t factor,
-                              bool narrow)
+SPECIALISED void sum_offsets(struct block *block, const struct formula *formula, bool blocked)
 {
-    if (factor == 1) {
-        EACH_VECTOR (v)
-            sums[v] += values[v];
-    } else if (LANES > 1 && narrow && factor <= UINT32_MAX) {
-        EACH_VECTOR (v)
-            sums[v] += vec_multiply_32(values[v], vec_of(factor));
-    } else if (LANES > 1 && narrow && 0 - factor <= UINT32_MAX) {
-        EACH_VECTOR (v)
-            sums[v] -= vec_multiply_32(values[v], vec_of(0 - factor));
-    } else {
-        EACH_VECTOR (v)
-            sums[v] += values[v] * factor;
-    }
-}
-
-SPECIALISED vec strided_offsets(struct block block, const struct formula *formula, bool blocked)
-{
-    vec signs = vec_of(0);
     vec sums[VECTORS];
     EACH_VECTOR (v)
-        sums[v] = vec_of((uint64_t)formula->origin);
-    EACH_AXIS (r, block) {
+        sums[v] = plus(block, vec_of(0), formula->origin);
+    for (size_t r = 0; r < block->points->rank; r++) {
         vec coordinates[VECTORS];
-        signs |= load_axis(block, r, formula->extents[r], coordinates);
-        add_multiple(sums, coordinates, (uint64_t)formula->strides[r],
+        load_axis(block, r, formula->extents[r], coordinates);
+        add_multiple(block, sums, coordinates, (uint64_t)formula->strides[r],
                      formula->extents[r] <= UINT32_MAX);
-        if (!blocked || formula->blocking[r].depth == 0)
-            continue;
-        const struct blocking axis = formula->blocking[r];
-        EACH_VECTOR (v)
-            coordinates[v] += (uint64_t)axis.first;
-        for (size_t k = axis.first_jump; k < axis.first_jump + axis.depth; k++) {
-            const struct jump *jump = &formula->jumps[k];
-            vec crossed[VECTORS];
-            divide(crossed, coordinates, jump->reciprocal);
-            add_multiple(sums, crossed, (uint64_t)jump->size, jump->reciprocal.narrow);
-        }
+        if (blocked && formula->blocking[r].depth > 0)
+            add_jumps(block, sums, coordinates, formula->blocking[r].first,
+                      formula->jumps + formula->blocking[r].first_jump, formula->blocking[r].depth,
+                      true);
     }
     store_offsets(block, sums);
-    return signs;
 }
 
-/* Takes one digit off the top of each number. */
-SPECIALISED void take_digit(const struct digit *digit, vec rests[VECTORS], vec digits[VECTORS])
+/* Takes one digit off the top of each number. If `dense`, it is in range and not reversed. */
+SPECIALISED void take_digit(struct block *block, const struct digit *digit, bool dense,
+                            vec rests[VECTORS], vec digits[VECTORS])
 {
-    const struct reciprocal by = digit->reciprocal;
-    divide(digits, rests, by);
-    if (by.multiplier == 0) {
-        EACH_VECTOR (v)
-            rests[v] &= digit->weight - 1;
-    } else if (by.narrow) {
-        EACH_VECTOR (v)
-            rests[v] -= vec_multiply_32(digits[v], vec_of(digit->weight));
-    } else {
-        EACH_VECTOR (v)
-            rests[v] -= digits[v] * digit->weight;
-    }
-}
-
-/* The same, but counted in the digit's own direction. Negative where it is past its last value. */
-SPECIALISED vec read_digit(const struct digit *digit, vec rests[VECTORS], vec digits[VECTORS])
-{
-    vec signs = vec_of(0);
-    take_digit(digit, rests, digits);
+    divide(block, rests, digit->weight, &digit->reciprocal, digits);
+    if (dense)
+        return;
     EACH_VECTOR (v)
-        signs |= digit->most - digits[v];
+        block->signs |= digit->most - digits[v];
     if (digit->reversed) {
         EACH_VECTOR (v)
             digits[v] = digit->most - digits[v];
     }
-    return signs;
 }
 
-/* If `plain`, there are no gaps to look for and no digit is reversed. */
-SPECIALISED vec strided_indices(struct block block, const struct formula *formula, bool plain)
+SPECIALISED void strided_indices(struct block *block, const struct formula *formula, bool dense)
 {
     vec rests[VECTORS];
-    vec signs = load_offsets(block, formula->span, rests);
-    EACH_AXIS (r, block) {
-        const struct digit *digit = &formula->digits[r];
+    load_offsets(block, formula->span, rests);
+    const size_t divisions = block->points->rank - dense; /* A dense last digit is what is left. */
+    for (size_t k = 0; k < divisions; k++) {
         vec digits[VECTORS];
-        if (plain)
-            take_digit(digit, rests, digits);
-        else
-            signs |= read_digit(digit, rests, digits);
-        store_axis(block, digit->axis, digits);
+        take_digit(block, &formula->digits[k], dense, rests, digits);
+        store_axis(block, formula->digits[k].axis, digits);
     }
+    if (dense)
+        store_axis(block, formula->digits[divisions].axis, rests);
     EACH_VECTOR (v)
-        signs |= plain ? vec_of(0) : 0 - rests[v];
-    return signs;
+        block->signs |= dense ? vec_of(0) : 0 - rests[v];
 }
 
-SPECIALISED vec blocked_indices(struct block block, const struct formula *formula, bool plain)
+SPECIALISED void blocked_indices(struct block *block, const struct formula *formula)
 {
     vec sums[MOST_BLOCKED_AXES][VECTORS];
     vec rests[VECTORS];
-    vec signs = load_offsets(block, formula->span, rests);
+    load_offsets(block, formula->span, rests);
     EACH_VECTOR (v)
         rests[v] += (uint64_t)formula->origin;
     for (const struct digit *digit = formula->digits;
          digit < formula->digits + formula->digit_count; digit++) {
         vec digits[VECTORS];
-        if (plain)
-            take_digit(digit, rests, digits);
-        else
-            signs |= read_digit(digit, rests, digits);
+        take_digit(block, digit, false, rests, digits);
         if (digit->place == 0) {
             store_axis(block, digit->axis, digits);
             continue;
         }
-        vec sum[VECTORS];
+        vec *sum = sums[digit->sum];
         if (digit->opens) {
-            const vec start = vec_of((uint64_t)-formula->blocking[digit->axis].first);
             EACH_VECTOR (v)
-                sum[v] = start;
-        } else {
-            EACH_VECTOR (v)
-                sum[v] = sums[digit->sum][v];
+                sum[v] = vec_of((uint64_t)-formula->blocking[digit->axis].first);
         }
-        add_multiple(sum, digits, digit->place, digit->most <= UINT32_MAX);
+        add_multiple(block, sum, digits, digit->place, digit->most <= UINT32_MAX);
         if (digit->closes) {
-            EACH_VECTOR (v)
-                signs |= sum[v] | ((uint64_t)formula->extents[digit->axis] - 1 - sum[v]);
+            check_range(block, sum, formula->extents[digit->axis], false);
             store_axis(block, digit->axis, sum);
-        } else {
-            vec *kept = sums[digit->sum];
-            EACH_VECTOR (v)
-                kept[v] = sum[v];
         }
     }
     EACH_VECTOR (v)
-        signs |= plain ? vec_of(0) : 0 - rests[v];
-    return signs;
+        block->signs |= 0 - rests[v];
 }
 
-/* All ones in the lanes that are negative. */
-SPECIALISED vec where_negative(vec v)
+SPECIALISED void field_indices(struct block *block, const struct formula *formula)
 {
-    return 0 - (v >> 63);
+    vec offsets[VECTORS];
+    vec words[VECTORS];
+    load_offsets(block, formula->span, offsets);
+    EACH_VECTOR (v)
+        words[v] = plus(block, vec_of(0), formula->origin * formula->strides[0]);
+    add_multiple(block, words, offsets, (uint64_t)formula->strides[0], true);
+    add_jumps(block, words, offsets, formula->origin, formula->jumps, formula->jump_count, false);
+    for (size_t r = 0; r < block->points->rank; r++) {
+        const struct field field = formula->fields[r];
+        vec coordinates[VECTORS];
+        EACH_VECTOR (v)
+            coordinates[v] = (vec)((narrow_vec)words[v] >> field.shift & field.mask);
+        if (!field.exact) {
+            EACH_VECTOR (v)
+                coordinates[v] = plus(block, coordinates[v], -formula->blocking[r].first);
+            check_range(block, coordinates, formula->extents[r], false);
+        }
+        store_axis(block, r, coordinates);
+    }
 }
 
 SPECIALISED vec triangular(vec n)
@@ -279,12 +128,13 @@ SPECIALISED vec mirrored(const struct formula *formula, int64_t limit, vec value
     return formula->shrinking ? (uint64_t)limit - 1 - value : value;
 }
 
-SPECIALISED vec packed_offsets(struct block block, const struct formula *formula)
+SPECIALISED void packed_offsets(struct block *block, const struct formula *formula)
 {
     int64_t n = formula->extents[0];
     vec rows[VECTORS];
     vec columns[VECTORS];
-    vec signs = load_axis(block, 0, n, rows) | load_axis(block, 1, n, columns);
+    load_axis(block, 0, n, rows);
+    load_axis(block, 1, n, columns);
     vec offsets[VECTORS];
     EACH_VECTOR (v) {
         vec row = mirrored(formula, n, rows[v]);
@@ -293,7 +143,6 @@ SPECIALISED vec packed_offsets(struct block block, const struct formula *formula
         offsets[v] = mirrored(formula, formula->span, triangular(column - swap) + row + swap);
     }
     store_offsets(block, offsets);
-    return signs;
 }
 
 /* A double from 2^52 to 2^53 holds an integer in its low bits, which converts both ways. */
@@ -317,11 +166,11 @@ SPECIALISED vec line_of(vec offset)
     return line + where_negative(item) + ((line - item) >> 63 & ~item >> 63);
 }
 
-SPECIALISED vec packed_indices(struct block block, const struct formula *formula)
+SPECIALISED void packed_indices(struct block *block, const struct formula *formula)
 {
     vec items[VECTORS];
     vec lines[VECTORS];
-    vec signs = load_offsets(block, formula->span, items);
+    load_offsets(block, formula->span, items);
     EACH_VECTOR (v) {
         vec offset = mirrored(formula, formula->span, items[v]);
         vec line = line_of(offset);
@@ -330,57 +179,84 @@ SPECIALISED vec packed_indices(struct block block, const struct formula *formula
     }
     store_axis(block, formula->line_axis, lines);
     store_axis(block, 1 - formula->line_axis, items);
-    return signs;
+}
+
+SPECIALISED void map_block(enum point_kernel kernel, struct block *block,
+                           const struct formula *formula)
+{
+    if (kernel == STRIDED_OFFSETS || kernel == BLOCKED_OFFSETS)
+        sum_offsets(block, formula, kernel == BLOCKED_OFFSETS);
+    else if (kernel == PACKED_OFFSETS)
+        packed_offsets(block, formula);
+    else if (kernel == STRIDED_INDICES || kernel == DENSE_INDICES)
+        strided_indices(block, formula, kernel == DENSE_INDICES);
+    else if (kernel == BLOCKED_INDICES)
+        (block->narrow ? field_indices(block, formula) : blocked_indices(block, formula));
+    else
+        packed_indices(block, formula);
+    if (kernel >= STRIDED_INDICES)
+        store_waiting(block);
 }
 
 /* The local copies tell the compiler that no store changes the batch or the formula. */
-SPECIALISED size_t map_blocks(enum point_kernel kernel, struct points points,
+SPECIALISED size_t map_blocks(enum point_kernel kernel, bool narrow, struct points points,
                               struct formula formula, size_t first, size_t end, size_t step,
                               bool stream)
 {
-    for (; end - first >= BLOCK; first += BLOCK) {
-        const struct block block = {
-            .points = &points, .first = first, .step = step, .stream = stream && LANES > 1};
-        if (vec_any_negative(kernel == STRIDED_OFFSETS   ? strided_offsets(block, &formula, false)
-                             : kernel == BLOCKED_OFFSETS ? strided_offsets(block, &formula, true)
-                             : kernel == BLOCKED_INDICES ? blocked_indices(block, &formula, false)
-                             : kernel == DENSE_BLOCKED_INDICES
-                                 ? blocked_indices(block, &formula, true)
-                             : kernel == STRIDED_INDICES ? strided_indices(block, &formula, false)
-                             : kernel == DENSE_INDICES   ? strided_indices(block, &formula, true)
-                             : kernel == PACKED_OFFSETS  ? packed_offsets(block, &formula)
-                                                         : packed_indices(block, &formula)))
+    for (; end - first >= block_length(narrow); first += block_length(narrow)) {
+        struct block block = {.points = &points,
+                              .first = first,
+                              .step = step,
+                              .narrow = narrow,
+                              .stream = stream && LANES > 1};
+        map_block(kernel, &block, &formula);
+        if (has_bad_point(&block))
             break;
     }
-    if (stream)
-        stream_fence();
     return first;
 }
 
-#define DEFINE_LOOP(name, kernel)                                                                  \
+typedef size_t block_loop(const struct points *points, const struct formula *formula, size_t begin,
+                          size_t end, bool stream);
+
+#define DEFINE_LOOP(name, kernel, narrow)                                                          \
     static size_t name(const struct points *points, const struct formula *formula, size_t begin,   \
                        size_t end, bool stream)                                                    \
     {                                                                                              \
         if (LANES > 1 && points->step == 1)                                                        \
-            return map_blocks(kernel, *points, *formula, begin, end, 1, stream);                   \
-        return map_blocks(kernel, *points, *formula, begin, end, points->step, stream);            \
+            return map_blocks(kernel, narrow, *points, *formula, begin, end, 1, stream);           \
+        return map_blocks(kernel, narrow, *points, *formula, begin, end, points->step, stream);    \
     }
-DEFINE_LOOP(strided_offsets_loop, STRIDED_OFFSETS)
-DEFINE_LOOP(strided_indices_loop, STRIDED_INDICES)
-DEFINE_LOOP(dense_indices_loop, DENSE_INDICES)
-DEFINE_LOOP(blocked_offsets_loop, BLOCKED_OFFSETS)
-DEFINE_LOOP(blocked_indices_loop, BLOCKED_INDICES)
-DEFINE_LOOP(dense_blocked_indices_loop, DENSE_BLOCKED_INDICES)
-DEFINE_LOOP(packed_offsets_loop, PACKED_OFFSETS)
-DEFINE_LOOP(packed_indices_loop, PACKED_INDICES)
+DEFINE_LOOP(strided_offsets_loop, STRIDED_OFFSETS, false)
+DEFINE_LOOP(blocked_offsets_loop, BLOCKED_OFFSETS, false)
+DEFINE_LOOP(packed_offsets_loop, PACKED_OFFSETS, false)
+DEFINE_LOOP(strided_indices_loop, STRIDED_INDICES, false)
+DEFINE_LOOP(dense_indices_loop, DENSE_INDICES, false)
+DEFINE_LOOP(blocked_indices_loop, BLOCKED_INDICES, false)
+DEFINE_LOOP(packed_indices_loop, PACKED_INDICES, false)
+DEFINE_LOOP(narrow_strided_offsets_loop, STRIDED_OFFSETS, true)
+DEFINE_LOOP(narrow_blocked_offsets_loop, BLOCKED_OFFSETS, true)
+DEFINE_LOOP(narrow_blocked_indices_loop, BLOCKED_INDICES, true)
 
-point_loop *const FOR_TIER(mdli_point_loops)[POINT_KERNELS] = {
-    [STRIDED_OFFSETS] = strided_offsets_loop,
-    [STRIDED_INDICES] = strided_indices_loop,
-    [DENSE_INDICES] = dense_indices_loop,
-    [PACKED_OFFSETS] = packed_offsets_loop,
-    [BLOCKED_OFFSETS] = blocked_offsets_loop,
-    [BLOCKED_INDICES] = blocked_indices_loop,
-    [DENSE_BLOCKED_INDICES] = dense_blocked_indices_loop,
-    [PACKED_INDICES] = packed_indices_loop,
-};
+size_t FOR_TIER(mdli_map_points)(enum point_kernel kernel, const struct points *points,
+                                 const struct formula *formula, size_t begin, size_t end,
+                                 bool stream)
+{
+    static block_loop *const wide_loops[POINT_KERNELS] = {
+        [STRIDED_OFFSETS] = strided_offsets_loop, [BLOCKED_OFFSETS] = blocked_offsets_loop,
+        [PACKED_OFFSETS] = packed_offsets_loop,   [STRIDED_INDICES] = strided_indices_loop,
+        [DENSE_INDICES] = dense_indices_loop,     [BLOCKED_INDICES] = blocked_indices_loop,
+        [PACKED_INDICES] = packed_indices_loop,
+    };
+    static block_loop *const narrow_loops[POINT_KERNELS] = {
+        [STRIDED_OFFSETS] = narrow_strided_offsets_loop,
+        [BLOCKED_OFFSETS] = narrow_blocked_offsets_loop,
+        [BLOCKED_INDICES] = narrow_blocked_indices_loop,
+    };
+    if (LANES > 1 && formula->narrow && end - begin >= block_length(true))
+        begin = narrow_loops[kernel](points, formula, begin, end, stream);
+    begin = wide_loops[kernel](points, formula, begin, end, stream);
+    if (LANES > 1 && stream)
+        stream_fence();
+    return begin;
+}

@@ -10,7 +10,7 @@ const struct tier FOR_TIER(mdli_tier) = {
     .streams = true,
 #endif
     .conversion_steps = &FOR_TIER(mdli_conversion_steps),
-    .point_loops = FOR_TIER(mdli_point_loops),
+    .map_points = FOR_TIER(mdli_map_points),
     .movers = FOR_TIER(mdli_movers),
     .transposers = FOR_TIER(mdli_transposers),
 #if WINDOW_BYTES

@@ -6,11 +6,6 @@
 #include "kernels/moves.h"
 #include "kernels/points.h"
 
-/* Maps whole blocks of points from `begin` on, and returns where it stopped: before `end` if less
- * than a block is left, or if the next block holds a bad point. A plain block is one point. */
-typedef size_t point_loop(const struct points *points, const struct formula *formula, size_t begin,
-                          size_t end, bool stream);
-
 struct trapezoid;
 
 typedef void move_loop(char *dst, const char *src, const struct rows *rows, size_t element_bytes);
@@ -53,7 +48,7 @@ struct tier {
     size_t vector_bytes;
     size_t window_bytes; /* 0 if the tier cannot shuffle bytes. */
     bool masks_stores, streams;
-    point_loop *const *point_loops;
+    point_loop *map_points;
     const struct conversion_steps *conversion_steps;
     const struct mover *movers;
     const struct transposer *transposers;           /* By the logarithm of the width. */

@@ -103,6 +103,16 @@ SPECIALISED vec vec_of(uint64_t value)
     return (vec){0} + value;
 }
 
+/* Makes the compiler work out a running value here. GCC would otherwise put it off, and keep all of
+ * its terms on the stack. */
+SPECIALISED vec vec_settle(vec v)
+{
+#if defined(X86) && !defined(EMULATES_AVX512)
+    __asm__("" : "+v"(v));
+#endif
+    return v;
+}
+
 /* The full products of the lanes' low 32 bits. */
 SPECIALISED vec vec_multiply_32(vec a, vec b)
 {
@@ -112,6 +122,33 @@ SPECIALISED vec vec_multiply_32(vec a, vec b)
     return (vec)vmull_u32(vmovn_u64((uint64x2_t)a), vmovn_u64((uint64x2_t)b));
 #else
     return (uint64_t)(uint32_t)a * (uint32_t)b;
+#endif
+}
+
+/* The low or high halves of the lanes of two vectors, in the order that vec_widen() undoes. */
+SPECIALISED vec vec_halves(vec a, vec b, bool high)
+{
+#if defined(X86)
+    typedef float floats __attribute__((vector_size(VEC_BYTES)));
+    return (vec)(high ? X86(shuffle_ps)((floats)a, (floats)b, 0xdd)
+                      : X86(shuffle_ps)((floats)a, (floats)b, 0x88));
+#elif defined(TIER_neon)
+    return (vec)vuzpq_u32((uint32x4_t)a, (uint32x4_t)b).val[high];
+#else
+    return high ? a >> 32 | b >> 32 << 32 : (uint32_t)a | b << 32;
+#endif
+}
+
+/* The halves that came from the first or the second vector, as whole lanes. */
+SPECIALISED vec vec_widen(vec halves, bool second)
+{
+#if defined(X86)
+    return (vec)(second ? X86(unpackhi_epi32)((native)halves, (native){0})
+                        : X86(unpacklo_epi32)((native)halves, (native){0}));
+#elif defined(TIER_neon)
+    return (vec)vzipq_u32((uint32x4_t)halves, (uint32x4_t){0}).val[second];
+#else
+    return second ? halves >> 32 : (uint32_t)halves;
 #endif
 }
 

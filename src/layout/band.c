@@ -93,11 +93,8 @@ static struct region band_region(const mdl_mapping *m)
 
 static bool is_exhaustive(const mdl_mapping *m)
 {
-    /* The band's bounding box, less a triangle at two corners. */
     const struct region band = band_region(m);
-    const int64_t above = band.end[1] - 1 - band.highest;
-    const int64_t below = band.end[0] - 1 + band.lowest;
-    return band.end[0] * band.end[1] - above * (above + 1) / 2 - below * (below + 1) / 2 == m->span;
+    return region_size(&band) == m->span;
 }
 
 static size_t count_pieces(const mdl_mapping *m, uint64_t max_work)

@@ -1,4 +1,4 @@
-/* The table of each built-in family. Its state is private to its file. */
+/* The table of each built-in family. Its state is private to its file or folder. */
 #ifndef MDL_LAYOUT_FAMILIES_H
 #define MDL_LAYOUT_FAMILIES_H
 

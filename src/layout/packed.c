@@ -39,13 +39,6 @@ static mdl_status strides(const mdl_mapping *m, int64_t *found)
     return m->extents[0] <= 2 ? MDL_OK : MDL_ERROR_NOT_STRIDED;
 }
 
-static size_t count_pieces(const mdl_mapping *m, uint64_t max_work)
-{
-    (void)m;
-    (void)max_work;
-    return 1;
-}
-
 static void piece(const mdl_mapping *m, size_t k, struct piece *piece)
 {
     (void)k;
@@ -61,7 +54,7 @@ static size_t map_points(const mdl_mapping *m, enum point_kernel kernel,
     struct formula formula = {.extents = m->extents,
                               .span = m->span,
                               .shrinking = !lines_grow(m),
-                              .line_axis = line_axis(m)};
+                              .line_axis = (uint8_t)line_axis(m)};
     return mdli_map_points(kernel, points, &formula);
 }
 
@@ -131,7 +124,7 @@ const struct layout mdli_packed_layout = {
     .offset = offset,
     .index = mdli_index_by_batch,
     .strides = strides,
-    .count_pieces = count_pieces,
+    .pieces = 1,
     .piece = piece,
     .equal = equal,
     .describe = describe,

@@ -72,13 +72,6 @@ static mdl_status strides(const mdl_mapping *m, int64_t *found)
     return m->extents[0] <= 1 ? MDL_OK : MDL_ERROR_NOT_STRIDED;
 }
 
-static size_t count_pieces(const mdl_mapping *m, uint64_t max_work)
-{
-    (void)m;
-    (void)max_work;
-    return 2;
-}
-
 static void piece(const mdl_mapping *m, size_t k, struct piece *piece)
 {
     const struct rfp *rfp = rfp_of(m);
@@ -148,7 +141,7 @@ const struct layout mdli_rfp_layout = {
     .offset = offset,
     .index = index_at,
     .strides = strides,
-    .count_pieces = count_pieces,
+    .pieces = 2,
     .piece = piece,
     .equal = equal,
     .describe = describe,

@@ -29,13 +29,26 @@ static bool same_piece(const mdl_mapping *a, const mdl_mapping *b)
     return true;
 }
 
+/* `index` is all zeros, before and after. */
+static inline int64_t offset_on_axis(const mdl_mapping *m, int64_t *index, size_t axis, int64_t at)
+{
+    index[axis] = at;
+    const int64_t offset = m->layout->offset(m, index);
+    index[axis] = 0;
+    return offset;
+}
+
+/* The middle and the far end of each axis may tell apart two that are too large to walk. */
 static mdl_answer compare_by_walk(const mdl_mapping *a, const mdl_mapping *b)
 {
-    if (mdl_hash(a) != mdl_hash(b))
-        return MDL_NO;
+    int64_t index[MDL_MAX_RANK] = {0};
+    for (size_t k = 0; k < 2 * a->rank; k++) {
+        const int64_t at = (a->extents[k / 2] - 1) >> k % 2;
+        if (offset_on_axis(a, index, k / 2, at) != offset_on_axis(b, index, k / 2, at))
+            return MDL_NO;
+    }
     if (!can_walk(a, 0))
         return MDL_UNKNOWN;
-    int64_t index[MDL_MAX_RANK] = {0};
     do {
         const int64_t offset = a->layout->offset(a, index);
         if (offset != b->layout->offset(b, index) ||
@@ -77,38 +90,40 @@ mdl_status mdli_keep_if_equal(const mdl_mapping *m, mdl_status status, mdl_mappi
     return same == MDL_NO ? MDL_ERROR_NOT_CONVERTIBLE : MDL_ERROR_UNDECIDED;
 }
 
-static uint64_t mix(uint64_t hash, int64_t value)
+static uint64_t mix(uint64_t hash, int64_t extent, int64_t offset)
 {
-    hash = (hash ^ (uint64_t)value) * 0x9e3779b97f4a7c15;
+    const uint64_t golden = 0x9e3779b97f4a7c15;
+    hash = (hash ^ ((uint64_t)offset * golden + (uint64_t)extent)) * golden;
     return hash ^ hash >> 29;
 }
 
-/* A mixture of the offsets at the middle and at the far end of one axis. `index` is all zeros,
- * before and after. */
-static inline uint64_t sample_axis(const mdl_mapping *m, int64_t *index, size_t axis)
-{
-    const uint64_t weight = 0x10001, last = (uint64_t)m->extents[axis] - 1;
-    if (is_known(m, PLAIN))
-        return (last + weight * (last / 2)) * (uint64_t)plain_strides(m)[axis];
-    index[axis] = (int64_t)last;
-    uint64_t sample = (uint64_t)m->layout->offset(m, index);
-    index[axis] /= 2;
-    sample += weight * (uint64_t)m->layout->offset(m, index);
-    index[axis] = 0;
-    return sample - (1 + weight) * (uint64_t)m->origin;
-}
-
-/* Equal mappings of any two layouts must hash alike, so all that a layout supplies is offsets:
- * those at the origin, and at the middle and the far end of each axis. */
+/* Equal mappings of any two layouts must hash alike, so all that a layout supplies is offsets. Each
+ * axis gives one, at its far end. Different orders of the same blocks agree there, so the later
+ * axes stand at their middles. A lone axis gives its middle too. */
 uint64_t mdl_hash(const mdl_mapping *m)
 {
     if (!m)
         return 0;
     int64_t index[MDL_MAX_RANK];
-    for (size_t r = 0; r < m->rank && !is_known(m, PLAIN); r++)
-        index[r] = 0;
-    uint64_t hash = mix(m->rank + 1, m->origin);
-    for (size_t r = 0; r < m->rank; r++)
-        hash = mix(mix(hash, m->extents[r]), m->size ? (int64_t)sample_axis(m, index, r) : 0);
-    return hash;
+    int64_t middle = m->origin;
+    uint64_t hash = mix(1, (int64_t)m->rank, m->origin);
+    if (m->size == 0 || is_known(m, PLAIN)) {
+        for (size_t r = m->rank; r-- > 0;) {
+            const int64_t last = m->extents[r] - 1, stride = m->size ? plain_strides(m)[r] : 0;
+            hash = mix(hash, last, middle + last * stride);
+            middle += (last >> 1) * stride;
+        }
+    } else {
+        if (is_known(m, PARTIAL)) /* Its far ends may have no offsets. */
+            hash = mix(hash, held_region(m).lowest, held_region(m).highest);
+        clear_index(m->rank, index);
+        for (size_t r = m->rank; r-- > 0;) {
+            const int64_t last = index[r] = m->extents[r] - 1;
+            hash = mix(hash, last, m->layout->offset(m, index));
+            index[r] = last >> 1;
+        }
+        if (m->rank == 1)
+            middle = m->layout->offset(m, index);
+    }
+    return m->rank == 1 ? mix(hash, 0, middle) : hash;
 }

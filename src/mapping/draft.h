@@ -11,7 +11,7 @@ struct draft {
     int64_t extents[MDL_MAX_RANK + 1];
     int64_t strides[MDL_MAX_RANK + 1];
     /* 1 + the source's axis that each one still is, negated if it is flipped; 0 for a new axis. */
-    int8_t lineage[MDL_MAX_RANK + 1];
+    int16_t lineage[MDL_MAX_RANK + 1];
     uint64_t unstrided; /* A bit for each axis of the source that no stride describes. */
     bool unique;        /* Known to be; an edit that repeats elements clears it. */
     mdl_order order;    /* Wins if the result is both left and right. */
@@ -25,7 +25,7 @@ static inline mdl_status open_draft(const mdl_mapping *m, struct draft *draft)
     draft->rank = m->rank;
     for (size_t r = 0; r < m->rank; r++) {
         draft->extents[r] = m->extents[r];
-        draft->lineage[r] = (int8_t)(r + 1);
+        draft->lineage[r] = (int16_t)(r + 1);
     }
     draft->unstrided = 0;
     draft->unique = false;
@@ -53,7 +53,8 @@ static inline void blank_draft(struct draft *draft, const struct draft *like)
  */
 static inline bool has_stride(const struct draft *draft, size_t axis)
 {
-    return !draft->lineage[axis] || !(draft->unstrided >> (abs(draft->lineage[axis]) - 1) & 1);
+    return !draft->unstrided || !draft->lineage[axis] ||
+           !(draft->unstrided >> (abs(draft->lineage[axis]) - 1) & 1);
 }
 
 static inline void set_axis(struct draft *draft, size_t axis, int64_t extent, int64_t stride)

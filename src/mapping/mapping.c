@@ -27,8 +27,7 @@ mdl_status mdli_new_mapping(const struct layout *layout, mdl_layout_kind kind, s
                        .bytes = (uint16_t)bytes,
                        .rank = rank,
                        .size = size};
-    for (size_t r = 0; r < rank; r++)
-        m->extents[r] = extents[r];
+    copy_axes(rank, m->extents, extents);
     *out = m;
     return MDL_OK;
 }
@@ -109,6 +108,8 @@ mdl_status mdl_stride(const mdl_mapping *m, size_t axis, int64_t *stride)
 mdl_status mdl_strides(const mdl_mapping *m, int64_t *strides)
 {
     REQUIRE(m && (strides || m->rank == 0), MDL_ERROR_NULL_POINTER);
+    if (is_known(m, PLAIN)) /* It cannot fail, and so leave half an answer. */
+        return m->layout->strides(m, strides);
     int64_t found[MDL_MAX_RANK];
     TRY(m->layout->strides(m, found));
     for (size_t r = 0; r < m->rank; r++)
@@ -201,7 +202,7 @@ bool mdl_is_exhaustive(const mdl_mapping *m)
 bool mdl_is_strided(const mdl_mapping *m)
 {
     int64_t strides[MDL_MAX_RANK];
-    return m && m->layout->strides(m, strides) == MDL_OK;
+    return m && (is_known(m, PLAIN) || m->layout->strides(m, strides) == MDL_OK);
 }
 
 bool mdl_is_always_unique(const mdl_mapping *m)
@@ -226,7 +227,7 @@ bool mdl_is_contiguous(const mdl_mapping *m, mdl_order order)
     int64_t strides[MDL_MAX_RANK];
     int64_t pitch;
     return m->size == 0 || (m->size == m->span && m->layout->strides(m, strides) == MDL_OK &&
-                            mdli_find_pitch(m->rank, m->extents, strides, order, &pitch));
+                            find_pitch(m->rank, m->extents, strides, order, &pitch));
 }
 
 mdl_status mdl_required_bytes(const mdl_mapping *m, size_t element_size, size_t *bytes)

@@ -14,7 +14,8 @@ enum property {
     STRIDED = 4,
     /* The pieces cover one triangle, and the other has the offsets of its mirror image. */
     SYMMETRIC = 8,
-    /* Some indices have the offset -1, and lie in absent pieces. */
+    /* Some indices of a matrix have the offset -1, and lie in absent pieces. The first piece is
+     * tight, and holds all others, (0, 0) among them. */
     PARTIAL = 16,
     /* The mapping is one strided piece with a lowest offset of 0, and its state begins with the
      * strides. Calls that take nanoseconds read them there. */
@@ -42,7 +43,9 @@ struct layout {
     /* Each is called only if the handle's `known` properties do not settle the question. */
     mdl_status (*self_overlap)(const mdl_mapping *m, uint64_t max_work, mdl_answer *answer);
     bool (*is_exhaustive)(const mdl_mapping *m);
-    /* How many pieces there are: 0 if `max_work` steps find none. Neither is called if PLAIN. */
+    /* How many pieces there are. Where that varies, count_pieces() says, and gives 0 if `max_work`
+     * steps find none. A PLAIN mapping has one, and is not asked for it. */
+    size_t pieces;
     size_t (*count_pieces)(const mdl_mapping *m, uint64_t max_work);
     void (*piece)(const mdl_mapping *m, size_t k, struct piece *piece);
 

@@ -7,7 +7,7 @@
 /* The pieces that the layout itself gives. The answer depends on the arguments alone. */
 static inline size_t count_pieces(const mdl_mapping *m, uint64_t max_work)
 {
-    return is_known(m, PLAIN) ? 1 : m->layout->count_pieces(m, max_work);
+    return m->layout->pieces ? m->layout->pieces : m->layout->count_pieces(m, max_work);
 }
 
 static inline void get_piece(const mdl_mapping *m, size_t k, struct piece *piece)
@@ -30,6 +30,14 @@ static inline void get_piece(const mdl_mapping *m, size_t k, struct piece *piece
 static inline bool is_one_piece(const mdl_mapping *m, size_t count)
 {
     return count == 1 && !is_known(m, SYMMETRIC);
+}
+
+/* The indices of a PARTIAL mapping that have offsets. */
+static inline struct region held_region(const mdl_mapping *m)
+{
+    struct piece piece;
+    get_piece(m, 0, &piece);
+    return piece.region;
 }
 
 struct piece_cursor {

@@ -6,9 +6,8 @@ void mdli_digits_of(const struct lattice *lattice, uint64_t limit, struct digit 
 {
     for (size_t k = 0; k < lattice->count; k++) {
         const struct term term = lattice->terms[k];
-        digits[k] = (struct digit){.weight = term.coefficient,
-                                   .most = term.bound,
-                                   .reciprocal = mdli_reciprocal(term.coefficient, limit)};
+        digits[k] = (struct digit){.weight = term.coefficient, .most = term.bound};
+        digits[k].reciprocal = mdli_reciprocal(term.coefficient, limit);
         limit = term.coefficient;
     }
 }
@@ -21,19 +20,21 @@ OUT_OF_LINE static size_t divide(const struct lattice *lattice, const int64_t *e
     mdli_digits_of(lattice, (uint64_t)span, digits);
     size_t count = 0;
     int64_t size = 1;
-    bool forwards = true;
+    int64_t signs = 0;
     for (; count < lattice->count; count++) {
-        const uint8_t axis = digits[count].axis = lattice->axes[count];
+        const size_t axis = lattice->axes[count];
+        digits[count].axis = (uint8_t)axis;
         digits[count].reversed = strides[axis] < 0;
-        forwards &= strides[axis] > 0;
+        signs |= strides[axis];
         size *= extents[axis];
     }
-    for (size_t r = 0; r < points->rank; r++)
+    for (size_t r = 0; count < points->rank; r++)
         if (extents[r] == 1)
             digits[count++] = unit_digit(r);
     const struct formula formula = {.digits = digits, .span = span};
-    return mdli_map_points(size == span && forwards ? DENSE_INDICES : STRIDED_INDICES, points,
-                           &formula);
+    return mdli_map_points(size == span && signs >= 0 && count > 0 ? DENSE_INDICES
+                                                                   : STRIDED_INDICES,
+                           points, &formula);
 }
 
 /* Interleaved strides, such as (2,3):(3,2), need a search for each offset. It solves for the terms

@@ -107,31 +107,3 @@ mdl_answer mdli_lattice_collides(const struct lattice *lattice, uint64_t max_wor
         return MDL_NO;
     return search_collision(lattice, max_work);
 }
-
-bool mdli_find_pitch(size_t rank, const int64_t *extents, const int64_t *strides, mdl_order order,
-                     int64_t *pitch)
-{
-    bool empty = false;
-    for (size_t r = 0; r < rank; r++)
-        empty |= extents[r] == 0;
-    size_t fastest = kth_fastest(0, rank, order);
-    int64_t width = rank ? extents[fastest] : 1;
-    if (!empty && width > 1 && strides[fastest] != 1)
-        return false;
-    *pitch = width;
-    int64_t expected = width;
-    bool pitch_is_known = false;
-    for (size_t k = 1; k < rank; k++) {
-        size_t r = kth_fastest(k, rank, order);
-        if (!empty && extents[r] > 1) {
-            if (!pitch_is_known && strides[r] > width)
-                expected = *pitch = strides[r];
-            pitch_is_known = true;
-            if (strides[r] != expected)
-                return false;
-        }
-        if (multiply_overflows(expected, extents[r], &expected))
-            return false;
-    }
-    return true;
-}

@@ -5,6 +5,15 @@
 #include "shape/shape.h"
 #include "shape/solver.h"
 
+/* Adds how far an axis reaches to the sum on its side of the origin. */
+static inline bool reach_overflows(int64_t extent, int64_t stride, int64_t *above, int64_t *below)
+{
+    int64_t reach;
+    return multiply_overflows(extent - 1, stride, &reach) ||
+           (reach >= 0 ? add_overflows(*above, reach, above)
+                       : __builtin_sub_overflow(*below, reach, below));
+}
+
 /* The span of a non-empty shape with these strides, and how far above its lowest offset the index
  * of all zeros lies. */
 static inline mdl_status measure_strides(size_t rank, const int64_t *extents,
@@ -12,13 +21,8 @@ static inline mdl_status measure_strides(size_t rank, const int64_t *extents,
 {
     int64_t above = 1;
     int64_t below = 0;
-    for (size_t r = 0; r < rank; r++) {
-        int64_t reach;
-        REQUIRE(!multiply_overflows(extents[r] - 1, strides[r], &reach), MDL_ERROR_OVERFLOW);
-        REQUIRE(reach >= 0 ? !add_overflows(above, reach, &above)
-                           : !__builtin_sub_overflow(below, reach, &below),
-                MDL_ERROR_OVERFLOW);
-    }
+    for (size_t r = 0; r < rank; r++)
+        REQUIRE(!reach_overflows(extents[r], strides[r], &above, &below), MDL_ERROR_OVERFLOW);
     *origin = below;
     return add_overflows(above, below, span) ? MDL_ERROR_OVERFLOW : MDL_OK;
 }
@@ -80,8 +84,31 @@ static inline mdl_status uniqueness_status(mdl_answer collides)
 mdl_answer mdli_lattice_collides(const struct lattice *lattice, uint64_t max_work);
 
 /* Whether a column- or row-major layout has these offsets if its fastest axis takes up `*pitch`
- * elements. The pitch is the fastest extent wherever no padding is needed. */
-bool mdli_find_pitch(size_t rank, const int64_t *extents, const int64_t *strides, mdl_order order,
-                     int64_t *pitch);
+ * elements. The pitch is the fastest extent wherever no padding is needed. An empty shape
+ * passes NULL for its strides. */
+static inline bool find_pitch(size_t rank, const int64_t *extents, const int64_t *strides,
+                              mdl_order order, int64_t *pitch)
+{
+    size_t fastest = kth_fastest(0, rank, order);
+    int64_t width = rank ? extents[fastest] : 1;
+    if (strides && width > 1 && strides[fastest] != 1)
+        return false;
+    *pitch = width;
+    int64_t expected = width;
+    bool pitch_is_known = false;
+    for (size_t k = 1; k < rank; k++) {
+        size_t r = kth_fastest(k, rank, order);
+        if (strides && extents[r] > 1) {
+            if (!pitch_is_known && strides[r] > width)
+                expected = *pitch = strides[r];
+            pitch_is_known = true;
+            if (strides[r] != expected)
+                return false;
+        }
+        if (multiply_overflows(expected, extents[r], &expected))
+            return false;
+    }
+    return true;
+}
 
 #endif

@@ -53,6 +53,15 @@ static inline bool clip_region(struct region *region, const struct region *other
     return true;
 }
 
+/* How many indices a tight region holds: its bounding box, less a triangle at two corners. */
+static inline int64_t region_size(const struct region *region)
+{
+    const int64_t above = region->end[1] - 1 - region->begin[0] - region->highest;
+    const int64_t below = region->end[0] - 1 - region->begin[1] + region->lowest;
+    return (region->end[0] - region->begin[0]) * (region->end[1] - region->begin[1]) -
+           above * (above + 1) / 2 - below * (below + 1) / 2;
+}
+
 /* Row `row` of a tight region runs from row_begin() to row_end(). */
 static inline int64_t row_begin(const struct region *region, int64_t row)
 {

@@ -13,8 +13,7 @@ static mdl_status deliver_shape(size_t rank, const int64_t *shape, int64_t *exte
     int64_t size;
     TRY(check_rank(rank, extents));
     TRY(measure_shape(rank, shape, &size));
-    for (size_t r = 0; r < rank; r++)
-        extents[r] = shape[r];
+    copy_axes(rank, extents, shape);
     return MDL_OK;
 }
 
@@ -30,12 +29,20 @@ mdl_status mdl_shape_concat(size_t a_rank, const int64_t *a, size_t b_rank, cons
     return deliver_shape(a_rank + b_rank, joined, extents);
 }
 
-static mdl_status check_index(size_t rank, const int64_t *extents, const int64_t *index)
+/* One pass accepts a good index of a good shape. Only a failure needs its cause found. */
+static inline mdl_status check_index(size_t rank, const int64_t *extents, const int64_t *index)
 {
-    int64_t size;
+    TRY(check_rank(rank, extents));
+    int64_t size = 1;
+    size_t r = 0;
+    while (r < rank && __builtin_expect(index && index[r] >= 0 && index[r] < extents[r] &&
+                                            !multiply_overflows(size, extents[r], &size),
+                                        1))
+        r++;
+    if (r == rank)
+        return MDL_OK;
     TRY(measure_shape(rank, extents, &size));
-    TRY(check_rank(rank, index));
-    return shape_holds(rank, extents, index) ? MDL_OK : MDL_ERROR_INDEX_OUT_OF_RANGE;
+    return index ? MDL_ERROR_INDEX_OUT_OF_RANGE : MDL_ERROR_NULL_POINTER;
 }
 
 mdl_status mdl_check_index(size_t rank, const int64_t *extents, const int64_t *index)
@@ -55,7 +62,11 @@ bool mdl_index_equal(size_t a_rank, const int64_t *a, size_t b_rank, const int64
 
 bool mdl_first_index(size_t rank, const int64_t *extents, int64_t *index)
 {
-    return mdl_unlinearize(rank, extents, 0, index) == MDL_OK;
+    int64_t size;
+    if (measure_shape(rank, extents, &size) != MDL_OK || size == 0 || (rank > 0 && !index))
+        return false;
+    clear_index(rank, index);
+    return true;
 }
 
 bool mdl_next_index(size_t rank, const int64_t *extents, int64_t *index)

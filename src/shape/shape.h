@@ -3,6 +3,7 @@
 #define MDL_SHAPE_SHAPE_H
 
 #include "base/arithmetic.h"
+#include "base/compiler.h"
 #include "base/status.h"
 
 /* The axis that comes k-th, counting from the one that varies fastest in `order`. */
@@ -23,14 +24,19 @@ static inline mdl_status measure_shape(size_t rank, const int64_t *extents, int6
 {
     TRY(check_rank(rank, extents));
     int64_t product = 1;
-    bool overflow = false;
-    bool empty = false;
-    for (size_t r = 0; r < rank; r++) {
-        REQUIRE(extents[r] >= 0, MDL_ERROR_NEGATIVE_EXTENT);
-        overflow |= multiply_overflows(product, extents[r], &product);
-        empty |= extents[r] == 0;
+    size_t r = 0;
+    while (
+        r < rank &&
+        __builtin_expect(extents[r] >= 0 && !multiply_overflows(product, extents[r], &product), 1))
+        r++;
+    if (__builtin_expect(r < rank, 0)) {
+        /* A later 0 makes up for an overflow. */
+        for (product = 1; r < rank; r++) {
+            REQUIRE(extents[r] >= 0, MDL_ERROR_NEGATIVE_EXTENT);
+            product &= extents[r] > 0;
+        }
+        REQUIRE(product == 0, MDL_ERROR_OVERFLOW);
     }
-    REQUIRE(empty || !overflow, MDL_ERROR_OVERFLOW);
     *size = product;
     return MDL_OK;
 }
@@ -65,6 +71,24 @@ static inline mdl_status check_slice(const mdl_slice *slice, int64_t extent)
                 !add_overflows(slice->first, last, &last) && is_below(last, extent),
             MDL_ERROR_SLICE_OUT_OF_RANGE);
     return MDL_OK;
+}
+
+/* For a few axes, these two are quicker than the memset() and memcpy() that GCC would make of plain
+ * loops. */
+static inline void clear_index(size_t rank, int64_t *index)
+{
+    for (size_t r = 0; r < rank; r++) {
+        index[r] = 0;
+        OPAQUE(r);
+    }
+}
+
+static inline void copy_axes(size_t rank, int64_t *to, const int64_t *from)
+{
+    for (size_t r = 0; r < rank; r++) {
+        to[r] = from[r];
+        OPAQUE(r);
+    }
 }
 
 /* Steps to the next index in row-major order. False if that wraps around to all zeros. */

@@ -51,7 +51,7 @@ mdl_status mdl_flip(const mdl_mapping *m, size_t axis, mdl_mapping **out)
     REQUIRE(axis < view.rank, MDL_ERROR_AXIS_OUT_OF_RANGE);
     if (m->size > 0 && view.extents[axis] > 1) {
         view.strides[axis] = -view.strides[axis];
-        view.lineage[axis] = (int8_t)-view.lineage[axis];
+        view.lineage[axis] = (int16_t)-view.lineage[axis];
     }
     return finish_draft(&view, out);
 }
@@ -91,13 +91,6 @@ mdl_status mdl_insert_axis(const mdl_mapping *m, size_t axis, mdl_mapping **out)
     return finish_draft(&view, out);
 }
 
-static void drop_axis(struct draft *draft, size_t axis)
-{
-    draft->rank--;
-    for (size_t r = axis; r < draft->rank; r++)
-        copy_axis(draft, r, draft, r + 1);
-}
-
 mdl_status mdl_remove_axis(const mdl_mapping *m, size_t axis, mdl_mapping **out)
 {
     CLEAR_OUTPUT(out);
@@ -105,7 +98,9 @@ mdl_status mdl_remove_axis(const mdl_mapping *m, size_t axis, mdl_mapping **out)
     TRY(open_draft(m, &view));
     REQUIRE(axis < view.rank, MDL_ERROR_AXIS_OUT_OF_RANGE);
     REQUIRE(view.extents[axis] == 1, MDL_ERROR_NOT_UNIT_AXIS);
-    drop_axis(&view, axis);
+    view.rank--;
+    for (size_t r = axis; r < view.rank; r++)
+        copy_axis(&view, r, &view, r + 1);
     return finish_draft(&view, out);
 }
 
@@ -126,8 +121,11 @@ mdl_status mdl_diagonal(const mdl_mapping *m, size_t row_axis, size_t column_axi
     bool empty = m->size == 0 || length == 0;
     int64_t first = empty ? 0 : m->origin + skipped * view.strides[shifted];
     int64_t stride = !empty && length > 1 ? view.strides[shifted] + view.strides[other] : 1;
-    drop_axis(&view, MAX(row_axis, column_axis));
-    drop_axis(&view, MIN(row_axis, column_axis));
+    size_t kept = MIN(row_axis, column_axis);
+    for (size_t r = kept + 1; r < view.rank; r++)
+        if (r != MAX(row_axis, column_axis))
+            copy_axis(&view, kept++, &view, r);
+    view.rank = kept;
     set_axis(&view, view.rank++, length, stride);
     TRY(finish_draft(&view, out));
     *offset = first - (*out)->origin;

@@ -84,6 +84,15 @@ static bool is_one_cell(const mdl_mapping *m)
     return m->known & (EXHAUSTIVE | PLAIN);
 }
 
+static inline void add_only_cell(struct lattice *lattice, const mdl_mapping *m)
+{
+    if (is_known(m, EXHAUSTIVE))
+        lattice_add(lattice, m->span, 1, 0);
+    else
+        for (size_t r = 0; r < m->rank; r++)
+            lattice_add(lattice, m->extents[r], plain_strides(m)[r], 0);
+}
+
 static bool add_cell_of_pieces(struct lattice *lattice, struct range *range, const mdl_mapping *m,
                                size_t pieces, struct cell *cell)
 {
@@ -105,19 +114,15 @@ static bool add_cell_of_pieces(struct lattice *lattice, struct range *range, con
 }
 
 /* Adds a cell to the lattice, first moving `*cell` on to one that exists. False if none is left. */
-SPECIALISED bool add_cell(struct lattice *lattice, struct range *range, const mdl_mapping *m,
-                          size_t pieces, struct cell *cell)
+static bool add_cell(struct lattice *lattice, struct range *range, const mdl_mapping *m,
+                     size_t pieces, struct cell *cell)
 {
     if (!is_one_cell(m))
         return add_cell_of_pieces(lattice, range, m, pieces, cell);
     if (cell->number > 0)
         return false;
     *range = (struct range){.lowest = 0, .highest = (uint64_t)m->span - 1};
-    if (is_known(m, EXHAUSTIVE))
-        lattice_add(lattice, m->span, 1, 0);
-    else
-        for (size_t r = 0; r < m->rank; r++)
-            lattice_add(lattice, m->extents[r], plain_strides(m)[r], 0);
+    add_only_cell(lattice, m);
     return true;
 }
 
@@ -144,8 +149,8 @@ static bool pay_for_cells(struct budget *budget, struct cell *a, struct cell *b)
 }
 
 /* With `b` placed `distance` elements after `a`. */
-static mdl_answer search_cells(struct operand a, struct operand b, uint64_t distance,
-                               struct budget *budget)
+OUT_OF_LINE static mdl_answer search_cells(struct operand a, struct operand b, uint64_t distance,
+                                           struct budget *budget)
 {
     for (struct cell in_a = {0}, in_b = {0};; in_b.number++) {
         struct lattice lattice;
@@ -166,9 +171,19 @@ static mdl_answer search_cells(struct operand a, struct operand b, uint64_t dist
          */
         const mdl_answer answer =
             mdli_lattice_holds(&lattice, distance + of_b.highest - of_a.lowest, budget);
-        if (answer != MDL_NO || (is_one_cell(a.m) && is_one_cell(b.m)))
+        if (answer != MDL_NO)
             return answer;
     }
+}
+
+OUT_OF_LINE static mdl_answer search_only_cells(const mdl_mapping *a, const mdl_mapping *b,
+                                                uint64_t distance, struct budget *budget)
+{
+    struct lattice lattice;
+    lattice_init(&lattice, 0, NULL, NULL);
+    add_only_cell(&lattice, a);
+    add_only_cell(&lattice, b);
+    return mdli_lattice_holds(&lattice, distance + (uint64_t)b->span - 1, budget);
 }
 
 /* In both searches, offset x of `walked` is offset x + `shift` of the other mapping, modulo 2^64:
@@ -253,7 +268,13 @@ mdl_status mdl_overlap_while(const mdl_mapping *a, int64_t a_offset, const mdl_m
     budget.keep_going = keep_going;
     budget.context = context;
     mdl_answer found = MDL_NO;
-    if (distance < (uint64_t)first->span && second->size > 0)
+    if (distance >= (uint64_t)first->span || second->size == 0)
+        found = MDL_NO;
+    else if (first->known & second->known & EXHAUSTIVE)
+        found = MDL_YES;
+    else if (is_one_cell(first) && is_one_cell(second))
+        found = search_only_cells(first, second, distance, &budget);
+    else
         TRY(search(first, second, distance, max_work, budget, &found));
     *answer = found;
     return MDL_OK;

@@ -6,17 +6,24 @@
 static void merge_axes(const struct draft *source, mdl_order order, struct draft *merged)
 {
     blank_draft(merged, source);
-    for (size_t k = 0; k < source->rank; k++) {
-        size_t r = kth_fastest(k, source->rank, order);
-        if (source->extents[r] == 1)
+    const size_t step = order == MDL_COLUMN_MAJOR ? 1 : SIZE_MAX;
+    for (size_t r = kth_fastest(0, source->rank, order); r < source->rank;) {
+        const size_t first = r;
+        int64_t extent = source->extents[first];
+        r += step;
+        if (extent == 1)
             continue;
-        const size_t last = merged->rank - 1;
-        if (merged->rank > 0 && has_stride(merged, last) && has_stride(source, r) &&
-            stride_continues(merged->extents[last], merged->strides[last], source->strides[r]))
-            set_axis(merged, last, merged->extents[last] * source->extents[r],
-                     merged->strides[last]);
+        for (; r < source->rank && has_stride(source, first); r += step) {
+            if (source->extents[r] > 1 &&
+                !(has_stride(source, r) &&
+                  stride_continues(extent, source->strides[first], source->strides[r])))
+                break;
+            extent *= source->extents[r];
+        }
+        if (extent == source->extents[first])
+            copy_axis(merged, merged->rank++, source, first);
         else
-            copy_axis(merged, merged->rank++, source, r);
+            set_axis(merged, merged->rank++, extent, source->strides[first]);
     }
 }
 
@@ -62,8 +69,11 @@ mdl_status mdl_reshape(const mdl_mapping *m, size_t rank, const int64_t *extents
     struct draft view;
     blank_draft(&view, &source);
     view.order = order;
-    for (size_t r = 0; r < rank; r++)
-        set_axis(&view, view.rank++, extents[r], 1);
+    view.rank = rank;
+    for (size_t r = 0; r < rank; r++) {
+        set_axis(&view, r, extents[r], 1);
+        OPAQUE(r); /* As in copy_axes(). */
+    }
     if (size > 0) {
         struct draft merged;
         merge_axes(&source, order, &merged);

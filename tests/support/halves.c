@@ -56,13 +56,6 @@ static mdl_status strides(const mdl_mapping *m, int64_t *found)
     return MDL_OK;
 }
 
-static size_t count_pieces(const mdl_mapping *m, uint64_t max_work)
-{
-    (void)m;
-    (void)max_work;
-    return 2;
-}
-
 static void piece(const mdl_mapping *m, size_t k, struct piece *piece)
 {
     const struct halves *h = halves_of(m);
@@ -75,7 +68,7 @@ static const struct layout halves_layout = {
     .offset = offset,
     .index = index_at,
     .strides = strides,
-    .count_pieces = count_pieces,
+    .pieces = 2,
     .piece = piece,
 };
 

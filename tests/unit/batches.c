@@ -151,6 +151,18 @@ Test(batches, views_of_arrays_of_every_magnitude)
     }
 }
 
+/* Long enough for the kernels that must be prepared, and for several stages of rows. */
+Test(batches, long_batches_of_every_kind)
+{
+    dice d = {0};
+    for (int trial = 0; trial < TRIALS(600); trial++, release_to(0)) {
+        shape s = random_shape(&d, 6, POW2(2 + trial % 12), POW2(34));
+        const mdl_mapping *m = size_of(&s) > 2000 ? random_blocked(&d, &s) : random_mapping(&d, &s);
+        if (size_of(&s) > 0)
+            check_every_step(&d, m, 128 + pick(&d, 200));
+    }
+}
+
 /* Where a kernel that works in 32 bits or in doubles must give way to a wider one. */
 Test(batches, spans_beside_each_power_of_two)
 {
@@ -161,6 +173,8 @@ Test(batches, spans_beside_each_power_of_two)
             check_every_step(&d, right(SHAPE(span / divisor, divisor)), 67);
             check_every_step(&d, right(SHAPE(divisor, span / divisor)), 67);
             check_every_step(&d, left(SHAPE(1, span)), 67);
+            if (bits < 60)
+                check_every_step(&d, tagged(SHAPE(span / divisor, divisor), "AB3a4b"), 131);
             check_every_step(&d, relaxed(SHAPE(2, 5), I64(5 - span, 1)), 67);
             span += span < INT64_MAX;
         }
