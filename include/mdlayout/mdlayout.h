@@ -774,7 +774,7 @@ typedef struct mdl_block {
 /**
  * An iterator over `count` mappings, broadcast to one shape. It covers share number `part` of
  * `parts` near-equal shares, which together hold each index once; pass 0 and 1 for everything.
- * It skips the indices that lie outside a band, which can make shares uneven. Fails with
+ * It skips the indices that lie outside a band, and shares out the others. Fails with
  * #MDL_ERROR_BAD_OPERAND_COUNT, #MDL_ERROR_SHAPE_MISMATCH or #MDL_ERROR_BAD_PART.
  */
 MDL_API mdl_status mdl_iterate(size_t count, const mdl_mapping *const *operands, mdl_visit visit,

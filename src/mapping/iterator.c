@@ -98,49 +98,95 @@ static bool next_box(mdl_iterator *it)
     return false;
 }
 
-/* Leaves out the rows and columns past the end of a band, which are the last two of `rank` axes. */
-static void drop_absent_ends(const struct operand *operand, size_t rank, int64_t *extents)
+/* The part of the last two axes in which all operands have offsets. It holds (0, 0). */
+static struct region joint_region(const struct irregular *walk, size_t count,
+                                  const int64_t *extents)
 {
-    const mdl_mapping *m = operand->m;
-    struct piece_cursor cursor = {
-        .m = m, .count = operand->pieces, .within = whole_region(m->rank, m->extents)};
-    int64_t ends[2] = {1, 1};
-    for (struct piece piece; mdli_next_piece(&cursor, &piece);)
-        for (size_t k = 0; k < 2 && !piece.absent; k++)
-            ends[k] = MAX(ends[k], piece.region.end[k]);
-    for (size_t k = 0; k < 2; k++)
-        if (m->extents[k] > 1)
-            extents[rank - 2 + k] = MIN(extents[rank - 2 + k], ends[k]);
+    struct region joint = whole_region(2, extents);
+    for (const struct operand *operand = walk->operands; operand < walk->operands + count;
+         operand++) {
+        const mdl_mapping *m = operand->m;
+        if (!is_known(m, PARTIAL))
+            continue;
+        struct region held = held_region(m);
+        if (m->extents[0] == 1 || m->extents[1] == 1) /* It may be broadcast. */
+            held = rectangle(0, m->extents[0] > 1 ? held.end[0] : extents[0], 0,
+                             m->extents[1] > 1 ? held.end[1] : extents[1]);
+        clip_region(&joint, &held);
+    }
+    return joint;
 }
 
-static mdl_status open_irregular(mdl_iterator *it, const mdl_mapping *const *operands, size_t rank,
-                                 int64_t *extents, mdl_visit visit)
+/* Where index number `n` of a stack of regions lies in the stack of their bounding boxes. */
+static uint64_t position_in_stack(const struct region *region, uint64_t n)
 {
-    struct irregular *walk = it->irregular = malloc(sizeof *walk);
-    REQUIRE(walk, MDL_ERROR_OUT_OF_MEMORY);
-    for (size_t k = 0; k < it->nest.count; k++)
-        walk->operands[k].m = NULL;
-    memset(walk->cuts, 0, rank * sizeof *walk->cuts);
-    walk->by_rows = false;
-    walk->rank = rank;
-    walk->visit = visit;
-    for (size_t k = 0; k < it->nest.count; k++) {
-        struct operand *operand = &walk->operands[k];
-        TRY(mdl_clone(operands[k], &operand->m));
-        operand->pieces = count_pieces(operand->m, 0);
-        if (is_one_piece(operand->m, operand->pieces))
-            get_piece(operand->m, 0, &operand->piece);
-        else
-            walk->by_rows = true;
-        if (is_known(operand->m, PARTIAL))
-            drop_absent_ends(operand, rank, extents);
+    const uint64_t size = (uint64_t)region_size(region);
+    int64_t row = 0, before = 0;
+    for (int64_t beyond = region->end[0]; beyond - row > 1;) {
+        struct region above = rectangle(0, row + (beyond - row) / 2, 0, region->end[1]);
+        const int64_t middle = above.end[0];
+        clip_region(&above, region);
+        if ((uint64_t)region_size(&above) > n % size) {
+            beyond = middle;
+        } else {
+            row = middle;
+            before = region_size(&above);
+        }
     }
-    memcpy(walk->extents, extents, rank * sizeof *extents);
-    TRY(mdl_shape_size(rank, extents, (int64_t *)&walk->end));
-    if (!walk->by_rows && visit == MDL_VISIT_INDEX_ORDER)
-        walk->by_rows = take_box(it) < walk->end;
+    return (n / size * (uint64_t)region->end[0] + (uint64_t)row) * (uint64_t)region->end[1] +
+           (uint64_t)(row_begin(region, row) - before) + n % size;
+}
+
+/* Leaves out the rows and columns past the ends of bands, and shares out what the bands hold. */
+static void share_bands(mdl_iterator *it, size_t part, size_t parts)
+{
+    const struct region joint = joint_region(it->irregular, it->nest.count,
+                                             (int64_t[]){it->axes[1].extent, it->axes[0].extent});
+    it->axes[1].extent = joint.end[0];
+    it->axes[0].extent = joint.end[1];
+    uint64_t held = (uint64_t)region_size(&joint);
+    for (size_t r = 2; r < it->nest.rank; r++)
+        held *= (uint64_t)it->axes[r].extent;
+    it->begin = position_in_stack(&joint, share_start(held, part, parts));
+    it->end = position_in_stack(&joint, share_start(held, (uint64_t)part + 1, parts));
+}
+
+/* Has room for the axes of any box, and for the cuts, only if `by_boxes`. */
+static mdl_iterator *allocate(size_t count, size_t rank, bool plain, bool by_boxes)
+{
+    const size_t axes = MAX((by_boxes ? MDL_MAX_RANK : rank) + 1, 3);
+    const size_t cuts = by_boxes ? rank : 0;
+    const size_t more = sizeof(struct irregular) + count * sizeof(struct operand) +
+                        cuts * (sizeof(int64_t) + sizeof(struct cutter));
+    mdl_iterator *it = malloc(sizeof *it + axes * sizeof *it->axes + (plain ? 0 : more));
+    if (!it)
+        return NULL;
+    memset(it->block.first.offsets, 0, sizeof it->block.first.offsets);
+    start_nest(&it->nest, count, it->axes);
+    struct irregular *walk = it->irregular = plain ? NULL : (struct irregular *)(it->axes + axes);
+    if (walk) {
+        walk->rank = rank;
+        walk->by_rows = !by_boxes;
+        walk->extents = (int64_t *)(walk->operands + count);
+        walk->cuts = (struct cutter *)(walk->extents + cuts);
+    }
+    return it;
+}
+
+static void open_boxes(mdl_iterator *it, const int64_t *extents, mdl_visit visit)
+{
+    struct irregular *walk = it->irregular;
+    uint64_t size = 1;
+    for (size_t k = 0; k < it->nest.count; k++)
+        get_piece(walk->operands[k].m, 0, &walk->operands[k].piece);
+    for (size_t r = 0; r < walk->rank; r++) {
+        walk->extents[r] = extents[r];
+        walk->cuts[r] = (struct cutter){.at = 0};
+        size *= (uint64_t)extents[r];
+    }
+    walk->visit = visit;
+    walk->by_rows = visit == MDL_VISIT_INDEX_ORDER && take_box(it) < size;
     it->nest.rank = 0;
-    return MDL_OK;
 }
 
 mdl_status mdl_iterate(size_t count, const mdl_mapping *const *operands, mdl_visit visit,
@@ -151,30 +197,39 @@ mdl_status mdl_iterate(size_t count, const mdl_mapping *const *operands, mdl_vis
     REQUIRE(operands, MDL_ERROR_NULL_POINTER);
     REQUIRE(visit == MDL_VISIT_INDEX_ORDER || visit == MDL_VISIT_MEMORY_ORDER, MDL_ERROR_BAD_ENUM);
     REQUIRE(part < parts, MDL_ERROR_BAD_PART);
-    size_t ranks[MDL_MAX_OPERANDS];
+    size_t ranks[MDL_MAX_OPERANDS], pieces[MDL_MAX_OPERANDS];
     const int64_t *shapes[MDL_MAX_OPERANDS];
-    bool empty = false;
-    bool plain = true;
+    bool empty = false, plain = true, partial = false;
     for (size_t k = 0; k < count; k++) {
         REQUIRE(operands[k], MDL_ERROR_NULL_POINTER);
         ranks[k] = operands[k]->rank;
         shapes[k] = operands[k]->extents;
         empty |= operands[k]->size == 0;
         plain &= is_known(operands[k], PLAIN);
+        partial |= is_known(operands[k], PARTIAL);
     }
     size_t rank;
     int64_t extents[MDL_MAX_RANK];
     TRY(mdl_broadcast_shapes(count, ranks, shapes, &rank, extents));
-
-    mdl_iterator *it = malloc(sizeof *it + ((plain ? rank : MDL_MAX_RANK) + 3) * sizeof *it->axes);
-    REQUIRE(it, MDL_ERROR_OUT_OF_MEMORY);
-    memset(it->block.first.offsets, 0, sizeof it->block.first.offsets);
-    start_nest(&it->nest, count, it->axes);
-    it->irregular = NULL;
-    if (!plain && !empty && open_irregular(it, operands, rank, extents, visit) != MDL_OK) {
-        mdl_iterator_free(it);
-        return MDL_ERROR_OUT_OF_MEMORY;
+    plain |= empty;
+    bool by_boxes = !plain;
+    for (size_t k = 0; k < count && !plain; k++) {
+        pieces[k] = count_pieces(operands[k], 0);
+        by_boxes &= is_one_piece(operands[k], pieces[k]);
     }
+
+    mdl_iterator *it = allocate(count, rank, plain, by_boxes);
+    REQUIRE(it, MDL_ERROR_OUT_OF_MEMORY);
+    for (size_t k = 0; k < count && !plain; k++) {
+        it->irregular->operands[k].pieces = pieces[k];
+        if (mdl_clone(operands[k], &it->irregular->operands[k].m) != MDL_OK) {
+            it->nest.count = k;
+            mdl_iterator_free(it);
+            return MDL_ERROR_OUT_OF_MEMORY;
+        }
+    }
+    if (by_boxes)
+        open_boxes(it, extents, visit);
     for (size_t k = 0; k < count; k++)
         it->nest.origins[k] = operands[k]->origin;
     /* A walk by rows needs its whole index, so it keeps every axis, in order. */
@@ -191,8 +246,10 @@ mdl_status mdl_iterate(size_t count, const mdl_mapping *const *operands, mdl_vis
     if (plain)
         mdli_arrange_nest(&it->nest, visit);
     const uint64_t positions = close_nest(&it->nest) * !empty;
-    it->begin = share_start(positions, part, parts);
-    it->end = share_start(positions, (uint64_t)part + 1, parts);
+    it->begin = part ? share_start(positions, part, parts) : 0;
+    it->end = parts > 1 ? share_start(positions, (uint64_t)part + 1, parts) : positions;
+    if (partial && !empty)
+        share_bands(it, part, parts);
     if (it->irregular) {
         it->irregular->begin = it->begin;
         it->irregular->end = it->end;
@@ -297,10 +354,7 @@ mdl_status mdl_iterator_status(const mdl_iterator *iterator)
 
 void mdl_iterator_free(mdl_iterator *iterator)
 {
-    if (iterator && iterator->irregular) {
-        for (size_t k = 0; k < iterator->nest.count; k++)
-            mdl_free(iterator->irregular->operands[k].m);
-        free(iterator->irregular);
-    }
+    for (size_t k = 0; iterator && iterator->irregular && k < iterator->nest.count; k++)
+        mdl_free(iterator->irregular->operands[k].m);
     free(iterator);
 }

@@ -8,19 +8,19 @@
 struct operand {
     mdl_mapping *m;
     size_t pieces;
-    struct piece piece; /* The first. */
+    struct piece piece; /* The only one, in a walk by boxes. */
 };
 
-/* What an iterator needs unless all its operands are plain. */
+/* What an iterator needs unless all its operands are plain. It follows the axes in memory. */
 struct irregular {
-    struct operand operands[MDL_MAX_OPERANDS];
     size_t rank;
-    int64_t extents[MDL_MAX_RANK];
     bool by_rows;
     mdl_visit visit;
-    uint64_t begin, end;              /* The share, in indices. */
-    uint64_t passed;                  /* How many indices the boxes so far hold. */
-    struct cutter cuts[MDL_MAX_RANK]; /* Where the next box starts. */
+    uint64_t begin, end; /* The share, in indices. */
+    uint64_t passed;     /* How many indices the boxes so far hold. */
+    int64_t *extents;    /* These two are only for boxes, and follow the operands. */
+    struct cutter *cuts; /* Where the next box starts. */
+    struct operand operands[];
 };
 
 struct mdl_iterator {

@@ -17,7 +17,8 @@ static bool follow_pieces(mdl_iterator *it, size_t k)
     mdl_run *run = &it->block.first;
     const struct operand *operand = &it->irregular->operands[k];
     const mdl_mapping *m = operand->m;
-    int64_t index[MDL_MAX_RANK] = {0};
+    int64_t index[MDL_MAX_RANK];
+    index[0] = index[1] = 0;
     own_index(it, m, index);
     struct piece piece;
     struct piece_cursor cursor = {.m = m,

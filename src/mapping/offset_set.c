@@ -8,10 +8,19 @@ static void survey(struct offset_set *set, const mdl_mapping *m, int64_t indices
     int64_t lowest = m->origin;
     int64_t highest = m->origin;
     uint64_t unit = 0;
-    for (struct walk walk = {.m = m, .limit = indices}; walk_on(&walk);) {
-        lowest = MIN(lowest, walk.offset);
-        highest = MAX(highest, walk.offset);
-        unit = gcd(magnitude(walk.offset - m->origin), unit);
+    if (is_known(m, PLAIN)) {
+        /* The first indices lie in a box of the last axes. */
+        for (size_t r = m->rank; r-- > 0; indices = (indices - 1) / m->extents[r] + 1) {
+            const int64_t steps = MIN(indices, m->extents[r]) - 1, stride = plain_strides(m)[r];
+            *(stride < 0 ? &lowest : &highest) += steps * stride;
+            unit = steps > 0 ? gcd(magnitude(stride), unit) : unit;
+        }
+    } else {
+        for (struct walk walk = {.m = m, .limit = indices}; walk_on(&walk);) {
+            lowest = MIN(lowest, walk.offset);
+            highest = MAX(highest, walk.offset);
+            unit = gcd(magnitude(walk.offset - m->origin), unit);
+        }
     }
     set->lowest = (uint64_t)lowest;
     set->unit = MAX(unit, 1);

@@ -2,10 +2,12 @@
 #include <string.h>
 
 #include "mapping/offset_set.h"
+#include "mapping/pieces.h"
 #include "mapping/walk.h"
 
 struct trial {
     const mdl_mapping *m;
+    int64_t size; /* How many indices have offsets. */
     struct claims claims;
     struct offset_set seen; /* Has no words unless a claim needs it. */
     mdl_counterexample evidence;
@@ -70,9 +72,9 @@ static mdl_status try_all(struct trial *trial, int64_t indices)
     }
     if (walk.status != MDL_OK)
         return refute(trial, MDL_CLAIM_IN_SPAN, walk.offset, walk.index);
-    REQUIRE(walk.visited == m->size, MDL_ERROR_UNDECIDED);
+    REQUIRE(indices == trial->size, MDL_ERROR_UNDECIDED);
     if (highest + 1 < m->span) {
-        find_first_index(m, highest, m->size, walk.index);
+        find_first_index(m, highest, indices, walk.index);
         return refute(trial, MDL_CLAIM_SPAN_IS_TIGHT, highest, walk.index);
     }
     if (trial->claims.properties & EXHAUSTIVE && trial->seen.count < m->span) {
@@ -87,10 +89,14 @@ static mdl_status try_all(struct trial *trial, int64_t indices)
 mdl_status mdl_verify(const mdl_mapping *m, uint64_t max_work, mdl_counterexample *counterexample)
 {
     REQUIRE(m, MDL_ERROR_NULL_POINTER);
-    struct trial trial = {.m = m};
+    struct trial trial = {.m = m, .size = m->size};
+    if (is_known(m, PARTIAL)) {
+        const struct region held = held_region(m);
+        trial.size = region_size(&held);
+    }
     gather_claims(m, &trial.claims);
-    const int64_t indices = (int64_t)MIN(walk_budget(max_work), (uint64_t)m->size);
-    if (trial.claims.properties & (UNIQUE | (indices == m->size ? EXHAUSTIVE : 0)))
+    const int64_t indices = (int64_t)MIN(walk_budget(max_work), (uint64_t)trial.size);
+    if (trial.claims.properties & (UNIQUE | (indices == trial.size ? EXHAUSTIVE : 0)))
         TRY(mdli_offset_set_init(&trial.seen, m, indices));
     mdl_status status = try_all(&trial, indices);
     free(trial.seen.words);

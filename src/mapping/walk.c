@@ -1,6 +1,18 @@
 #include "mapping/walk.h"
 
+#include "mapping/pieces.h"
 #include "shape/inverse.h"
+
+bool mdli_skip_absent(struct walk *walk)
+{
+    const struct region held = held_region(walk->m);
+    walk->index[0] += walk->index[1] >= row_end(&held, walk->index[0]);
+    if (walk->index[0] >= held.end[0])
+        return false;
+    walk->index[1] = row_begin(&held, walk->index[0]);
+    walk->offset = walk->m->layout->offset(walk->m, walk->index);
+    return true;
+}
 
 struct request {
     int64_t offset;

@@ -209,7 +209,10 @@ void audit(const mdl_mapping *m)
         audit_by_listing(m);
     } else {
         audit_conversions(m, NULL, NULL);
-        REQUIRE(mdl_verify(m, 50, NULL) == MDL_ERROR_UNDECIDED, m);
+        const mdl_status status = mdl_verify(m, 50, NULL);
+        REQUIRE(status == MDL_ERROR_UNDECIDED ||
+                    (status == MDL_OK && mdl_kind(m) == MDL_LAYOUT_BAND),
+                m);
     }
     release_to(mark);
 }

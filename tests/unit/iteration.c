@@ -82,9 +82,7 @@ static void check_walk(dice *d, const shape *s, size_t count, const mdl_mapping 
         size_t share = drain(d, iterator, count, strided, actual + done, size - done);
         mdl_iterator_free(iterator);
         size_t slack = 1 + size / 100;
-        cr_assert(size < positions ||
-                      (share + slack >= size / parts && share <= size / parts + slack),
-                  "near-equal");
+        cr_assert(share + slack >= size / parts && share <= size / parts + slack, "near-equal");
         done += share;
     }
     cr_assert_eq(done, size);
@@ -172,22 +170,28 @@ Test(iteration, extreme_mappings_start_their_shares_at_the_right_index)
         shape s = shape_of(m);
         if (mdl_size(m) < 1 || (uint64_t)mdl_size(m) > SIZE_MAX)
             continue;
-        if (mdl_kind(m) == MDL_LAYOUT_BAND) { /* Shares leave out the lines beyond its ends. */
-            int64_t bands[MDL_MAX_PARAMETERS];
-            assert_ok(mdl_parameters(m, &(size_t){0}, bands));
-            if (bands[0] < s.extents[0] - s.extents[1] || bands[1] < s.extents[1] - s.extents[0])
-                continue;
-        }
+        if (mdl_kind(m) == MDL_LAYOUT_BAND && !mdl_is_strided(m))
+            continue;
         int64_t position = roll_below(&d, mdl_size(m));
         int64_t index[MDL_MAX_RANK];
         index_at(&s, MDL_ROW_MAJOR, position, index);
         mdl_run run = first_run(m, MDL_VISIT_INDEX_ORDER, (size_t)position, (size_t)mdl_size(m));
-        cr_assert(mdl_offset(m, index) < 0
-                      ? run.length == 0
-                      : run.length == 1 && run.offsets[0] == mdl_offset(m, index),
-                  "%s", text_of(m));
+        cr_assert(run.length == 1 && run.offsets[0] == mdl_offset(m, index), "%s", text_of(m));
         run = first_run(m, MDL_VISIT_MEMORY_ORDER, (size_t)position, (size_t)mdl_size(m));
         cr_assert(run.length <= 2 && run.offsets[0] < mdl_required_span_size(m), "%s", text_of(m));
+    }
+}
+
+Test(iteration, a_vast_band_is_shared_by_the_indices_that_it_holds)
+{
+    /* Row 0 holds two indices, the last row two, and each other row three. */
+    const int64_t n = POW2(30), held = 3 * n - 2;
+    const mdl_mapping *m = band(n, n, 1, 1, MDL_BAND_BY_COLUMNS, 0);
+    dice d = {0};
+    for (int trial = 0; trial < 100; trial++) {
+        const int64_t k = trial ? roll_below(&d, held) : held - 1, row = (k + 1) / 3;
+        const mdl_run run = first_run(m, MDL_VISIT_INDEX_ORDER, (size_t)k, (size_t)held);
+        cr_assert(run.length == 1 && run.offsets[0] == mdl_offset(m, I64(row, k - 2 * row)));
     }
 }
 

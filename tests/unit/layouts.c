@@ -41,6 +41,15 @@ static mdl_mapping *window(const mdl_mapping *m, const int64_t *first, const int
     return hold(view);
 }
 
+Test(layouts, verifying_a_band_spends_nothing_on_absent_indices)
+{
+    const int64_t n = 100000;
+    const mdl_mapping *m = band(n, 2 * n, 1, 2, MDL_BAND_BY_ROWS, 0);
+    const uint64_t held = 4 * (uint64_t)n - 1;
+    expect_status(mdl_verify(m, held, NULL), MDL_OK);
+    expect_status(mdl_verify(m, held - 1, NULL), MDL_ERROR_UNDECIDED);
+}
+
 Test(layouts, known_storage)
 {
     const mdl_mapping *tiles = tiled(SHAPE(3, 3), I64(2, 2), MDL_ROW_MAJOR, MDL_ROW_MAJOR);
