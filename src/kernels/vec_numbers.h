@@ -26,6 +26,15 @@
 #define SUM(type) (LANES_OF(type)) a + (LANES_OF(type))b
 #define PRODUCT(type) (LANES_OF(type)) a *(LANES_OF(type))b
 
+/* Wide x86 converts between a vector and half of one. */
+#if VEC_BYTES == 64
+#define LOAD_HALF(from) _mm256_loadu_si256(from)
+#define JOIN(a, b) (vec) _mm512_inserti64x4(_mm512_castsi256_si512((__m256i)(a)), (__m256i)(b), 1)
+#elif VEC_BYTES == 32
+#define LOAD_HALF(from) _mm_loadu_si128(from)
+#define JOIN(a, b) (vec) _mm256_set_m128i((__m128i)(b), (__m128i)(a))
+#endif
+
 SPECIALISED vec vec_repeat(uint64_t bits, size_t width)
 {
     const uint64_t ones = UINT64_MAX >> (64 - 8 * width);
@@ -110,20 +119,15 @@ SPECIALISED vec vec_load_extended(const void *from, size_t bytes, size_t width, 
     __m128i part = {(long long)vec_load_part(from, VEC_BYTES / width * bytes)[0]};
     if (VEC_BYTES / width * bytes == 16)
         part = _mm_loadu_si128(from);
-#if VEC_BYTES == 64
-#define HALF _mm256_loadu_si256(from)
-#else
-#define HALF part
-#endif
 #define EXTEND(a, b, source)                                                                       \
     if (8 * bytes == a && 8 * width == b)                                                          \
     return (vec)(is_signed ? X86(cvtepi##a##_epi##b)(source) : X86(cvtepu##a##_epi##b)(source))
-    EXTEND(8, 16, HALF);
+    EXTEND(8, 16, LOAD_HALF(from));
     EXTEND(8, 32, part);
     EXTEND(8, 64, part);
-    EXTEND(16, 32, HALF);
+    EXTEND(16, 32, LOAD_HALF(from));
     EXTEND(16, 64, part);
-    EXTEND(32, 64, HALF);
+    EXTEND(32, 64, LOAD_HALF(from));
     __builtin_unreachable();
 #elif VEC_BYTES == 16
     vec v = vec_load_part(from, VEC_BYTES / width * bytes);
@@ -316,11 +320,7 @@ SPECIALISED bool vec_any_negative_32(vec v)
 SPECIALISED vec vec_int32_from_doubles(vec a, vec b, bool truncates)
 {
 #define HALF_FROM(v) truncates ? X86(cvttpd_epi32)((real_vec)v) : X86(cvtpd_epi32)((real_vec)v)
-#if VEC_BYTES == 64
-    return (vec)_mm512_inserti64x4(_mm512_castsi256_si512(HALF_FROM(a)), HALF_FROM(b), 1);
-#else
-    return (vec)_mm256_set_m128i(HALF_FROM(b), HALF_FROM(a));
-#endif
+    return JOIN(HALF_FROM(a), HALF_FROM(b));
 }
 #endif
 
@@ -345,11 +345,8 @@ SPECIALISED vec vec_load_floats_as_doubles(const void *from)
 
 SPECIALISED vec vec_floats_from_doubles(vec a, vec b)
 {
-#if VEC_BYTES == 64
-    return (vec)_mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps((real_vec)a)),
-                                   _mm512_cvtpd_ps((real_vec)b), 1);
-#elif VEC_BYTES == 32
-    return (vec)_mm256_set_m128(_mm256_cvtpd_ps((real_vec)b), _mm256_cvtpd_ps((real_vec)a));
+#if VEC_BYTES > 16
+    return JOIN(X86(cvtpd_ps)((real_vec)a), X86(cvtpd_ps)((real_vec)b));
 #elif defined(X86)
     return (vec)_mm_movelh_ps(_mm_cvtpd_ps((real_vec)a), _mm_cvtpd_ps((real_vec)b));
 #elif defined(TIER_neon)
@@ -370,10 +367,8 @@ enum { HALF_REBIAS = (127 - 15) << 23 };
 
 SPECIALISED vec vec_load_halves_as_floats(const void *from)
 {
-#if VEC_BYTES == 64
-    return (vec)_mm512_cvtph_ps(_mm256_loadu_si256(from));
-#elif VEC_BYTES == 32
-    return (vec)_mm256_cvtph_ps(_mm_loadu_si128(from));
+#if VEC_BYTES > 16
+    return (vec)X86(cvtph_ps)(LOAD_HALF(from));
 #elif defined(TIER_neon)
     return (vec)vcvt_f32_f16(vget_low_f16((float16x8_t)vec_load_part(from, 8)));
 #else
@@ -397,11 +392,8 @@ SPECIALISED vec vec_round_32(vec v, int bits)
 
 SPECIALISED vec vec_halves_from_floats(vec a, vec b)
 {
-#if VEC_BYTES == 64
-    return (vec)_mm512_inserti64x4(_mm512_castsi256_si512(_mm512_cvtps_ph((__m512)a, 0)),
-                                   _mm512_cvtps_ph((__m512)b, 0), 1);
-#elif VEC_BYTES == 32
-    return (vec)_mm256_set_m128i(_mm256_cvtps_ph((__m256)b, 0), _mm256_cvtps_ph((__m256)a, 0));
+#if VEC_BYTES > 16
+    return JOIN(X86(cvtps_ph)((LANES_OF(float))a, 0), X86(cvtps_ph)((LANES_OF(float))b, 0));
 #elif defined(TIER_neon)
     return (vec)vcvt_high_f16_f32(vcvt_f16_f32((float32x4_t)a), (float32x4_t)b);
 #else
