@@ -7,6 +7,7 @@
 #include "copy/in_place.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/compiler.h"
 #include "base/status.h"
@@ -132,6 +133,11 @@ mdl_status mdli_move_overlapping(const struct box *box, const struct move_settin
     if (!element->converts && stays_put(box, buffers))
         return MDL_OK;
     char *first = buffers->dst + box->dst_start;
+    size_t run = element->dst_bytes;
+    if (!element->converts && fold_run(box, &run) == box->rank) {
+        memmove(first, buffers->src + box->src_start, run);
+        return MDL_OK;
+    }
     if (!element->converts && first == buffers->src + (box->src_start - source_origin(box)) &&
         mdli_permute_by_swaps(box, setting, first, true))
         return MDL_OK;

@@ -104,19 +104,14 @@ static void roll_parts(struct roll *roll)
     slice_axis(&roll->box, axis, -(ptrdiff_t)(extent / 2), extent);
 }
 
-static void cut_share(struct roll *roll, size_t part, size_t parts)
-{
-    struct axis *axis = &roll->box.axes[axis_to_cut(roll)];
-    const size_t first = (size_t)share_start(axis->extent, part, parts);
-    slice_axis(&roll->box, axis, (ptrdiff_t)first,
-               (size_t)share_start(axis->extent, part + 1, parts) - first);
-    roll->buffer += part * roll->capacity;
-}
-
 static void roll_share(void *context, size_t part, size_t parts)
 {
     struct roll roll = *(const struct roll *)context;
-    cut_share(&roll, part, parts);
+    struct axis *axis = &roll.box.axes[axis_to_cut(&roll)];
+    const size_t first = (size_t)share_start(axis->extent, part, parts);
+    slice_axis(&roll.box, axis, (ptrdiff_t)first,
+               (size_t)share_start(axis->extent, part + 1, parts) - first);
+    roll.buffer += part * roll.capacity;
     roll_parts(&roll);
 }
 
