@@ -54,15 +54,18 @@ extern const char mdli_zeros[ZERO_BYTES];
 mdl_status mdli_read_options(struct job *job, const mdl_copy_options *options);
 
 /* The quick checks: options, sizes and shapes. `options` may be NULL, and are borrowed. */
-static inline mdl_status start_job(struct job *job, const mdl_mapping *dst, const mdl_mapping *src,
-                                   size_t element_size, const mdl_copy_options *options,
-                                   const struct tuning *tuning)
+SPECIALISED mdl_status start_job(struct job *job, const mdl_mapping *dst, const mdl_mapping *src,
+                                 size_t element_size, const mdl_copy_options *options,
+                                 const struct tuning *tuning)
 {
     REQUIRE(dst && src, MDL_ERROR_NULL_POINTER);
     job->dst = (struct side){.map = dst, .rank = dst->rank, .unit = element_size, .pieces = 1};
     job->src = (struct side){.map = src, .rank = src->rank, .unit = element_size, .pieces = 1};
-    job->setting = (struct move_setting){
-        .tuning = tuning, .element = no_conversion(element_size), .threads = 1};
+    /* GCC would copy no_conversion()'s result by a load that has to wait for all earlier stores. */
+    job->setting =
+        (struct move_setting){.tuning = tuning,
+                              .element = {.dst_bytes = element_size, .src_bytes = element_size},
+                              .threads = 1};
     job->is_one_box = dst->known & src->known & PLAIN;
     job->placed = false;
     job->border = MDL_BORDER_NONE;
@@ -96,8 +99,9 @@ static inline bool needs_large_zero(const struct job *job)
            (job->border == MDL_BORDER_CONSTANT || is_known(job->src.map, PARTIAL));
 }
 
-/* The other checks, for a job that is one box and not empty. They make that box. */
-static inline mdl_status make_box(struct job *job, struct box *box)
+/* The other checks, for a job that is one box and not empty. They make that box, and find its
+ * traffic. */
+SPECIALISED mdl_status make_box(struct job *job, struct box *box)
 {
     const mdl_mapping *dst = job->dst.map;
     const mdl_mapping *src = job->src.map;
@@ -118,6 +122,7 @@ static inline mdl_status make_box(struct job *job, struct box *box)
                                         .scale = r == job->scale_axis});
     }
     box_merge_axes(box);
+    job->setting.traffic = box_traffic(box, &job->setting.element);
     if (is_known(dst, UNIQUE) || box_is_nested(box, job->setting.element.dst_bytes))
         return MDL_OK;
     return mdli_require_unique(dst, 0);

@@ -55,7 +55,6 @@ OUT_OF_LINE static mdl_status copy_one_box(struct job *job, const struct buffers
 {
     struct box box;
     TRY(make_box(job, &box));
-    job->setting.traffic = mdli_box_traffic(&box, &job->setting.element);
     if (operands_overlap(job, arrays))
         return mdli_move_overlapping(&box, &job->setting, arrays);
     limit_threads(job);
@@ -98,9 +97,9 @@ OUT_OF_LINE static mdl_status copy_by_plan(const struct job *job, const struct b
     return status;
 }
 
-SPECIALISED mdl_status copy(void *dst, size_t dst_bytes, const mdl_mapping *dst_map,
-                            const void *src, size_t src_bytes, const mdl_mapping *src_map,
-                            size_t element_size, const mdl_copy_options *options)
+mdl_status mdl_copy_with(void *dst, size_t dst_bytes, const mdl_mapping *dst_map, const void *src,
+                         size_t src_bytes, const mdl_mapping *src_map, size_t element_size,
+                         const mdl_copy_options *options)
 {
     /* Buffers come first, so that checking a user-defined layout takes no longer than its copy. */
     struct job job;
@@ -114,17 +113,36 @@ SPECIALISED mdl_status copy(void *dst, size_t dst_bytes, const mdl_mapping *dst_
     return job.is_one_box ? copy_one_box(&job, &arrays) : copy_in_steps(&job, &arrays);
 }
 
+/* The same steps for the commonest copy of all. No pointer to this job leaves the function, so the
+ * compiler drops most of it. */
+OUT_OF_LINE static mdl_status copy_plain_and_apart(void *dst, size_t dst_bytes,
+                                                   const mdl_mapping *dst_map, const void *src,
+                                                   size_t src_bytes, const mdl_mapping *src_map,
+                                                   size_t element_size)
+{
+    struct job job;
+    struct box box;
+    TRY(start_job(&job, dst_map, src_map, element_size, NULL, mdli_tuning()));
+    TRY(check_buffers(&job, dst, dst_bytes, src, src_bytes));
+    TRY(make_box(&job, &box));
+    struct small_move small;
+    if (plan_small_move(&small, &box, &job.setting)) {
+        run_small_move(&small, dst, src);
+        return MDL_OK;
+    }
+    const struct move_setting setting = job.setting;
+    const struct buffers arrays = arrays_at(&job, dst, src);
+    mdli_move_box(&box, &setting, &arrays);
+    return MDL_OK;
+}
+
 mdl_status mdl_copy(void *dst, size_t dst_bytes, const mdl_mapping *dst_map, const void *src,
                     size_t src_bytes, const mdl_mapping *src_map, size_t element_size)
 {
-    return copy(dst, dst_bytes, dst_map, src, src_bytes, src_map, element_size, NULL);
-}
-
-mdl_status mdl_copy_with(void *dst, size_t dst_bytes, const mdl_mapping *dst_map, const void *src,
-                         size_t src_bytes, const mdl_mapping *src_map, size_t element_size,
-                         const mdl_copy_options *options)
-{
-    return copy(dst, dst_bytes, dst_map, src, src_bytes, src_map, element_size, options);
+    if (dst_map && src_map && dst_map->known & src_map->known & PLAIN && dst_map->size > 0 &&
+        !ranges_meet(dst, dst_bytes, src, src_bytes))
+        return copy_plain_and_apart(dst, dst_bytes, dst_map, src, src_bytes, src_map, element_size);
+    return mdl_copy_with(dst, dst_bytes, dst_map, src, src_bytes, src_map, element_size, NULL);
 }
 
 /* Copies `bytes` to `*room`, moves that on, and returns the copy. NULL stays NULL. */
@@ -171,7 +189,6 @@ static mdl_status prepare(mdl_plan *plan)
     if (job->is_one_box) {
         struct box box;
         TRY(make_box(job, &box));
-        job->setting.traffic = mdli_box_traffic(&box, &job->setting.element);
     } else {
         TRY(mdli_finish_job(job));
     }

@@ -5,6 +5,7 @@
 
 #include <mdlayout/mdlayout.h>
 
+#include "kernels/conversion.h"
 #include "shape/axes.h"
 
 struct axis {
@@ -32,6 +33,15 @@ static inline void box_reverse_axis(struct box *box, struct axis *axis)
     axis->scale = -axis->scale;
 }
 
+/* Field by field: a vector load of fields that were just stored would have to wait for them. */
+static inline void copy_axis(struct axis *to, const struct axis *from)
+{
+    to->extent = from->extent;
+    to->dst = from->dst;
+    to->src = from->src;
+    to->scale = from->scale;
+}
+
 /* Takes axes in any order and with any signs. Call box_merge_axes() after the last one. */
 static inline void box_add_axis(struct box *box, struct axis axis)
 {
@@ -41,7 +51,7 @@ static inline void box_add_axis(struct box *box, struct axis axis)
         box_reverse_axis(box, &axis);
     size_t k = box->rank++;
     for (; k > 0 && box->axes[k - 1].dst > axis.dst; k--)
-        box->axes[k] = box->axes[k - 1];
+        copy_axis(&box->axes[k], &box->axes[k - 1]);
     box->axes[k] = axis;
 }
 
@@ -57,7 +67,7 @@ static inline void box_merge_axes(struct box *box)
             stride_continues(extent, inner->scale, outer->scale))
             inner->extent *= outer->extent;
         else if (kept++ < r)
-            box->axes[kept - 1] = *outer;
+            copy_axis(&box->axes[kept - 1], outer);
     }
     box->rank = kept;
 }
@@ -70,6 +80,19 @@ static inline bool box_is_nested(const struct box *box, size_t dst_element_bytes
         if (!reach_clears(&reach, box->axes[r].extent, (uint64_t)box->axes[r].dst))
             return false;
     return true;
+}
+
+/* The bytes that moving a box reads and writes. */
+static inline uint64_t box_traffic(const struct box *box, const struct conversion *element)
+{
+    uint64_t elements = 1;
+    uint64_t src_reach = element->src_bytes;
+    for (size_t r = 0; r < box->rank; r++) {
+        elements *= box->axes[r].extent;
+        src_reach += magnitude(box->axes[r].src) * (box->axes[r].extent - 1);
+    }
+    /* A source with gaps is taken to drag in up to its own size again. */
+    return elements * element->dst_bytes + MIN(src_reach, 2 * elements * element->src_bytes);
 }
 
 /* Shrinks a box to share number `part` of `parts`. False if that share is empty. */

@@ -1,17 +1,5 @@
 #include "move/move.h"
 
-uint64_t mdli_box_traffic(const struct box *box, const struct conversion *element)
-{
-    uint64_t elements = 1;
-    uint64_t src_reach = element->src_bytes;
-    for (size_t r = 0; r < box->rank; r++) {
-        elements *= box->axes[r].extent;
-        src_reach += magnitude(box->axes[r].src) * (box->axes[r].extent - 1);
-    }
-    /* A source with gaps is taken to drag in up to its own size again. */
-    return elements * element->dst_bytes + MIN(src_reach, 2 * elements * element->src_bytes);
-}
-
 OUT_OF_LINE static void move_by_tiles(const struct box *box, const struct move_setting *setting,
                                       const struct buffers *buffers)
 {

@@ -16,9 +16,6 @@ struct move {
     struct tiling tiling;
 };
 
-/* The bytes that moving a box reads and writes. */
-uint64_t mdli_box_traffic(const struct box *box, const struct conversion *element);
-
 void mdli_plan_move(struct move *move, const struct box *box, const struct move_setting *setting);
 
 /* Shares write different elements. Any number of runs may go on at once. */

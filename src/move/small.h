@@ -7,7 +7,8 @@
 #include "move/box.h"
 #include "move/setting.h"
 
-/* The tables then take less than a page of stack, which needs no probe. */
+/* Going cell by cell, the tables of rows then take less than a page of stack, which needs no probe.
+ */
 enum { MOST_SMALL_ROWS = 224 };
 
 struct small_move {
@@ -25,7 +26,7 @@ struct small_move {
 static inline bool stays_near(const struct axis *columns, const struct move_setting *setting)
 {
     const size_t pitch = (size_t)columns->src;
-    return setting->traffic <= setting->tuning->l2_bytes / 2 &&
+    return setting->traffic <= setting->tuning->l2_bytes &&
            columns->extent * MAX(pitch & -pitch, 2 * (size_t)LINE_BYTES) <=
                setting->tuning->l1_bytes;
 }
@@ -44,7 +45,7 @@ SPECIALISED small_kernel *transposer_for(const struct tier *tier, size_t rows, s
 SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box,
                                  const struct move_setting *setting)
 {
-    enum { FEW_MOVES = 768, SHORT_ROW = 4 };
+    enum { FEW_ELEMENTS = 768, SHORT_ROW = 4 };
     const struct tuning *tuning = setting->tuning;
     const struct axis *axes = box->axes;
     size_t rank = box->rank, bytes = setting->element.dst_bytes;
@@ -59,9 +60,9 @@ SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box
     const size_t elements = columns->extent * rows->extent;
     const size_t shorter = MIN(columns->extent, rows->extent);
     const bool fits = elements * bytes <= tuning->l1_bytes;
-    /* Any other size takes two moves that overlap. */
-    const bool few =
-        elements << !is_power_of_2(bytes) <= (setting->reused ? FEW_MOVES / 5 : FEW_MOVES);
+    /* A tiling that is planned once pays sooner, the more so for sizes that take two moves each. */
+    const bool few = setting->reused ? elements <= FEW_ELEMENTS / (is_power_of_2(bytes) ? 4 : 8)
+                                     : elements <= FEW_ELEMENTS;
     small->dst_start = box->dst_start;
     small->src_start = box->src_start;
     small->transposer = NULL;
@@ -78,8 +79,8 @@ SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box
             return true;
     }
     const bool turns = columns->extent <= MIN(rows->extent / 4, SHORT_ROW);
-    small->columns = *(turns ? rows : columns);
-    small->rows = *(turns ? columns : rows);
+    copy_axis(&small->columns, turns ? rows : columns);
+    copy_axis(&small->rows, turns ? columns : rows);
     small->bytes = bytes;
     small->mover = mover_for(tuning->tier, bytes)->rows;
     return fits && rows->extent <= MOST_SMALL_ROWS && (few || small->columns.src == 0);

@@ -206,7 +206,7 @@ static mdl_status run(struct trial *t, char *zero)
         setting.element = no_conversion(1);
     }
     box_merge_axes(&box);
-    setting.traffic = mdli_box_traffic(&box, &setting.element);
+    setting.traffic = box_traffic(&box, &setting.element);
     return mdli_move_overlapping(&box, &setting,
                                  &(struct buffers){.dst = zero + dst.low,
                                                    .src = zero + src.low,

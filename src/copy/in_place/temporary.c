@@ -80,7 +80,7 @@ static void move_share(void *context, size_t part, size_t parts)
 static void move_on_threads(const struct box *box, struct move_setting setting,
                             const struct buffers *buffers)
 {
-    setting.traffic = mdli_box_traffic(box, &setting.element);
+    setting.traffic = box_traffic(box, &setting.element);
     setting.threads = mdli_useful_threads(setting.tuning, setting.traffic, setting.threads);
     setting.reused = false;
     setting.cached = true;
