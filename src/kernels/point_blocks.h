@@ -1,14 +1,13 @@
 /* A block of points in registers: how it is read, checked and written, and its arithmetic.
  *
  * A narrow block has 32-bit lanes, and so twice the points. A range check is an OR of sign bits: x
- * is in [0, most] if neither x nor most - x is negative. */
+ * is in [0, most] if neither x nor most - x is negative. Below 2^32, one check of the
+ * largest halves stands for all vectors. */
 #ifndef MDL_KERNELS_POINT_BLOCKS_H
 #define MDL_KERNELS_POINT_BLOCKS_H
 
 #include "kernels/loops.h"
 #include "kernels/vec_bytes.h"
-
-typedef uint32_t narrow_vec __attribute__((vector_size(VEC_BYTES)));
 
 /* A block is several vectors, so that each axis's constants are loaded less often. */
 enum { VECTORS = LANES > 1 ? 4 : 1, WIDE_BLOCK = VECTORS * LANES };
@@ -20,10 +19,9 @@ struct block {
     size_t first, step;
     bool narrow, stream;
     vec signs; /* Negative lanes are out of range. */
-    vec bits;  /* Of all that a narrow block has read. */
     /* In rows, neighbouring axes are read and written in pairs, and one of the two waits here. */
     int64_t *waiting_at;
-    vec waiting[VECTORS];
+    vec waiting[VECTORS], waiting_largest;
 };
 
 SPECIALISED size_t block_length(bool narrow)
@@ -31,44 +29,51 @@ SPECIALISED size_t block_length(bool narrow)
     return (size_t)WIDE_BLOCK << narrow;
 }
 
-SPECIALISED bool has_bad_point(const struct block *block)
+SPECIALISED void check_range(struct block *block, const vec values[VECTORS], int64_t limit)
 {
-    const vec signs = block->signs;
-    return vec_any_negative(block->narrow ? signs | signs << 32 | (0 - (block->bits >> 31))
-                                          : signs);
-}
-
-SPECIALISED void check_range(struct block *block, const vec values[VECTORS], int64_t limit,
-                             bool just_read)
-{
+    vec largest = values[0];
     EACH_VECTOR (v) {
-        block->signs |= block->narrow ? (vec)((uint32_t)limit - 1 - (narrow_vec)values[v])
-                                      : (uint64_t)limit - 1 - values[v];
-        if (!(block->narrow && just_read))
-            block->signs |= values[v];
+        if (!block->narrow)
+            block->signs |= values[v] | ((uint64_t)limit - 1 - values[v]);
+        else if (v > 0)
+            largest = vec_max_32(largest, values[v]);
+    }
+    if (block->narrow) {
+        const vec signs = largest | (vec)((uint32_t)limit - 1 - (narrow_vec)largest);
+        block->signs |= signs | signs << 32;
     }
 }
 
-/* Prefetches as many items as the block has points. */
+/* The same for values from memory, whose whole lanes had these `largest` halves. */
+SPECIALISED void check_loaded(struct block *block, const vec values[VECTORS], vec largest,
+                              int64_t limit)
+{
+    if (block->narrow || (VEC_BYTES > 16 && limit <= UINT32_MAX))
+        block->signs |= largest | ((uint64_t)limit - 1 - largest);
+    else
+        check_range(block, values, limit);
+}
+
+/* Prefetches as many items as the block has points. Rows are used up sooner than arrays are. */
 SPECIALISED void fetch_ahead(const struct block *block, const int64_t *items, size_t blocks_more)
 {
-    enum { BYTES_AHEAD = 32 * LINE_BYTES };
     const size_t bytes = block_length(block->narrow) * sizeof *items;
+    const size_t ahead = (block->step == 1 ? 16 : 32) * (size_t)LINE_BYTES + blocks_more * bytes;
     EACH (line, bytes / LINE_BYTES)
-        prefetch((const char *)items,
-                 (ptrdiff_t)(BYTES_AHEAD + blocks_more * bytes + line * LINE_BYTES));
+        prefetch((const char *)items, (ptrdiff_t)(ahead + line * LINE_BYTES));
 }
 
 /* Memory has 64-bit lanes, so vector k there is half of a vector of a narrow block. */
 #define EACH_IN_MEMORY(k, block) EACH (k, (size_t)VECTORS << (block)->narrow)
 
-SPECIALISED void take_in(struct block *block, vec values[VECTORS], size_t k, vec read)
+SPECIALISED void take_in(const struct block *block, vec values[VECTORS], vec *largest, size_t k,
+                         vec read)
 {
+    *largest = k ? vec_max_32(*largest, read) : read;
     if (block->narrow && k % 2) {
-        block->bits |= values[k / 2] | read;
         read = vec_halves(values[k / 2], read, false);
         if (block->step != 1) {
-            block->bits = vec_settle(block->bits);
+            *largest = vec_settle(*largest);
             read = vec_settle(read);
         }
     }
@@ -80,8 +85,8 @@ SPECIALISED vec give_out(const struct block *block, const vec values[VECTORS], s
     return block->narrow ? vec_widen(values[k / 2], k % 2) : values[k];
 }
 
-SPECIALISED void load_items(struct block *block, const int64_t *from, size_t step,
-                            vec values[VECTORS])
+SPECIALISED void load_items(const struct block *block, const int64_t *from, size_t step,
+                            vec values[VECTORS], vec *largest)
 {
     if (step == 1)
         fetch_ahead(block, from, 0);
@@ -89,7 +94,7 @@ SPECIALISED void load_items(struct block *block, const int64_t *from, size_t ste
         int64_t lanes[LANES];
         EACH (lane, LANES)
             lanes[lane] = from[lane * step];
-        take_in(block, values, k, vec_load(step == 1 ? from : lanes));
+        take_in(block, values, largest, k, vec_load(step == 1 ? from : lanes));
         from += LANES * step;
         if (step != 1)
             OPAQUE(from);
@@ -120,7 +125,8 @@ SPECIALISED void store_items(const struct block *block, int64_t *to, size_t step
 
 /* Each segment of a vector holds two points, and two neighbouring items fill a segment. So two
  * vectors of pairs are the transpose of two vectors of points. */
-SPECIALISED void load_pairs(struct block *block, const int64_t *from, vec *first, vec *second)
+SPECIALISED void load_pairs(struct block *block, const int64_t *from, vec values[VECTORS],
+                            vec *largest)
 {
 #if VEC_BYTES > 8
     EACH_IN_MEMORY (k, block) {
@@ -132,14 +138,14 @@ SPECIALISED void load_pairs(struct block *block, const int64_t *from, vec *first
             pairs[odd] = vec_load_segments(segments);
         }
         vec_transpose_segments(pairs, 2);
-        take_in(block, first, k, pairs[0]);
-        take_in(block, second, k, pairs[1]);
+        take_in(block, values, largest, k, pairs[0]);
+        take_in(block, block->waiting, &block->waiting_largest, k, pairs[1]);
         from += LANES * block->step;
         OPAQUE(from);
     }
 #else
-    load_items(block, from, block->step, first);
-    load_items(block, from + 1, block->step, second);
+    load_items(block, from, block->step, values, largest);
+    load_items(block, from + 1, block->step, block->waiting, &block->waiting_largest);
 #endif
 }
 
@@ -179,23 +185,25 @@ SPECIALISED void load_axis(struct block *block, size_t axis, int64_t extent, vec
 {
     int64_t *from = start_of_axis(block, axis);
     int64_t *const *axes = block->points->axes;
+    vec largest = block->waiting_largest;
     if (takes_pairs(block) && from == block->waiting_at) {
         EACH_VECTOR (v)
             values[v] = block->waiting[v];
     } else if (takes_pairs(block) && axis + 1 < block->points->rank &&
                axes[axis + 1] == axes[axis] + 1) {
-        load_pairs(block, from, values, block->waiting);
+        load_pairs(block, from, values, &largest);
         block->waiting_at = from + 1;
     } else {
-        load_items(block, from, block->step, values);
+        load_items(block, from, block->step, values, &largest);
     }
-    check_range(block, values, extent, true);
+    check_loaded(block, values, largest, extent);
 }
 
 SPECIALISED void load_offsets(struct block *block, int64_t span, vec values[VECTORS])
 {
-    load_items(block, block->points->offsets + block->first, 1, values);
-    check_range(block, values, span, true);
+    vec largest;
+    load_items(block, block->points->offsets + block->first, 1, values, &largest);
+    check_loaded(block, values, largest, span);
 }
 
 /* Must follow the last store_axis(). */

@@ -85,7 +85,7 @@ SPECIALISED void blocked_indices(struct block *block, const struct formula *form
         }
         add_multiple(block, sum, digits, digit->place, digit->most <= UINT32_MAX);
         if (digit->closes) {
-            check_range(block, sum, formula->extents[digit->axis], false);
+            check_range(block, sum, formula->extents[digit->axis]);
             store_axis(block, digit->axis, sum);
         }
     }
@@ -110,7 +110,7 @@ SPECIALISED void field_indices(struct block *block, const struct formula *formul
         if (!field.exact) {
             EACH_VECTOR (v)
                 coordinates[v] = plus(block, coordinates[v], -formula->blocking[r].first);
-            check_range(block, coordinates, formula->extents[r], false);
+            check_range(block, coordinates, formula->extents[r]);
         }
         store_axis(block, r, coordinates);
     }
@@ -210,7 +210,7 @@ SPECIALISED size_t map_blocks(enum point_kernel kernel, bool narrow, struct poin
                               .narrow = narrow,
                               .stream = stream && LANES > 1};
         map_block(kernel, &block, &formula);
-        if (has_bad_point(&block))
+        if (vec_any_negative(block.signs))
             break;
     }
     return first;

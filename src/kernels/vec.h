@@ -64,6 +64,7 @@ typedef double real_vec __attribute__((vector_size(VEC_BYTES)));
 typedef uint64_t vec;
 typedef double real_vec;
 #endif
+typedef uint32_t narrow_vec __attribute__((vector_size(VEC_BYTES)));
 
 SPECIALISED vec vec_load(const void *from)
 {
@@ -122,6 +123,18 @@ SPECIALISED vec vec_multiply_32(vec a, vec b)
     return (vec)vmull_u32(vmovn_u64((uint64x2_t)a), vmovn_u64((uint64x2_t)b));
 #else
     return (uint64_t)(uint32_t)a * (uint32_t)b;
+#endif
+}
+
+/* The larger of each two 32-bit halves. SSE2 takes several instructions. */
+SPECIALISED vec vec_max_32(vec a, vec b)
+{
+#if VEC_BYTES > 16
+    return (vec)X86(max_epu32)((native)a, (native)b);
+#elif defined(TIER_neon)
+    return (vec)vmaxq_u32((uint32x4_t)a, (uint32x4_t)b);
+#else
+    return a ^ ((a ^ b) & (vec)((narrow_vec)a < (narrow_vec)b));
 #endif
 }
 
