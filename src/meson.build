@@ -33,16 +33,12 @@ foreach name, flags : tiers
   tier_objects += tier.extract_all_objects(recursive: false)
 endforeach
 
-# Outside the kernels, vectors would only pair up the fields of structs, and a load of two fields
-# that were just stored one by one has to wait for both to reach the cache.
-scalar_args = cc.get_supported_arguments('-fno-tree-slp-vectorize')
-
 # For programs that carry the library inside them, and for tests of its internals.
 embedded = static_library(
   'mdlayout_embedded',
   sources,
   objects: tier_objects,
-  c_args: library_args + scalar_args,
+  c_args: library_args,
   build_by_default: false,
   kwargs: settings,
 )

@@ -32,7 +32,6 @@
     UNROLLED                                                                                       \
     for (size_t k = 0; k != (count); k++)
 
-#define UNROLLED_BY_2 _Pragma("GCC unroll 2")
 #define UNROLLED_BY_4 _Pragma("GCC unroll 4")
 #define UNROLLED_BY_8 _Pragma("GCC unroll 8")
 

@@ -79,10 +79,8 @@ static mdl_status visit_window(struct lowering *l, struct window *window, enum s
                                   .count = is_known(dst->map, PARTIAL) ? 1 : dst->pieces,
                                   .within = whole,
                                   .stored_only = job->lowest < 0 && job->highest > 0};
-    cursor.within.lowest = job->lowest;
-    cursor.within.highest = job->highest;
-    if (!clip_region(&cursor.within, &whole))
-        return MDL_OK;
+    cursor.within.lowest = MAX(whole.lowest, job->lowest);
+    cursor.within.highest = MIN(whole.highest, job->highest);
     struct piece piece;
     mdl_status status = MDL_OK;
     l->patch.window = window;
@@ -90,7 +88,7 @@ static mdl_status visit_window(struct lowering *l, struct window *window, enum s
     if (dst->pieces > 1 || is_known(dst->map, SYMMETRIC)) {
         while (status == MDL_OK && mdli_next_piece(&cursor, &piece))
             status = visit_source(l, window, &piece.region, source);
-    } else {
+    } else if (clip_region(&cursor.within, &whole)) {
         if (dst->pieces)
             get_piece(dst->map, 0, &piece);
         status = visit_source(l, window, &cursor.within, source);

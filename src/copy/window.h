@@ -28,25 +28,6 @@ static inline uint64_t count_slabs(const struct side *side, const struct slab *s
     return count;
 }
 
-/* The window of a slab, or of the whole side if that is NULL. */
-static inline void open_window(struct window *window, const struct side *side,
-                               const struct slab *slab)
-{
-    for (size_t r = 0; r < MAX(side->rank, 2); r++) {
-        window->begin[r] = 0;
-        window->end[r] = r < side->rank ? side->map->extents[r] : 1;
-    }
-    if (!slab)
-        return;
-    uint64_t rest = slab->number;
-    for (size_t r = side->rank; r-- > 0;) {
-        const uint64_t along = slabs_along(side, slab, r);
-        const int64_t begin = window->begin[r] = (int64_t)(rest % along) * slab->extents[r];
-        window->end[r] = begin + MIN(slab->extents[r], side->map->extents[r] - begin);
-        rest /= along;
-    }
-}
-
 static inline struct region region_of(const struct window *window)
 {
     return rectangle(window->begin[0], window->end[0], window->begin[1], window->end[1]);
@@ -57,6 +38,27 @@ static inline void narrow_window(struct window *window, const struct region *reg
     for (size_t r = 0; r < 2; r++) {
         window->begin[r] = region->begin[r];
         window->end[r] = region->end[r];
+    }
+}
+
+/* The window of a slab, or of the whole side if that is NULL. */
+static inline void open_window(struct window *window, const struct side *side,
+                               const struct slab *slab)
+{
+    const struct region whole = whole_region(side->rank, side->map->extents);
+    narrow_window(window, &whole);
+    for (size_t r = 2; r < side->rank; r++) {
+        window->begin[r] = 0;
+        window->end[r] = side->map->extents[r];
+    }
+    if (!slab)
+        return;
+    uint64_t rest = slab->number;
+    for (size_t r = side->rank; r-- > 0;) {
+        const uint64_t along = slabs_along(side, slab, r);
+        const int64_t begin = window->begin[r] = (int64_t)(rest % along) * slab->extents[r];
+        window->end[r] = begin + MIN(slab->extents[r], side->map->extents[r] - begin);
+        rest /= along;
     }
 }
 

@@ -38,40 +38,46 @@ SPECIALISED struct corner first_corner(const char *dst, const char *src, const s
     return c;
 }
 
-/* In two halves that may overlap, if there are enough bytes. */
-SPECIALISED bool copy_halves(size_t to, size_t from, size_t bytes, size_t half)
+/* Up to twice `chunk` bytes, as two chunks that may overlap. False if there are too few. */
+SPECIALISED bool copy_ends(size_t to, size_t from, size_t bytes, size_t chunk)
 {
-    if (half >= VEC_BYTES || bytes < half)
+    if (chunk >= VEC_BYTES || bytes < chunk)
         return false;
-    move_bytes(to, from, half);
-    move_bytes(to + bytes - half, from + bytes - half, half);
+    move_bytes(to, from, chunk);
+    move_bytes(to + bytes - chunk, from + bytes - chunk, chunk);
     return true;
 }
 
-SPECIALISED void copy_vector(size_t to, size_t from)
+SPECIALISED void copy_vector(size_t to, size_t distance)
 {
-    vec_store(pointer_to(to), vec_load(pointer_to(from)));
+    vec_store(pointer_to(to), vec_load(pointer_to(to + distance)));
 }
 
-/* A store that is not aligned costs double, so only the first and the last are. */
+/* A store that is not aligned costs double, so in a long row only those at the ends are. */
 SPECIALISED void copy_row(size_t to, size_t from, size_t bytes)
 {
-    enum { LONG_ROW = 16 * VEC_BYTES };
+    enum { PAIR = 2 * VEC_BYTES, LONG_ROW = 16 * VEC_BYTES };
+    const size_t last = to + bytes - VEC_BYTES, distance = from - to;
     if (VEC_BYTES < 32 && bytes >= LONG_ROW) { /* The C library may have wider vectors. */
         move_bytes(to, from, bytes);
     } else if (__builtin_expect(bytes >= VEC_BYTES, true)) {
-        const size_t last = to + bytes - VEC_BYTES, distance = from - to;
-        copy_vector(to, from);
-        UNROLLED_BY_2
-        for (size_t at = (to | (VEC_BYTES - 1)) + 1; at < last; at += VEC_BYTES) {
-            OPAQUE(at); /* Or the compiler counts the turns first, or calls memcpy. */
-            copy_vector(at, at + distance);
-        }
-        copy_vector(last, last + distance);
-    } else {
-        EACH (k, 6)
-            if (copy_halves(to, from, bytes, (size_t)32 >> k))
-                return;
+        copy_vector(to, distance);
+        copy_vector(last, distance);
+        if (bytes <= PAIR)
+            return;
+        if (bytes <= 2 * (size_t)PAIR)
+            copy_vector(to + VEC_BYTES, distance);
+        else
+            for (size_t at = (to | (VEC_BYTES - 1)) + 1; at < last - VEC_BYTES; at += PAIR) {
+                OPAQUE(at); /* Or Clang calls memcpy. */
+                copy_vector(at, distance);
+                copy_vector(at + VEC_BYTES, distance);
+            }
+        copy_vector(last - VEC_BYTES, distance);
+    } else if (!copy_ends(to, from, bytes, 32) && !copy_ends(to, from, bytes, 16) &&
+               !copy_ends(to, from, bytes, 8) && !copy_ends(to, from, bytes, 4) &&
+               !copy_ends(to, from, bytes, 2)) {
+        move_bytes(to, from, 1);
     }
 }
 

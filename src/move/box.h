@@ -33,15 +33,6 @@ static inline void box_reverse_axis(struct box *box, struct axis *axis)
     axis->scale = -axis->scale;
 }
 
-/* Field by field: a vector load of fields that were just stored would have to wait for them. */
-static inline void copy_axis(struct axis *to, const struct axis *from)
-{
-    to->extent = from->extent;
-    to->dst = from->dst;
-    to->src = from->src;
-    to->scale = from->scale;
-}
-
 /* Takes axes in any order and with any signs. Call box_merge_axes() after the last one. */
 static inline void box_add_axis(struct box *box, struct axis axis)
 {
@@ -51,7 +42,7 @@ static inline void box_add_axis(struct box *box, struct axis axis)
         box_reverse_axis(box, &axis);
     size_t k = box->rank++;
     for (; k > 0 && box->axes[k - 1].dst > axis.dst; k--)
-        copy_axis(&box->axes[k], &box->axes[k - 1]);
+        box->axes[k] = box->axes[k - 1];
     box->axes[k] = axis;
 }
 
@@ -67,7 +58,7 @@ static inline void box_merge_axes(struct box *box)
             stride_continues(extent, inner->scale, outer->scale))
             inner->extent *= outer->extent;
         else if (kept++ < r)
-            copy_axis(&box->axes[kept - 1], outer);
+            box->axes[kept - 1] = *outer;
     }
     box->rank = kept;
 }

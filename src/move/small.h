@@ -79,8 +79,8 @@ SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box
             return true;
     }
     const bool turns = columns->extent <= MIN(rows->extent / 4, SHORT_ROW);
-    copy_axis(&small->columns, turns ? rows : columns);
-    copy_axis(&small->rows, turns ? columns : rows);
+    small->columns = *(turns ? rows : columns);
+    small->rows = *(turns ? columns : rows);
     small->bytes = bytes;
     small->mover = mover_for(tuning->tier, bytes)->rows;
     return fits && rows->extent <= MOST_SMALL_ROWS && (few || small->columns.src == 0);
