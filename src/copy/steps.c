@@ -47,22 +47,21 @@ static mdl_status visit_source(struct lowering *l, struct window *window,
                                const struct region *region, enum source source)
 {
     const struct side *src = &l->job->src;
-    struct piece piece;
     l->source = source;
     l->patch.src = NULL;
     if (source == FROM_ARRAY && is_one_piece(src->map, src->pieces)) {
-        get_piece(src->map, 0, &piece);
-        l->patch.src = &piece;
+        get_piece(src->map, 0, &l->src);
+        l->patch.src = &l->src;
     }
     if (source != FROM_ARRAY || l->patch.src || src->pieces == 0 || !is_aligned(l->job))
         return visit_patch(l, window, region);
     struct piece_cursor cursor = {.m = src->map, .count = src->pieces, .within = *region};
     shift_region(&cursor.within, l->job, -1);
-    while (mdli_next_piece(&cursor, &piece)) {
-        l->source = piece.absent ? FROM_ZERO : FROM_ARRAY;
-        l->patch.src = piece.absent ? NULL : &piece;
-        shift_region(&piece.region, l->job, 1);
-        TRY(visit_patch(l, window, &piece.region));
+    while (mdli_next_piece(&cursor, &l->src)) {
+        l->source = l->src.absent ? FROM_ZERO : FROM_ARRAY;
+        l->patch.src = l->src.absent ? NULL : &l->src;
+        shift_region(&l->src.region, l->job, 1);
+        TRY(visit_patch(l, window, &l->src.region));
     }
     return MDL_OK;
 }
@@ -81,16 +80,15 @@ static mdl_status visit_window(struct lowering *l, struct window *window, enum s
                                   .stored_only = job->lowest < 0 && job->highest > 0};
     cursor.within.lowest = MAX(whole.lowest, job->lowest);
     cursor.within.highest = MIN(whole.highest, job->highest);
-    struct piece piece;
     mdl_status status = MDL_OK;
     l->patch.window = window;
-    l->patch.dst = dst->pieces ? &piece : NULL;
+    l->patch.dst = dst->pieces ? &l->dst : NULL;
     if (dst->pieces > 1 || is_known(dst->map, SYMMETRIC)) {
-        while (status == MDL_OK && mdli_next_piece(&cursor, &piece))
-            status = visit_source(l, window, &piece.region, source);
+        while (status == MDL_OK && mdli_next_piece(&cursor, &l->dst))
+            status = visit_source(l, window, &l->dst.region, source);
     } else if (clip_region(&cursor.within, &whole)) {
         if (dst->pieces)
-            get_piece(dst->map, 0, &piece);
+            get_piece(dst->map, 0, &l->dst);
         status = visit_source(l, window, &cursor.within, source);
     }
     narrow_window(window, &whole);

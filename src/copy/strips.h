@@ -10,6 +10,7 @@ struct lowering {
     void *context;
     enum source source;
     struct patch patch;
+    struct piece dst, src; /* For the patch to point to. */
 };
 
 mdl_status mdli_visit_strips(const struct lowering *l);

@@ -215,14 +215,15 @@ SPECIALISED struct form single_square(size_t width, size_t side)
     return (struct form){.width = width, .side = side, .depth = 1, .count = 1};
 }
 
+/* With the largest blocks that fit. Those of less than a segment are left to the narrowest tier. */
 SPECIALISED void transpose_small(char *dst, const char *src, struct transposition t, size_t width)
 {
     const struct form full = full_form(width);
-    const size_t shorter = MIN(t.rows, t.columns);
-    if (SEGMENTS == 1 && full.side > QUAD && shorter < 2 * QUAD)
-        transpose_strips(dst, src, t, single_square(width, QUAD));
-    else if (SEGMENTS == 1 && full.side > 2 * QUAD && shorter < full.side)
-        transpose_strips(dst, src, t, single_square(width, 2 * QUAD));
+    const size_t room = SEGMENTS == 1 ? MIN(t.rows, t.columns) : full.side;
+    if (full.side > 4 && room < 8)
+        transpose_strips(dst, src, t, single_square(width, 4));
+    else if (full.side > 8 && room < 16)
+        transpose_strips(dst, src, t, single_square(width, 8));
     else if (full.depth > 1 && t.rows < QUAD)
         transpose_strips(dst, src, t, single_square(width, full.side));
     else
