@@ -1,5 +1,5 @@
 /* The batch kernels: each formula, for one block of points, and the loop that runs it. */
-#include "kernels/point_blocks.h"
+#include "kernels/point_arithmetic.h"
 
 /* Moves the numbers by `first` to make them positions, and adds the jumps before those. */
 SPECIALISED void add_jumps(const struct block *block, vec sums[VECTORS], vec numbers[VECTORS],
@@ -93,6 +93,7 @@ SPECIALISED void blocked_indices(struct block *block, const struct formula *form
         block->signs |= 0 - rests[v];
 }
 
+/* For narrow blocks. The jumps turn an offset into a word with a field for each axis. */
 SPECIALISED void field_indices(struct block *block, const struct formula *formula)
 {
     vec offsets[VECTORS];

@@ -8,7 +8,8 @@
 
 enum { CANARY = 0x5a };
 
-/* Coordinates in one block of memory: as an array per axis, as rows, or as rows with gaps. */
+/* Coordinates in one block of memory: as an array per axis, as rows, or as rows with gaps.
+ * Some rows begin with the last axis. */
 typedef struct points {
     size_t step;
     size_t bytes;
@@ -22,8 +23,10 @@ static points make_points(size_t rank, size_t count, size_t step, size_t misalig
     size_t items = misalignment + count * (step == 1 ? rank : step);
     p.bytes = items * sizeof *p.block;
     p.block = memset(scratch(items, sizeof *p.block), CANARY, p.bytes);
-    for (size_t r = 0; r < rank; r++)
-        p.axes[r] = p.block + misalignment + (step == 1 ? r * count : count ? r : 0);
+    for (size_t r = 0; r < rank; r++) {
+        const size_t place = (r + (misalignment % 3 == 2)) % rank;
+        p.axes[r] = p.block + misalignment + (step == 1 ? place * count : count ? place : 0);
+    }
     return p;
 }
 
@@ -167,7 +170,7 @@ Test(batches, long_batches_of_every_kind)
 Test(batches, spans_beside_each_power_of_two)
 {
     dice d = {0};
-    for (int bits = 20; bits <= 63; bits++, release_to(0)) {
+    for (int bits = 12; bits <= 63; bits++, release_to(0)) {
         for (int64_t span = (INT64_MAX >> (63 - bits)) - 1, k = 0; k < 4; k++) {
             int64_t divisor = I64(1, 3, 7, 641, POW2(bits / 2) + 1)[pick(&d, 5)];
             check_every_step(&d, right(SHAPE(span / divisor, divisor)), 67);

@@ -90,7 +90,8 @@ OUT_OF_LINE static bool whole_blocks_are_unique(const mdl_mapping *m)
 /* If each weight divides the next, the digits are the levels of one axis. Give each coordinate a
  * field of bits in one word, and that word is a blocked function of the offset, which takes no
  * remainders and half the lanes. A gap must make some coordinate too large, so only an axis's last
- * level may have one. Returns false if that cannot be, or if the word is not narrow. */
+ * level may have one. Above, the fields have 2 bits and 1 bit, and 6 becomes binary 1 10.
+ * Returns false if that cannot be, or if the word is not narrow. */
 static bool find_fields(const mdl_mapping *m, struct field *fields, mdl_level *levels,
                         size_t *count)
 {
@@ -128,7 +129,7 @@ static bool find_fields(const mdl_mapping *m, struct field *fields, mdl_level *l
 
 OUT_OF_LINE static size_t divide(const mdl_mapping *m, const struct points *points)
 {
-    enum { FEWEST_FOR_FIELDS = 128 }; /* Points that pay for working them out. */
+    enum { FEWEST_FOR_FIELDS = 64 }; /* Points that pay for working them out. */
     const struct blocked b = blocked_of(m);
     struct field fields[MDL_MAX_RANK];
     struct jump jumps[MDL_MAX_RANK];
