@@ -222,7 +222,8 @@ SPECIALISED void transpose_small(char *dst, const char *src, struct transpositio
     const size_t room = SEGMENTS == 1 ? MIN(t.rows, t.columns) : full.side;
     if (full.side > 4 && room < 8)
         transpose_strips(dst, src, t, single_square(width, 4));
-    else if (full.side > 8 && room < 16)
+    else if (full.side > 8 && room != 16 &&
+             room <= 24) /* Or large squares would overlap too much. */
         transpose_strips(dst, src, t, single_square(width, 8));
     else if (full.depth > 1 && t.rows < QUAD)
         transpose_strips(dst, src, t, single_square(width, full.side));
