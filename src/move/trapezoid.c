@@ -1,9 +1,10 @@
 /* A trapezoid whose rows are short, or run the same way on both sides, goes row by row or straight
  * to a kernel. Of any other, as much as possible becomes a box for the tiler.
- *   - A long band that has no kernel is sheared: but for its ends it is a box, whose axes are the
- * diagonals and the position along them.
+ *   - A long band that has no kernel is sheared: but for its ends it is a box, whose axes are
+ *     the diagonals and the position along them.
  *   - A wide one that transposes is cut into slices of rows. In each, the columns that all rows
- * have are a rectangle, which leaves a narrow trapezoid at each end.
+ *     have are a rectangle, which leaves a smaller trapezoid at each end. Those of a tall slice
+ *     are sliced once more.
  *
  * The upper triangle of a 5 x 5 matrix, in slices of 2 rows (R for a rectangle, e for an end):
  *     e R R R R
@@ -16,8 +17,11 @@
 #include "move/crop.h"
 #include "move/move.h"
 
-/* The lines of source under so many columns stay in the cache from one row to the next. */
-enum { SLICE_ROWS = 128, MOST_COLUMNS = 256 };
+enum {
+    SLICE_ROWS = 128,
+    TALL_SLICE_ROWS = 8 * SLICE_ROWS, /* Lets the tiler read the source in long stretches. */
+    MOST_COLUMNS = 256, /* The lines of source under these stay in the cache for the next row. */
+};
 
 struct task {
     const struct move_setting *setting;
@@ -173,6 +177,8 @@ static void move_part(trapezoid_mover *mover, const struct task *task, const str
         mover(task, &part);
 }
 
+static trapezoid_mover move_whole;
+
 static void transpose_slice(const struct task *task, const struct trapezoid *t)
 {
     const struct interval shared = shared_columns(t, 0, t->extents[ROW]);
@@ -180,10 +186,12 @@ static void transpose_slice(const struct task *task, const struct trapezoid *t)
     const bool can_tile =
         !grows(t) || (!task->converter && t->dst.stride[COLUMN] > 0 && t->src.stride[ROW] > 0);
     if (can_tile && shared.begin + SLICE_ROWS / 2 < shared.end) {
-        move_part(move_directly, task, t, COLUMN, 0, shared.begin);
+        move_part(move_whole, task, t, COLUMN, 0, shared.begin);
         move_part(grows(t) ? transpose_packed : move_as_box, task, t, COLUMN, shared.begin,
                   shared.end);
-        move_part(move_directly, task, t, COLUMN, shared.end, columns);
+        move_part(move_whole, task, t, COLUMN, shared.end, columns);
+    } else if (t->extents[ROW] > SLICE_ROWS) {
+        move_whole(task, t);
     } else {
         for (size_t at = 0; at < columns; at += MOST_COLUMNS)
             move_part(move_directly, task, t, COLUMN, at, at + MOST_COLUMNS);
@@ -205,8 +213,10 @@ static void move_whole(const struct task *task, const struct trapezoid *t)
     } else if (!transposes(t) || MIN(count_diagonals(t), columns) <= MOST_COLUMNS) {
         move_directly(task, t);
     } else {
-        for (size_t row = 0; row < rows; row += SLICE_ROWS)
-            move_part(transpose_slice, task, t, ROW, row, row + SLICE_ROWS);
+        const size_t height =
+            MIN(count_diagonals(t), rows) > TALL_SLICE_ROWS ? TALL_SLICE_ROWS : SLICE_ROWS;
+        for (size_t row = 0; row < rows; row += height)
+            move_part(transpose_slice, task, t, ROW, row, row + height);
     }
 }
 

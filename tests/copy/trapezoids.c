@@ -76,6 +76,17 @@ static size_t draw_surface(const struct trapezoid *t, struct surface *s, size_t 
     return (size_t)(high - low) + element_bytes;
 }
 
+static void check_trapezoid(const struct trapezoid *t, size_t size, size_t dst_bytes,
+                            size_t src_bytes)
+{
+    check_move(&(struct subject){.shape = t,
+                                 .element_bytes = size,
+                                 .dst_bytes = dst_bytes,
+                                 .src_bytes = src_bytes,
+                                 .by_loop = move_by_loop,
+                                 .by_engine = move_by_engine});
+}
+
 Test(trapezoids, any_diagonals_and_storage)
 {
     for (int round = rounds(600); round > 0; round--) {
@@ -91,12 +102,23 @@ Test(trapezoids, any_diagonals_and_storage)
             .extents = {(size_t)MIN(rows, columns + below), (size_t)MIN(columns, rows + above)},
             .lowest = (ptrdiff_t)-below,
             .highest = (ptrdiff_t)above};
-        struct subject subject = {.shape = &t,
-                                  .element_bytes = size,
-                                  .by_loop = move_by_loop,
-                                  .by_engine = move_by_engine};
-        subject.dst_bytes = draw_surface(&t, &t.dst, size);
-        subject.src_bytes = draw_surface(&t, &t.src, size);
-        check_move(&subject);
+        const size_t dst_bytes = draw_surface(&t, &t.dst, size);
+        check_trapezoid(&t, size, dst_bytes, draw_surface(&t, &t.src, size));
+    }
+}
+
+/* Between the two packed orders, and so large that the ends of slices are sliced again. */
+Test(trapezoids, large_triangles)
+{
+    for (int round = 0; round < 2; round++) {
+        const ptrdiff_t n = (ptrdiff_t)between(1300, 1440);
+        const struct surface orders[] = {{.stride = {n, 1}, .growth = {-1, 0}},
+                                         {.stride = {1, 0}, .growth = {0, 1}}};
+        const size_t bytes = (size_t)(n * (n + 1) / 2);
+        check_trapezoid(&(struct trapezoid){.extents = {(size_t)n, (size_t)n},
+                                            .highest = n - 1,
+                                            .dst = orders[round],
+                                            .src = orders[1 - round]},
+                        1, bytes, bytes);
     }
 }
