@@ -1,5 +1,7 @@
 #include "move/box.h"
 
+#include "move/box_parts.h"
+
 /* The outermost axis that divides evenly enough and leaves long stretches of source to each share,
  * or else the longest. */
 static struct axis *axis_to_halve(struct box *box, size_t parts)
@@ -28,10 +30,7 @@ bool mdli_share_box(struct box *box, size_t part, size_t parts)
             axis->extent = cut;
             parts = first_parts;
         } else {
-            box->dst_start += (ptrdiff_t)cut * axis->dst;
-            box->src_start += (ptrdiff_t)cut * axis->src;
-            box->scale_start += (ptrdiff_t)cut * axis->scale;
-            axis->extent -= cut;
+            slice_axis(box, axis, (ptrdiff_t)cut, axis->extent - cut);
             part -= first_parts;
             parts -= first_parts;
         }

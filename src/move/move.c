@@ -1,5 +1,7 @@
 #include "move/move.h"
 
+#include "move/box_parts.h"
+
 OUT_OF_LINE static void move_by_tiles(const struct box *box, const struct move_setting *setting,
                                       const struct buffers *buffers)
 {
@@ -62,7 +64,7 @@ void mdli_move_box(const struct box *box, const struct move_setting *setting,
 
 void mdli_plan_move(struct move *move, const struct box *box, const struct move_setting *setting)
 {
-    move->box = *box;
+    copy_box(&move->box, box);
     move->setting = *setting;
     if (plan_conversion(&move->converter, setting))
         move->way = mdli_plan_converting_tiles(&move->tiling, &move->converter, box, setting)
@@ -77,7 +79,8 @@ void mdli_plan_move(struct move *move, const struct box *box, const struct move_
 OUT_OF_LINE static void convert_share(const struct move *move, const struct buffers *buffers,
                                       size_t part, size_t parts)
 {
-    struct box share = move->box;
+    struct box share;
+    copy_box(&share, &move->box);
     if (mdli_share_box(&share, part, parts))
         mdli_convert_box(&move->converter, &share, &move->setting, buffers);
 }
