@@ -21,7 +21,8 @@ struct block {
     vec signs; /* Negative lanes are out of range. */
     /* In rows, neighbouring axes are read and written in pairs, and one of the two waits here. */
     int64_t *waiting_at;
-    vec waiting[VECTORS], waiting_largest;
+    vec *waiting; /* With the array in here, Clang would keep the whole block in memory. */
+    vec waiting_largest;
 };
 
 SPECIALISED size_t block_length(bool narrow)
@@ -59,16 +60,12 @@ SPECIALISED void fetch_ahead(const struct block *block, const int64_t *items, si
 {
     const size_t bytes = block_length(block->narrow) * sizeof *items;
     const size_t ahead = (block->step == 1 ? 16 : 32) * (size_t)LINE_BYTES + blocks_more * bytes;
-    EACH (line, sizeof *items * WIDE_BLOCK * 2 / LINE_BYTES)
-        if (line < bytes / LINE_BYTES)
-            prefetch((const char *)items, (ptrdiff_t)(ahead + line * LINE_BYTES));
+    EACH (line, bytes / LINE_BYTES)
+        prefetch((const char *)items, (ptrdiff_t)(ahead + line * LINE_BYTES));
 }
 
-/* Memory has 64-bit lanes, so vector k there is half of a vector of a narrow block. Clang
- * unrolls the loop only if its bound is plainly a constant. */
-#define EACH_IN_MEMORY(k, block)                                                                   \
-    EACH (k, 2 * (size_t)VECTORS)                                                                  \
-        if (k < VECTORS || (block)->narrow)
+/* Memory has 64-bit lanes, so vector k there is half of a vector of a narrow block. */
+#define EACH_IN_MEMORY(k, block) EACH (k, (size_t)VECTORS << (block)->narrow)
 
 SPECIALISED void take_in(const struct block *block, vec values[VECTORS], vec *largest, size_t k,
                          vec read)

@@ -205,11 +205,13 @@ SPECIALISED size_t map_blocks(enum point_kernel kernel, bool narrow, struct poin
                               bool stream)
 {
     for (; end - first >= block_length(narrow); first += block_length(narrow)) {
+        vec waiting[VECTORS] = {0};
         struct block block = {.points = &points,
                               .first = first,
                               .step = step,
                               .narrow = narrow,
-                              .stream = stream && LANES > 1};
+                              .stream = stream && LANES > 1,
+                              .waiting = waiting};
         map_block(kernel, &block, &formula);
         if (vec_any_negative(block.signs))
             break;
