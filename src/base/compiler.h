@@ -8,6 +8,9 @@
 /* Keeps a rare path's registers and stack out of its hot caller. */
 #define OUT_OF_LINE __attribute__((noinline))
 
+/* For a function so short that one more line of code to fetch would show. */
+#define LINE_ALIGNED __attribute__((aligned(64)))
+
 #ifdef __has_feature
 #define SANITISED                                                                                  \
     (__has_feature(address_sanitizer) || __has_feature(undefined_behavior_sanitizer) ||            \

@@ -129,8 +129,11 @@ mdl_status mdl_layout_bytes(size_t rank, const int64_t *extents, const int64_t *
     REQUIRE(element_size <= PTRDIFF_MAX, MDL_ERROR_TOO_MANY_BYTES);
     int64_t longer_extents[MDL_MAX_RANK + 1];
     int64_t longer_strides[MDL_MAX_RANK + 1];
-    copy_axes(rank, longer_extents, extents);
-    copy_axes(rank, longer_strides, byte_strides);
+    for (size_t r = 0; r < rank; r++) {
+        longer_extents[r] = extents[r];
+        longer_strides[r] = byte_strides[r];
+        OPAQUE(r); /* As in copy_axes(). */
+    }
     longer_extents[rank] = (int64_t)element_size;
     longer_strides[rank] = 1;
     return mdli_new_strided(MDL_LAYOUT_STRIDE_RELAXED, rank + 1, longer_extents, longer_strides,

@@ -21,7 +21,7 @@ SPECIALISED int64_t offset_at_rank(const mdl_mapping *m, const int64_t *index, s
 }
 
 #define DEFINE_CHECKED_OFFSET(name, rank)                                                          \
-    static int64_t name(const mdl_mapping *m, const int64_t *index)                                \
+    LINE_ALIGNED static int64_t name(const mdl_mapping *m, const int64_t *index)                   \
     {                                                                                              \
         return offset_at_rank(m, index, rank, true);                                               \
     }
