@@ -2,13 +2,16 @@
 
 #include "copy/border.h"
 
-/* Whether a border lies in the destination's short rows along this axis. */
-static bool is_cut_finely(const struct job *job, struct radix to, size_t axis)
+/* Whether a border, or the end of the source's last whole block, lies in the destination's short
+ * rows along this axis. */
+static bool is_cut_finely(const struct job *job, struct radix to, struct radix from, size_t axis)
 {
-    const int64_t extent = job->dst.map->extents[axis];
-    const bool has_border = before_on(job, axis) != 0 || job->src.map->extents[axis] < extent;
-    return has_border && magnitude(to.stride) * (uint64_t)radix_run(to, 0, extent) <=
-                             job->setting.tuning->l1_bytes / 2 / job->dst.unit;
+    const int64_t extent = job->dst.map->extents[axis], src_extent = job->src.map->extents[axis];
+    const bool is_cut = job->border != MDL_BORDER_NONE
+                            ? before_on(job, axis) != 0 || src_extent < extent
+                            : from.depth > 0 && (from.first || src_extent % from.jumps->period);
+    return is_cut && magnitude(to.stride) * (uint64_t)radix_run(to, 0, extent) <=
+                         job->setting.tuning->l1_bytes / 2 / job->dst.unit;
 }
 
 /* The coordinates in one step of the slowest level that `extent` of them span. */
@@ -64,10 +67,12 @@ enum pass mdli_choose_pass(const struct job *job)
 {
     const mdl_mapping *dst = job->dst.map;
     const mdl_mapping *src = job->src.map;
-    if (job->border == MDL_BORDER_NONE || src->size == 0 || !is_one_piece(dst, job->dst.pieces) ||
-        !is_one_piece(src, job->src.pieces))
+    const bool is_small = job->setting.traffic <= job->setting.tuning->l2_bytes;
+    const bool has_border = job->border != MDL_BORDER_NONE;
+    if ((is_small && !has_border) || job->is_one_box || src->size == 0 || src->rank != dst->rank ||
+        !is_one_piece(dst, job->dst.pieces) || !is_one_piece(src, job->src.pieces))
         return STEP_BY_STEP;
-    if (job->setting.traffic <= job->setting.tuning->l2_bytes)
+    if (is_small)
         return FUSED;
     struct piece to, from;
     get_piece(dst, 0, &to);
@@ -77,13 +82,13 @@ enum pass mdli_choose_pass(const struct job *job)
     bool needs_engine = job->setting.element.converts;
     for (size_t r = 0; r < job->dst.rank; r++) {
         const struct radix radix = piece_axis(&to, r);
-        cut_finely |= is_cut_finely(job, radix, r);
+        cut_finely |= is_cut_finely(job, radix, piece_axis(&from, r), r);
         needs_engine |= magnitude(radix.stride) * job->dst.unit == job->setting.element.dst_bytes &&
                         radix.depth == 0 && src->extents[r] > 1 &&
                         radix.stride != piece_axis(&from, r).stride;
     }
     /* Operands that overlap have used the stack that slabs would need. */
-    if (!cut_finely || !needs_engine || job->sharing != APART)
+    if (!cut_finely || !needs_engine || job->sharing != APART || !has_border)
         return cut_finely ? FUSED : STEP_BY_STEP;
     return IN_SLABS;
 }

@@ -42,7 +42,7 @@ SPECIALISED void load_planes(vec *planes, const char *src, ptrdiff_t step, vec o
 
 /* `count` blocks side by side. The tile's rows are the channels. */
 SPECIALISED void split_blocks(char *dst, const ptrdiff_t *dst_at, size_t rows, const char *src,
-                              ptrdiff_t step, vec order, size_t ways, size_t count)
+                              ptrdiff_t step, vec order, size_t ways, size_t count, bool streams)
 {
     vec planes[LINE_VECTORS][SEGMENT];
     EACH (b, count)
@@ -51,25 +51,30 @@ SPECIALISED void split_blocks(char *dst, const ptrdiff_t *dst_at, size_t rows, c
         if (k >= 2 && k >= rows)
             continue;
         char *to = dst + dst_at[k];
-        OPAQUE(to);
+        if (ways > FEW_WAYS)
+            OPAQUE(to);
         EACH (b, count)
-            vec_store(to + b * VEC_BYTES, planes[b][k]);
+            vec_put(to + b * VEC_BYTES, planes[b][k], streams);
     }
 }
 
 /* Where registers allow, blocks go side by side so as to write whole lines. */
-SPECIALISED void split(const struct tile *given, size_t ways)
+SPECIALISED void split(const struct tile *given, size_t ways, size_t rows, bool streams)
 {
     const struct tile tile = *given;
     const struct cell *cell = tile.cell;
     const size_t bytes = cell->bytes, block = SEGMENTS * ways * cell->per_step;
-    const size_t count = ways <= 4 ? LINE_VECTORS : 1;
+    const size_t count = ways <= FEW_WAYS ? LINE_VECTORS : 1;
     const ptrdiff_t step = cell->src_step, segment_step = (ptrdiff_t)cell->per_step * step;
     const ptrdiff_t blocks_step = (ptrdiff_t)(count * block) * step;
+    const ptrdiff_t lead = cell->lead;
     const char *const src = tile.src + cell->window_at[0];
     const ptrdiff_t last_safe =
         tile.src_end - src - SEGMENT - MAX(segment_step, 0) * (ptrdiff_t)(SEGMENTS * ways - 1);
     const vec order = vec_repeat_segment(cell->picks[0]);
+    ptrdiff_t in_registers[FEW_WAYS] = {0};
+    EACH (k, MIN(ways, FEW_WAYS))
+        in_registers[k] = tile.dst_at[MIN(k, rows - 1)];
     size_t j = 0;
     if (step < 0 && last_safe < 0) {
         j = MIN(LINE_BYTES / bytes, tile.columns);
@@ -81,15 +86,20 @@ SPECIALISED void split(const struct tile *given, size_t ways)
     char *dst = tile.dst + j * bytes;
     ptrdiff_t from = (ptrdiff_t)j * step;
     j += left * count * block;
-    for (; left > 0; left--, dst += count * VEC_BYTES, from += blocks_step)
-        split_blocks(dst, tile.dst_at, tile.rows, src + from, segment_step, order, ways, count);
+    for (; left > 0; left--, dst += count * VEC_BYTES, from += blocks_step) {
+        if (lead)
+            EACH (line, count * ways * VEC_BYTES / LINE_BYTES)
+                prefetch(src + from, lead + (ptrdiff_t)line * LINE_BYTES);
+        split_blocks(dst, ways <= FEW_WAYS ? in_registers : tile.dst_at, rows, src + from,
+                     segment_step, order, ways, count, streams);
+    }
     for (; j < tile.columns; j += block) {
         j = MIN(j, tile.columns - block);
         if ((ptrdiff_t)j * step > last_safe)
             split_one_by_one(given, j, block);
         else
-            split_blocks(tile.dst + j * bytes, tile.dst_at, tile.rows, src + (ptrdiff_t)j * step,
-                         segment_step, order, ways, 1);
+            split_blocks(tile.dst + j * bytes, tile.dst_at, rows, src + (ptrdiff_t)j * step,
+                         segment_step, order, ways, 1, false);
     }
 }
 
@@ -179,7 +189,12 @@ SPECIALISED void join(struct tile tile, size_t ways)
 #define DEFINE_WAYS(ways)                                                                          \
     static void split_##ways(const struct tile *tile)                                              \
     {                                                                                              \
-        split(tile, ways);                                                                         \
+        if (ways <= FEW_WAYS && VEC_BYTES > SEGMENT && tile->streams)                              \
+            split(tile, ways, tile->rows, true);                                                   \
+        else if (ways == FEW_WAYS && tile->rows == TRIPLE)                                         \
+            split(tile, ways, TRIPLE, false);                                                      \
+        else                                                                                       \
+            split(tile, ways, tile->rows, false);                                                  \
     }                                                                                              \
     static void join_##ways(const struct tile *tile)                                               \
     {                                                                                              \

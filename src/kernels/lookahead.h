@@ -15,7 +15,7 @@ enum { LINE_BYTES = 64, LINES_PER_TURN = 4, FASTEST_PACE = 6 };
 struct lookahead {
     uintptr_t base;
     const int32_t *next, *end; /* FASTEST_PACE more can be read. */
-    size_t pace;               /* How many to fetch at each turn: 2, 3, 4 or FASTEST_PACE. */
+    size_t pace;               /* How many to fetch at each turn, from 2 to FASTEST_PACE. */
 };
 
 SPECIALISED void prefetch_at(uintptr_t address)
@@ -42,7 +42,7 @@ SPECIALISED void look_ahead(struct lookahead *ahead)
     const size_t pace = ahead->pace;
     const uintptr_t base = ahead->base;
     EACH (k, FASTEST_PACE)
-        if (k < 2 || MIN(k, 4) < pace)
+        if (k < 2 || k < pace)
             prefetch_at(base + (uintptr_t)(intptr_t)next[k]);
     ahead->next = next + pace;
 }

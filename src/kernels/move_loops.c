@@ -195,3 +195,32 @@ void FOR_TIER(mdli_move_whole_rows)(const struct tile *tile)
 {
     move_tile(tile, 1, tile->columns * tile->cell->bytes);
 }
+
+/* The hardware fetches several rows faster than one, so they go abreast, a line at a time. */
+void FOR_TIER(mdli_gather)(const struct tile *given)
+{
+    enum { ABREAST = 8, LEAD = 2 * LINE_BYTES };
+    const struct tile tile = *given;
+    const size_t bytes = tile.columns;
+    if (bytes < LINE_BYTES || tile.rows < ABREAST) {
+        const struct rows rows = {
+            .rows = tile.rows, .dst_at = tile.dst_at, .src_at = tile.src_at, .count = 1};
+        mover_for(&FOR_TIER(mdli_tier), bytes)->rows(tile.dst, tile.src, &rows, bytes);
+        return;
+    }
+    for (size_t i = 0; i < tile.rows; i += ABREAST) {
+        i = MIN(i, tile.rows - ABREAST);
+        const ptrdiff_t *src_at = tile.src_at + i, *dst_at = tile.dst_at + i;
+        const ptrdiff_t *next_at = tile.src_at + MIN(i + ABREAST, tile.rows - ABREAST);
+        for (size_t at = 0; at < bytes; at += LINE_BYTES) {
+            const bool runs_on = at + LEAD < bytes;
+            const ptrdiff_t *ahead_at = runs_on ? src_at : next_at;
+            const ptrdiff_t ahead = (ptrdiff_t)(runs_on ? at + LEAD : at + LEAD - bytes);
+            at = MIN(at, bytes - LINE_BYTES);
+            EACH (k, ABREAST) {
+                prefetch(tile.src, ahead_at[k] + ahead);
+                move_chunk(tile.dst + at + dst_at[k], tile.src + at + src_at[k], LINE_BYTES);
+            }
+        }
+    }
+}

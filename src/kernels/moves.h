@@ -21,6 +21,7 @@ enum { MAX_WINDOWS = 8, TRIPLE = 3, MAX_LOADS = TRIPLE * MAX_WINDOWS / 2, NOT_PI
 struct cell {
     size_t bytes;
     ptrdiff_t dst_step, src_step; /* To the next cell in a row of that side. */
+    ptrdiff_t lead; /* Or 0. How far on in its one stream of source a split prefetches. */
 
     /* The rest is for kernels that rearrange the bytes of `per_step` cells at once. */
     size_t per_step;
@@ -30,6 +31,13 @@ struct cell {
     ptrdiff_t plane_step;
     uint64_t stored; /* A bit for each byte of a vector that belongs to the cells. */
     uint8_t picks[MAX_LOADS][MAX_VECTOR_BYTES];
+};
+
+/* Streamed tiles that overlap meet at the edges of the destination's lines: a tile leaves to the
+ * one before it what precedes the first edge at or after column `from`, and stops at the first edge
+ * at or after column `to`. Either is SIZE_MAX where there is no such tile. */
+struct seams {
+    size_t from, to;
 };
 
 /* A matrix of cells. Cell j of row i goes to dst + dst_at[i] + j * dst_step. It comes from
@@ -46,7 +54,8 @@ struct tile {
     const struct cell *cell;
     const char *src_end;     /* Nothing may be read from here on. */
     struct lookahead *ahead; /* Or NULL. */
-    bool streams;            /* Every row starts a line, and whole lines may bypass the cache. */
+    bool streams;            /* Whole lines may bypass the cache. */
+    struct seams seams;      /* Read only by what streams. */
 };
 
 /* Cell j of row i goes to i * dst_pitch + j * width, from j * src_pitch + i * width. The rows

@@ -21,6 +21,7 @@ const struct tier FOR_TIER(mdli_tier) = {
 #endif
     .moves = FOR_TIER(mdli_move_cells),
     .runs = FOR_TIER(mdli_move_whole_rows),
+    .gather = FOR_TIER(mdli_gather),
     .matrix_transposers = FOR_TIER(mdli_matrix_transposers),
     .copy_trapezoid = FOR_TIER(mdli_copy_trapezoid),
     .swap = FOR_TIER(mdli_swap),

@@ -39,6 +39,8 @@ struct matrix_transposer {
     trapezoid_kernel *trapezoid;
 };
 
+enum { LEAST_COLLECTED = 8 }; /* Cells this wide are streamed row by row, at any alignment. */
+enum { FEW_WAYS = 4 }; /* A split into so many planes has the registers to write whole lines. */
 enum { MOVERS = 12 };
 enum { CELL_WIDTHS = 5 }; /* 1, 2, 4, 8 and 16 bytes */
 
@@ -55,6 +57,7 @@ struct tier {
     tile_kernel *const *splitters, *const *joiners; /* By the logarithm of the ways. */
     tile_kernel *const *shufflers; /* For 1 to 8 windows, then for triples of 1 to 4. */
     tile_kernel *moves, *runs; /* Cell by cell, and for rows that are contiguous on both sides. */
+    tile_kernel *gather;       /* As `runs`, for cells of one byte and rows that are far apart. */
     const struct matrix_transposer *matrix_transposers; /* By the logarithm of the width. */
     trapezoid_kernel *copy_trapezoid;                   /* For rows that are dense on both sides. */
     swap_loop *swap;

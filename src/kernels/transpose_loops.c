@@ -77,12 +77,8 @@ SPECIALISED void transpose_blocks(char *dst, const ptrdiff_t *dst_at, struct sou
             continue;
         char *to = dst + dst_at[k];
         OPAQUE(to);
-        EACH (b, count) {
-            if (streams)
-                vec_stream(to + b * VEC_BYTES, blocks[b][k]);
-            else
-                vec_store(to + b * VEC_BYTES, blocks[b][k]);
-        }
+        EACH (b, count)
+            vec_put(to + b * VEC_BYTES, blocks[b][k], streams);
     }
 }
 
@@ -149,6 +145,76 @@ SPECIALISED void transpose_tile(struct tile tile, size_t width, bool listed, boo
     }
 }
 
+/* A vector of the cells from column `j` on. */
+SPECIALISED vec collect(struct source src, size_t j, size_t width)
+{
+    const char *first = src.base + (src.listed ? 0 : (ptrdiff_t)j * src.pitch);
+    const char *from[LANES];
+    OPAQUE(first);
+    EACH (k, VEC_BYTES / width)
+        from[k] = first + (src.listed ? src.at[j + k] : (ptrdiff_t)k * src.pitch);
+    if (width == SEGMENT)
+        return vec_load_segments(from);
+    vec cells = {0};
+    EACH (k, LANES) {
+        uint64_t cell;
+        memcpy(&cell, from[k], sizeof cell);
+        cells[k] = cell;
+    }
+    return cells;
+}
+
+SPECIALISED void move_cells(char *dst, struct source src, size_t j, size_t end, size_t width)
+{
+    for (; j < end; j++)
+        memcpy(dst + j * width, src.base + (src.listed ? src.at[j] : (ptrdiff_t)j * src.pitch),
+               width);
+}
+
+/* Wide cells need no block, so each row streams by itself, from its own first whole line. Rows that
+ * took turns would stall where they lie a multiple of a page apart. */
+SPECIALISED void stream_row_by_row(struct tile tile, size_t width, bool listed)
+{
+    enum { ROWS_AHEAD = 8 };
+    const size_t per_line = LINE_BYTES / width;
+    const bool starts = tile.seams.from == SIZE_MAX, ends = tile.seams.to == SIZE_MAX;
+    const size_t first = starts ? 0 : tile.seams.from,
+                 end = ends ? tile.columns - MIN(tile.columns, per_line - 1) : tile.seams.to;
+    size_t unpaid = 0;
+    for (size_t i = 0; i < tile.rows; i++) {
+        char *const dst = tile.dst + tile.dst_at[i];
+        const struct source src = source_of(&tile, i * width, listed);
+        const ptrdiff_t later = tile.dst_at[MIN(i + ROWS_AHEAD, tile.rows - 1)];
+        const bool whole = (uintptr_t)dst % width == 0;
+        size_t j = whole ? MIN(first + -((uintptr_t)dst + first * width) % LINE_BYTES / width,
+                               tile.columns)
+                         : tile.columns;
+        if ((starts && j > 0) || !whole) {
+            prefetch(tile.dst, later);
+            move_cells(dst, src, 0, j, width);
+        }
+        for (; j < end; j += per_line) {
+            if (tile.ahead && ++unpaid % LINES_PER_TURN == 0)
+                look_ahead(tile.ahead);
+            EACH (k, LINE_BYTES / VEC_BYTES)
+                vec_stream(dst + j * width + k * VEC_BYTES,
+                           collect(src, j + k * VEC_BYTES / width, width));
+        }
+        if (ends && j < tile.columns) {
+            prefetch(tile.dst, later + (ptrdiff_t)(tile.columns * width - 1));
+            move_cells(dst, src, j, tile.columns, width);
+        }
+    }
+}
+
+SPECIALISED void stream_tile(struct tile tile, size_t width, bool listed)
+{
+    if (width >= LEAST_COLLECTED)
+        stream_row_by_row(tile, width, listed);
+    else
+        transpose_tile(tile, width, listed, true);
+}
+
 #define DEFINE_EXACT(width)                                                                        \
     static void exact_##width(const struct tile *tile)                                             \
     {                                                                                              \
@@ -156,11 +222,11 @@ SPECIALISED void transpose_tile(struct tile tile, size_t width, bool listed, boo
         if (tile->src_pitch && !streams)                                                           \
             transpose_tile(*tile, width, false, false);                                            \
         else if (tile->src_pitch)                                                                  \
-            transpose_tile(*tile, width, false, true);                                             \
+            stream_tile(*tile, width, false);                                                      \
         else if (!streams)                                                                         \
             transpose_tile(*tile, width, true, false);                                             \
         else                                                                                       \
-            transpose_tile(*tile, width, true, true);                                              \
+            stream_tile(*tile, width, true);                                                       \
     }
 DEFINE_EXACT(1)
 DEFINE_EXACT(2)

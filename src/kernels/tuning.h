@@ -25,8 +25,9 @@ struct tuning {
     struct tile_size near_tile;     /* well within the cache, */
     struct tile_size gathered_tile; /* in the cache, with source rows that crowd a few sets, */
     struct tile_size middle_tile;   /* prefetched, */
-    struct tile_size far_tile;      /* streamed or converted, */
-    struct tile_size followed_tile; /* or streamed, with only the hardware to prefetch. */
+    struct tile_size tall_tile;     /* streamed or converted, */
+    struct tile_size broad_tile;    /* the same, if it has wide cells or few source rows, */
+    struct tile_size followed_tile; /* or large, with only the hardware to prefetch. */
     size_t sweep_tile_bytes;        /* Of any other tile that must stay in the cache. */
 
     size_t traffic_for_a_thread; /* Takes as long to copy as a thread does to start and warm up. */

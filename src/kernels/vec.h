@@ -92,6 +92,14 @@ SPECIALISED void vec_stream(void *to, vec v)
 #endif
 }
 
+SPECIALISED void vec_put(void *to, vec v, bool streams)
+{
+    if (streams)
+        vec_stream(to, v);
+    else
+        vec_store(to, v);
+}
+
 SPECIALISED void stream_fence(void)
 {
 #ifdef X86

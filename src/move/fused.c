@@ -5,9 +5,13 @@
  * With RGB rows of 8 + 640 + 8 pixels and stretches of 8 KiB, the body moves four rows, and then
  * each border moves 4 x 8 pixels into lines that are now in the first-level cache. Borders that are
  * one short run go further: they become the margins of the body, and each row is written in one go.
+ *
+ * If the boxes leave no gaps and outgrow the cache, each stretch is put together in a stage, and
+ * streamed.
  */
 #include "move/fused.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/compiler.h"
@@ -181,10 +185,10 @@ static void seek(struct cursor *cursor, const struct fused_box *box, ptrdiff_t b
 }
 
 /* Moves the positions that start before `end`. The kernel runs along the first outer axis, or along
- * the inner one if that is longer. */
+ * the inner one if that is longer. `buffers->dst` stands for the offset `origin`. */
 static inline void move_until(const struct fused_box *box, struct cursor *cursor, ptrdiff_t end,
                               const struct tier *tier, const struct buffers *buffers,
-                              const char *fill)
+                              ptrdiff_t origin, const char *fill)
 {
     move_loop *const move = mover_for(tier, box->bytes)->rows;
     const size_t outer = box->inner;
@@ -200,14 +204,14 @@ static inline void move_until(const struct fused_box *box, struct cursor *cursor
             if (cursor->dst + (ptrdiff_t)(rows.count - 1) * rows.dst_step >= end)
                 rows.count = (size_t)((end - cursor->dst - 1) / rows.dst_step) + 1;
             for (; rows.rows < width; rows.rows++) {
-                dst_at[rows.rows] = cursor->dst + (ptrdiff_t)rows.rows * box->axes[0].dst;
+                dst_at[rows.rows] = cursor->dst - origin + (ptrdiff_t)rows.rows * box->axes[0].dst;
                 src_at[rows.rows] = cursor->src + (ptrdiff_t)rows.rows * box->axes[0].src;
             }
             advance(cursor, box, rows.count);
         } else {
             rows.count = width;
             for (; rows.rows < MOST_ROWS && cursor->dst < end; advance(cursor, box, 1)) {
-                dst_at[rows.rows] = cursor->dst;
+                dst_at[rows.rows] = cursor->dst - origin;
                 src_at[rows.rows++] = cursor->src;
             }
         }
@@ -218,44 +222,94 @@ static inline void move_until(const struct fused_box *box, struct cursor *cursor
     }
 }
 
+/* What the boxes of a fusion come to. */
+struct survey {
+    ptrdiff_t lowest, highest; /* Of the places where a run starts. */
+    ptrdiff_t first, end;      /* Of the bytes that are written, */
+    uint64_t written;          /* and how many those are. */
+    size_t overhang;           /* How far past its start one position of a box may write. */
+    size_t longest_fill;
+};
+
+static struct survey survey_of(const struct fusion *fusion)
+{
+    struct survey s = {.lowest = PTRDIFF_MAX, .first = PTRDIFF_MAX};
+    for (const struct fused_box *box = fusion->boxes; box < fusion->boxes + fusion->count; box++) {
+        const size_t margin = box->margins.bytes;
+        ptrdiff_t last = box->dst_start;
+        uint64_t written = box->bytes + 2 * margin;
+        for (size_t r = 0; r < box->rank; r++) {
+            last += box->axes[r].dst * (ptrdiff_t)(box->axes[r].extent - 1);
+            written *= box->axes[r].extent;
+        }
+        s.lowest = MIN(s.lowest, box->dst_start);
+        s.highest = MAX(s.highest, last);
+        s.first = MIN(s.first, box->dst_start - (ptrdiff_t)margin);
+        s.end = MAX(s.end, last + (ptrdiff_t)(box->bytes + margin));
+        s.written += written;
+        s.overhang =
+            MAX(s.overhang, box->bytes + margin +
+                                box->inner * (box->axes[0].extent - 1) * (size_t)box->axes[0].dst);
+        s.longest_fill = MAX(s.longest_fill, box->is_fill                       ? box->bytes
+                                             : margin && box->margins.are_fills ? margin
+                                                                                : 0);
+    }
+    return s;
+}
+
 void mdli_run_fused(const struct fusion *fusion, const struct move_setting *setting,
                     const struct buffers *buffers, const char *fill, size_t part, size_t parts)
 {
+    const struct tier *tier = setting->tuning->tier;
     const size_t bytes = setting->element.dst_bytes;
-    size_t longest_fill = 0;
-    ptrdiff_t lowest = PTRDIFF_MAX, highest = 0;
-    for (const struct fused_box *box = fusion->boxes; box < fusion->boxes + fusion->count; box++) {
-        ptrdiff_t last = box->dst_start;
-        for (size_t r = 0; r < box->rank; r++)
-            last += box->axes[r].dst * (ptrdiff_t)(box->axes[r].extent - 1);
-        lowest = MIN(lowest, box->dst_start);
-        highest = MAX(highest, last);
-        longest_fill = MAX(longest_fill, box->is_fill ? box->bytes : 0);
-        if (box->margins.bytes && box->margins.are_fills)
-            longest_fill = MAX(longest_fill, box->margins.bytes);
-    }
+    const struct survey s = survey_of(fusion);
     /* A short row of a fill is one run from here. */
     char pattern[PATTERN_BYTES];
-    if (longest_fill > bytes) {
+    if (s.longest_fill > bytes) {
         memcpy(pattern, fill, bytes);
-        for (size_t done = bytes; done < longest_fill; done *= 2)
-            memcpy(pattern + done, pattern, MIN(done, longest_fill - done));
+        for (size_t done = bytes; done < s.longest_fill; done *= 2)
+            memcpy(pattern + done, pattern, MIN(done, s.longest_fill - done));
         fill = pattern;
     }
-    const uint64_t length = fusion->count ? (uint64_t)(highest - lowest) + 1 : 0;
-    ptrdiff_t begin = lowest + (ptrdiff_t)share_start(length, part, parts);
-    const ptrdiff_t end = lowest + (ptrdiff_t)share_start(length, (uint64_t)part + 1, parts);
+    const uint64_t length = fusion->count ? (uint64_t)(s.highest - s.lowest) + 1 : 0;
+    ptrdiff_t begin = s.lowest + (ptrdiff_t)share_start(length, part, parts);
+    const ptrdiff_t end = s.lowest + (ptrdiff_t)share_start(length, (uint64_t)part + 1, parts);
     struct cursor cursors[MOST_FUSED_BOXES];
     for (size_t k = 0; k < fusion->count; k++)
         seek(&cursors[k], &fusion->boxes[k], begin);
+
+    size_t stretch = stretch_bytes(setting);
+    const bool streams = parts == 1 && should_stream(setting) && s.overhang <= stretch / 4 &&
+                         s.written == (uint64_t)(s.end - s.first);
+    char *const stage = streams ? calloc(CHUNK + stretch + s.overhang, 1) : NULL;
+    struct buffers target = *buffers;
+    struct stream stream;
+    start_stream(&stream);
+    ptrdiff_t origin = 0;
+    if (stage) {
+        target.dst = stage;
+        origin = s.first;
+        stretch /= 4; /* So that the next is put together while this one drains. */
+    }
     while (begin < end) {
-        const ptrdiff_t limit = begin + MIN((ptrdiff_t)stretch_bytes(setting), end - begin);
+        const ptrdiff_t limit = begin + MIN((ptrdiff_t)stretch, end - begin);
         begin = PTRDIFF_MAX;
         for (size_t k = 0; k < fusion->count; k++) {
-            const struct fused_box *box = &fusion->boxes[k];
             if (cursors[k].dst < limit)
-                move_until(box, &cursors[k], limit, setting->tuning->tier, buffers, fill);
+                move_until(&fusion->boxes[k], &cursors[k], limit, tier, &target, origin, fill);
             begin = MIN(begin, cursors[k].dst);
         }
+        if (!stage)
+            continue;
+        /* All is written up to the next position's margin. What lies beyond moves to the front. */
+        const ptrdiff_t ready = begin < end ? MAX(begin - CHUNK, origin) : s.end;
+        const size_t sent = (size_t)(ready - origin);
+        tier->stream(&stream,
+                     &(struct run){.dst = buffers->dst + origin, .src = stage, .bytes = sent}, 1);
+        memmove(stage, stage + sent, (size_t)(limit + (ptrdiff_t)s.overhang - ready));
+        origin = ready;
     }
+    if (stage)
+        tier->end_stream(&stream);
+    free(stage);
 }

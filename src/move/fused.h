@@ -5,7 +5,7 @@
 #include "move/box.h"
 #include "move/setting.h"
 
-enum { MOST_FUSED_BOXES = 27, MOST_FUSED_AXES = 5, PATTERN_BYTES = 256 };
+enum { MOST_FUSED_BOXES = 27, MOST_FUSED_AXES = 6, PATTERN_BYTES = 256 };
 
 struct fused_box {
     bool is_fill;

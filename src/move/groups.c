@@ -62,6 +62,19 @@ size_t mdli_next_in_source(const struct tiling *t, uint64_t least)
     return best;
 }
 
+size_t mdli_continuing_axis(const struct tiling *t)
+{
+    enum { FEW_STREAMS = 32 };
+    const size_t columns = t->groups[COLUMNS].positions, next = mdli_next_in_source(t, 1);
+    if (t->traversal != SWEEP || next == SIZE_MAX || columns * t->column_step < LINE_BYTES / 2)
+        return SIZE_MAX;
+    const struct axis *axis = &axes_of(t, OUTER)[next];
+    return axis->extent <= FEW_STREAMS &&
+                   stride_continues((int64_t)columns, t->cell.src_step, axis->src)
+               ? next
+               : SIZE_MAX;
+}
+
 bool mdli_group_for_transposing(struct tiling *t, const struct problem *p)
 {
     enum { LONG_SOURCE_ROW = 16 * LINE_BYTES };

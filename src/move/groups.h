@@ -15,6 +15,10 @@ void mdli_promote_axis(struct tiling *t, size_t outer_axis, enum role role);
 /* The outer axis with the least source stride of at least `least`, or SIZE_MAX. */
 size_t mdli_next_in_source(const struct tiling *t, uint64_t least);
 
+/* The short outer axis along which the source runs on from the end of a row, or SIZE_MAX. Only for
+ * rows of a few lines, which lose little by being written apart. */
+size_t mdli_continuing_axis(const struct tiling *t);
+
 /* Finds columns that run on in the destination and rows that run on in the source. False if the
  * source runs best along the first axis too. */
 bool mdli_group_for_transposing(struct tiling *t, const struct problem *p);

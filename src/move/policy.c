@@ -1,9 +1,10 @@
 /* The second choice of a tiling: how to treat memory.
  *
  * A copy that outgrows the cache streams its stores, which saves reading the destination. That
- * takes whole, aligned lines. Some kernels make those by themselves if all rows are aligned alike,
- * and the others go through the stage. The source is prefetched where the hardware cannot follow
- * it: in short rows, in many rows at once, or across the pauses of a stage. */
+ * takes whole, aligned lines. Some kernels make those by themselves, most of them only if all rows
+ * are aligned alike, and the others go through the stage. The source is prefetched where the
+ * hardware cannot follow it: in short rows, in many rows at once, or across the pauses of a stage.
+ */
 #include "move/groups.h"
 
 /* How much of the destination is contiguous among rows that a tile can take together. */
@@ -26,47 +27,69 @@ static bool has_long_runs(const struct tiling *t)
 
 static bool kernel_can_stream(const struct tiling *t)
 {
-    /* Rows a multiple of this far apart would all queue for one bank of memory. */
-    enum { BANK_BYTES = 2048 };
+    /* Loads stall behind the stores of rows that take turns and lie a multiple of this apart. */
+    enum { ALIASED = 2048 };
     /* A buffer may start anywhere, and the kernel cannot join the partial lines of two rows. */
     enum { LONG_ROW = 32 * LINE_BYTES, LONG_SWEEP = 256 * LINE_BYTES };
-    const size_t alignment = t->writes_lines ? mdli_common_alignment(t, true, BANK_BYTES) : 0;
     const uint64_t row_bytes = (uint64_t)t->groups[COLUMNS].positions * t->column_step;
-    if (t->traversal != TRANSPOSE)
-        return alignment >= LINE_BYTES && row_bytes >= LONG_SWEEP;
-    return alignment >= LINE_BYTES && row_bytes >= LONG_ROW &&
-           (alignment < BANK_BYTES || is_one_stream(t));
+    if (t->writes_lines != IN_ALIGNED_ROWS)
+        return t->writes_lines == IN_ANY_ROWS && row_bytes > LONG_ROW / 2;
+    const size_t alignment = mdli_common_alignment(t, true, ALIASED);
+    return alignment >= LINE_BYTES &&
+           row_bytes >= (t->traversal == TRANSPOSE ? LONG_ROW : LONG_SWEEP) &&
+           (alignment < ALIASED || t->traversal == SWEEP ||
+            (t->traversal == TRANSPOSE && is_one_stream(t)));
 }
 
 static bool hardware_follows(const struct tiling *t, const struct tuning *tuning)
 {
     enum { LONG_STREAM = 16 * LINE_BYTES };
     const size_t columns = t->groups[COLUMNS].positions;
+    const size_t streams = tuning->followed_tile.fewest_streams;
     if (t->traversal != TRANSPOSE) {
         const size_t shortest = t->streams ? 2 * (size_t)LONG_STREAM : LONG_STREAM / 2;
-        return (!t->staged || t->contiguous) &&
-               columns * t->cell.bytes / t->planes.extent >= shortest;
+        if (t->staged)
+            return t->contiguous && columns * t->cell.bytes >= shortest;
+        return columns * t->cell.bytes / t->planes.extent >= shortest ||
+               (!t->streams && mdli_continuing_axis(t) != SIZE_MAX);
     }
     if (is_one_stream(t))
         return !t->streams;
+    /* Within the cache, so few rows make a good enough tile if they fill a line. */
+    const bool few_suffice =
+        t->matrix_kernel && !t->streams && !t->staged && streams * t->column_step >= LINE_BYTES;
     return t->groups[ROWS].positions * (uint64_t)t->cell.src_step >= LONG_STREAM &&
-           (columns <= tuning->followed_tile.fewest_streams ||
-            (t->streams && !t->staged &&
-             t->column_step * tuning->followed_tile.fewest_streams > LINE_BYTES));
+           (columns <= streams || few_suffice);
+}
+
+/* Whether the prefetched lines of a tile would fall into so few sets as to evict each other. */
+static bool crowds_sets(const struct tiling *t, const struct tuning *tuning)
+{
+    if (t->traversal == TRANSPOSE)
+        return !t->groups[COLUMNS].growth &&
+               magnitude(t->axes[0].src) % MAX(tuning->l2_way_bytes / 2, 1) == 0 &&
+               t->axes[0].extent > tuning->followed_tile.fewest_streams && t->cell.bytes <= SEGMENT;
+    uint64_t in_one_set = 1;
+    for (size_t r = 1; r < t->rank; r++)
+        if (magnitude(t->axes[r].dst) * t->axes[r].extent <= tuning->sweep_tile_bytes &&
+            t->axes[r].src && magnitude(t->axes[r].src) % (tuning->l1_sets * LINE_BYTES) == 0)
+            in_one_set *= t->axes[r].extent;
+    return in_one_set >= tuning->l1_ways;
 }
 
 void mdli_choose_policy(struct tiling *t, const struct move_setting *setting, bool converts)
 {
+    enum { LEAD = 32 * LINE_BYTES };
     const struct tuning *tuning = setting->tuning;
+    const bool is_large = setting->traffic > tuning->prefetch_above;
     t->streams = t->dense && should_stream(setting) && has_long_runs(t);
-    t->staged = converts || (t->streams && !(kernel_can_stream(t)));
+    t->staged = converts || (t->streams && !kernel_can_stream(t));
+    /* A split is quicker with ordinary stores than through the stage. */
+    if (t->traversal == SPLIT && t->staged && !converts)
+        t->streams = t->staged = false;
     t->followed = hardware_follows(t, tuning);
-    /* Prefetched lines that all fall into one set would only evict each other. */
-    const bool one_set = t->traversal == TRANSPOSE && !t->groups[COLUMNS].growth &&
-                         magnitude(t->axes[0].src) % tuning->l2_way_bytes == 0 &&
-                         t->axes[0].extent > tuning->followed_tile.fewest_streams &&
-                         t->cell.bytes < SEGMENT;
-    t->prefetches = !t->followed && !one_set && setting->traffic > tuning->prefetch_above;
+    t->prefetches = is_large && !t->followed && !crowds_sets(t, tuning);
+    t->cell.lead = !is_large || !t->followed ? 0 : t->cell.src_step < 0 ? -LEAD : LEAD;
     t->may_allocate = !setting->cached && setting->traffic > tuning->l2_bytes;
     t->dst_log = converts ? log2_up(setting->element.dst_bytes) : 0;
     t->src_log = converts ? log2_up(setting->element.src_bytes) : 0;

@@ -3,20 +3,31 @@
 #ifndef MDL_MOVE_PREFETCH_H
 #define MDL_MOVE_PREFETCH_H
 
+#include <stdlib.h>
+
 #include "move/tiling.h"
 
 struct prefetcher {
     struct lookahead cursor;
     bool written_twice;  /* Both a kernel and the stage take turns. */
-    size_t first, count; /* The source rows that the list is for. */
+    size_t first, count; /* The source rows that the list is for. It serves for fewer too. */
     ptrdiff_t first_row;
-    int32_t lines[MOST_PREFETCHED + FASTEST_PACE]; /* From the first row. */
+    int32_t *lines; /* From the first row. */
+    size_t room;
+    int32_t *allocated, short_list[MOST_PREFETCHED + FASTEST_PACE];
 };
 
-static inline void start_prefetcher(struct prefetcher *prefetcher, bool written_twice)
+/* Without memory for a long list, only part of a tile is prefetched. Free `allocated` afterwards.
+ */
+static inline void start_prefetcher(struct prefetcher *prefetcher, const struct tiling *t,
+                                    bool written_twice)
 {
     prefetcher->written_twice = written_twice;
     prefetcher->first = prefetcher->count = 0;
+    int32_t *const list = prefetcher->allocated =
+        t->has_long_list ? malloc((MOST_PREFETCHED_BY_HEAP + FASTEST_PACE) * sizeof *list) : NULL;
+    prefetcher->lines = list ? list : prefetcher->short_list;
+    prefetcher->room = list ? MOST_PREFETCHED_BY_HEAP : MOST_PREFETCHED;
 }
 
 void mdli_list_lines(struct prefetcher *prefetcher, const struct tiling *t, enum role listed,
@@ -28,7 +39,7 @@ static inline struct lookahead *aim_prefetcher(struct prefetcher *prefetcher,
                                                const char *src, ptrdiff_t offset, size_t first,
                                                size_t count)
 {
-    if (first != prefetcher->first || count != prefetcher->count)
+    if (first != prefetcher->first || count > prefetcher->count)
         mdli_list_lines(prefetcher, t, listed, first, count);
     prefetcher->cursor.base = (uintptr_t)src + (uintptr_t)(offset + prefetcher->first_row);
     prefetcher->cursor.next = prefetcher->lines;

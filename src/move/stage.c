@@ -34,10 +34,10 @@ static inline size_t seam_at(const struct tiling *t, const char *row, size_t col
 }
 
 /* Each of the tile's rows is dense at its source. Those that adjoin on both sides are one run. */
-static void write_rows(struct stage *stage, const struct tiling *t, const struct tile *rows,
-                       struct seams seams)
+static void write_rows(struct stage *stage, const struct tiling *t, const struct tile *rows)
 {
     enum { MOST_RUNS = 16 };
+    const struct seams seams = rows->seams;
     struct run runs[MOST_RUNS];
     size_t count = 0;
     const char *dst_end = NULL, *src_end = NULL;
@@ -65,12 +65,11 @@ static void write_rows(struct stage *stage, const struct tiling *t, const struct
     write_runs(stage, t, runs, count);
 }
 
-void mdli_move_staged(struct stage *stage, const struct tiling *t, const struct tile *tile,
-                      struct seams seams)
+void mdli_move_staged(struct stage *stage, const struct tiling *t, const struct tile *tile)
 {
     stage->stream.ahead = tile->ahead;
     if (t->contiguous) {
-        write_rows(stage, t, tile, seams);
+        write_rows(stage, t, tile);
         return;
     }
     struct tile in = *tile, out = *tile;
@@ -94,6 +93,6 @@ void mdli_move_staged(struct stage *stage, const struct tiling *t, const struct 
                                      .bytes = out.rows * t->stage_pitch},
                        1);
         else
-            write_rows(stage, t, &out, seams);
+            write_rows(stage, t, &out);
     }
 }

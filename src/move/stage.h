@@ -12,16 +12,8 @@ struct stage {
     _Alignas(LINE_BYTES) char bytes[STAGE_BYTES];
 };
 
-/* Tiles that overlap meet at the edges of the destination's lines: a tile leaves to the one before
- * it what precedes the first edge at or after column `from`, and stops at the first edge at or
- * after column `to`. Either is SIZE_MAX where there is no such tile. */
-struct seams {
-    size_t from, to;
-};
-
 void mdli_open_stage(struct stage *stage, const struct tiling *t, const struct sink *sink);
-void mdli_move_staged(struct stage *stage, const struct tiling *t, const struct tile *tile,
-                      struct seams seams);
+void mdli_move_staged(struct stage *stage, const struct tiling *t, const struct tile *tile);
 void mdli_close_stage(struct stage *stage, const struct tiling *t);
 
 #endif

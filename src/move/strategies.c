@@ -10,7 +10,9 @@ static void start_cell(struct tiling *t, const struct problem *p, ptrdiff_t src_
     t->cell.src_step = src_step;
     t->column_step = (size_t)t->axes[0].dst;
     t->dense = t->column_step == p->dst_bytes;
-    t->contiguous = t->writes_lines = false;
+    t->contiguous = false;
+    t->writes_lines = IN_NO_ROWS;
+    t->matrix_kernel = NULL;
     t->planes = (struct axis){.extent = 1};
 }
 
@@ -93,7 +95,8 @@ static bool plan_split(struct tiling *t, const struct problem *p)
     mdli_compile_sorting(&t->cell, bytes, channels->extent, (size_t)channels->src, p->axes[0].src,
                          true);
     t->kernel = t->tier->splitters[log];
-
+    if ((size_t)1 << log <= FEW_WAYS && t->tier->vector_bytes > SEGMENT)
+        t->writes_lines = IN_ALIGNED_ROWS;
     t->groups[COLUMNS].least = t->tier->vector_bytes / bytes;
     t->groups[ROWS].least = channels->extent;
     return true;
@@ -142,6 +145,10 @@ static bool plan_shuffle(struct tiling *t, const struct problem *p, size_t most_
     const struct tier *tier = t->tier;
     if (!tier->shufflers || p->bytes > tier->vector_bytes / 2 || !pays_to_compile(p))
         return false;
+    /* Each plane that lies apart takes a window of its own. */
+    if (magnitude(p->axes[0].src) >= tier->window_bytes && p->axes[0].extent > most_windows &&
+        p->axes[0].extent * p->bytes <= tier->vector_bytes)
+        return false;
     const bool masks = tier->masks_stores && !p->converts;
     size_t columns = 0, runs = 1, reach = p->dst_bytes;
     bool dense = true;
@@ -174,8 +181,9 @@ static bool plan_shuffle(struct tiling *t, const struct problem *p, size_t most_
     if (moves < (loads <= MAX_WINDOWS / 2 ? loads + 1 : 2 * loads))
         return false;
     t->kernel = tier->shufflers[(t->cell.vectors > 1 ? MAX_WINDOWS : 0) + t->cell.windows - 1];
-    t->writes_lines = dense && t->cell.per_step * cell_bytes % tier->vector_bytes == 0 &&
-                      t->cell.windows <= MAX_WINDOWS / 2;
+    if (dense && t->cell.per_step * cell_bytes % tier->vector_bytes == 0 &&
+        t->cell.windows <= MAX_WINDOWS / 2)
+        t->writes_lines = IN_ALIGNED_ROWS;
     t->groups[COLUMNS].least = t->cell.per_step;
     t->dense = dense;
     for (size_t r = 0; r < columns; r++)
@@ -214,7 +222,10 @@ static bool choose_transposer(struct tiling *t, bool any_tier)
             mdli_compile_widening(cell, (size_t)1 << log);
         t->groups[COLUMNS].least = columns;
         t->groups[ROWS].least = rows;
-        t->writes_lines = exact && log > 0 && tier->vector_bytes > SEGMENT;
+        if (exact && is_evenly_spaced(&t->groups[ROWS]) && is_evenly_spaced(&t->groups[COLUMNS]))
+            t->matrix_kernel = tier->matrix_transposers[log].small;
+        if (exact && log > 0 && tier->vector_bytes > SEGMENT)
+            t->writes_lines = step >= LEAST_COLLECTED ? IN_ANY_ROWS : IN_ALIGNED_ROWS;
         return true;
     }
     return false;

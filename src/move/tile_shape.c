@@ -38,7 +38,7 @@ static size_t rows_that_fit(const struct tiling *t, size_t count, const struct t
 /* The columns that a streamed tile may need beyond its own, to finish its last line. */
 static size_t overlap_of(const struct tiling *t)
 {
-    return t->streams && t->staged ? (size_t)divide_up(LINE_BYTES - 1, t->column_step) : 0;
+    return joins_at_seams(t) ? (size_t)divide_up(LINE_BYTES - 1, t->column_step) : 0;
 }
 
 /* Takes whole rows if they are not much longer than `wanted`, and else whole lines. */
@@ -49,7 +49,9 @@ static void cut_columns(struct tiling *t, size_t wanted, size_t most)
         most = MIN(most,
                    STAGE_BYTES / t->groups[ROWS].least / LINE_BYTES * LINE_BYTES / t->cell.bytes);
     columns->most = most;
-    if (columns->positions <= most && columns->positions - columns->positions / 3 <= wanted) {
+    /* Whole rows often adjoin, and then leave the stage with no partial lines. */
+    const size_t excess = columns->positions / (t->staged && t->streams ? 2 : 3);
+    if (columns->positions <= most && columns->positions - excess <= wanted) {
         columns->tile = columns->positions;
         return;
     }
@@ -62,10 +64,19 @@ static void cut_columns(struct tiling *t, size_t wanted, size_t most)
     columns->tile = wanted < per_line ? wanted : round_down(wanted, per_line);
 }
 
-static struct tile_size usual_size(const struct tiling *t, const struct tuning *tuning)
+static struct tile_size far_size(const struct tiling *t, const struct tuning *tuning)
 {
-    struct tile_size size = t->streams && t->followed ? tuning->followed_tile
-                            : t->streams || t->staged ? tuning->far_tile
+    const bool broad = t->cell.bytes >= LEAST_COLLECTED ||
+                       t->groups[COLUMNS].positions <= 2 * tuning->broad_tile.most_streams;
+    return broad ? tuning->broad_tile : tuning->tall_tile;
+}
+
+static struct tile_size usual_size(const struct tiling *t, const struct move_setting *setting)
+{
+    const struct tuning *tuning = setting->tuning;
+    const bool outgrows = t->streams || (!t->staged && setting->traffic > tuning->prefetch_above);
+    struct tile_size size = outgrows && t->followed   ? tuning->followed_tile
+                            : t->streams || t->staged ? far_size(t, tuning)
                             : t->prefetches           ? tuning->middle_tile
                                                       : tuning->near_tile;
     if (!t->prefetches) {
@@ -87,63 +98,80 @@ static size_t columns_for(const struct tiling *t, struct tile_size size,
     return MIN(MIN(wanted, size.most_streams), MAX(tuning->l1_bytes / 4 / t->cell.bytes, 1));
 }
 
-/* The panel shares the first-level cache with the lines that are being prefetched, if any. */
+/* A panel that is filled straight from memory needs long rows, and so the second-level cache. */
 static struct tile_size gathered_size(const struct tiling *t, const struct move_setting *setting)
 {
     const struct tuning *tuning = setting->tuning;
-    struct tile_size size = t->streams ? tuning->far_tile : tuning->gathered_tile;
-    size_t panel_bytes = t->streams ? tuning->l1_bytes : tuning->l1_bytes / 2;
-    if (t->streams && t->prefetches) {
-        size.dst_bytes /= 2;
-        panel_bytes /= 4;
-    }
+    struct tile_size size = t->streams ? tuning->tall_tile : tuning->gathered_tile;
+    size_t panel_bytes = t->streams && !t->prefetches ? tuning->l2_bytes / 4 : tuning->l1_bytes / 2;
     if (setting->element.converts)
-        panel_bytes = tuning->l1_bytes;
+        panel_bytes = MAX(panel_bytes, tuning->l1_bytes);
     size.src_bytes = round_down(panel_bytes / columns_for(t, size, tuning), LINE_BYTES);
     return size;
+}
+
+/* Whether to do without a panel, though only so many rows of source fit the cache. */
+static bool suffice(const struct tiling *t, size_t fitting, const struct tuning *tuning)
+{
+    const struct tile_size gathered = tuning->gathered_tile;
+    const size_t step = (size_t)t->cell.src_step;
+    if (t->streams)
+        return !t->staged && fitting * step >= gathered.dst_bytes;
+    /* Short rows of source are not worth gathering. */
+    const bool is_short = t->groups[ROWS].positions * step < LONG_ROW;
+    return fitting >= (is_short ? t->groups[COLUMNS].least : gathered.fewest_streams / 2);
+}
+
+static void cut_rows(struct tiling *t, size_t src_bytes, const struct tuning *tuning)
+{
+    struct group *rows = &t->groups[ROWS];
+    const size_t columns = t->groups[COLUMNS].tile, step = MAX((size_t)t->cell.src_step, 1);
+    /* A tile of short rows is worth its overhead only if it has more of them. */
+    src_bytes = MAX(src_bytes, tuning->l1_bytes / 8 / columns);
+    const size_t streams = columns + overlap_of(t);
+    const bool may_allocate = t->streams && t->may_allocate;
+    const size_t listed = may_allocate ? MOST_PREFETCHED_BY_HEAP : MOST_PREFETCHED;
+    if (t->prefetches)
+        src_bytes = MIN(src_bytes, MAX(listed / streams, 1) * LINE_BYTES);
+    t->has_long_list =
+        t->prefetches && may_allocate && streams * (src_bytes / LINE_BYTES) > MOST_PREFETCHED;
+    const bool is_fetched = t->prefetches || t->gathers;
+    const size_t most = is_fetched || t->matrix_kernel ? rows->positions : MOST_ROWS;
+    rows->tile = round_down(MIN(MAX(src_bytes / step, FEWEST_ROWS), most), rows->least);
+    if (rows->positions - rows->positions / 3 <= rows->tile && rows->positions <= most)
+        rows->tile = rows->positions;
+    else if (is_fetched && rows->positions * step >= LONG_ROW && is_power_of_2(step))
+        rows->alignment = mdli_common_alignment(t, false, LINE_BYTES);
+    else if (!is_fetched && rows->period % rows->least == 0 && rows->period <= MOST_LISTED)
+        rows->tile = round_down(rows->tile, rows->period); /* Then all tiles share one table. */
 }
 
 static void shape_transposition(struct tiling *t, const struct move_setting *setting)
 {
     enum { CLOSE_BY = 16 * LINE_BYTES };
     const struct tuning *tuning = setting->tuning;
-    struct group *columns = &t->groups[COLUMNS], *rows = &t->groups[ROWS];
-    struct tile_size size = usual_size(t, tuning);
-    const size_t step = MAX((size_t)t->cell.src_step, 1);
+    struct tile_size size = usual_size(t, setting);
     size_t wanted = columns_for(t, size, tuning);
     if (is_one_stream(t)) {
         const size_t bytes = t->streams ? tuning->sweep_tile_bytes : tuning->l1_bytes / 2;
-        wanted = MAX(wanted, bytes / t->cell.bytes / rows->positions);
-    } else if (step < LINE_BYTES && setting->traffic > tuning->l1_bytes) {
-        const size_t listed = MIN(MIN(wanted, columns->positions), MOST_LISTED);
+        wanted = MAX(wanted, bytes / t->cell.bytes / t->groups[ROWS].positions);
+    } else if (t->cell.src_step < LINE_BYTES && setting->traffic > tuning->l1_bytes) {
+        const size_t listed = MIN(MIN(wanted, t->groups[COLUMNS].positions), MOST_LISTED);
         const size_t fitting = rows_that_fit(t, listed, tuning);
-        const size_t fewest = t->prefetches
-                                  ? MAX(columns->least, tuning->followed_tile.fewest_streams)
-                                  : tuning->near_tile.fewest_streams;
-        /* Whether the rows that fit make a tile that is still good enough. */
-        const bool enough =
-            t->streams ? !t->staged && fitting * step >= LINE_BYTES : fitting >= fewest;
-        t->gathers = fitting < listed && !enough && t->may_allocate;
+        t->gathers = fitting < listed && !suffice(t, fitting, tuning) && t->may_allocate;
+        /* Within the cache, gathering is as good as a prefetch. */
+        t->prefetches &= t->streams || !t->gathers;
         if (t->gathers)
             size = gathered_size(t, setting);
         if (fitting < listed)
             wanted = t->gathers ? columns_for(t, size, tuning) : fitting;
     }
+    if (t->prefetches || t->streams || t->staged)
+        t->matrix_kernel = NULL;
     cut_columns(t, wanted, MOST_LISTED);
+    cut_rows(t, size.src_bytes, tuning);
 
-    /* A tile of short rows is worth its overhead only if it has more of them. */
-    size.src_bytes = MAX(size.src_bytes, tuning->l1_bytes / 8 / columns->tile);
-    if (t->prefetches)
-        size.src_bytes = MIN(
-            size.src_bytes, MAX(MOST_PREFETCHED / (columns->tile + overlap_of(t)), 1) * LINE_BYTES);
-    rows->tile = round_down(MIN(MAX(size.src_bytes / step, FEWEST_ROWS), MOST_ROWS), rows->least);
-    if (rows->positions - rows->positions / 3 <= rows->tile && rows->positions <= MOST_ROWS)
-        rows->tile = rows->positions;
-    else if (rows->positions * step >= LONG_ROW && is_power_of_2(step) &&
-             (t->prefetches || t->gathers))
-        rows->alignment = mdli_common_alignment(t, false, LINE_BYTES);
-
-    const bool follows_source = t->prefetches || t->streams;
+    const bool follows_source = t->streams || !t->gathers;
     t->order[0] = follows_source ? ROWS : COLUMNS;
     t->order[1] = follows_source ? NEIGHBOURS : ROWS;
     t->order[2] = follows_source ? COLUMNS : NEIGHBOURS;
@@ -157,7 +185,10 @@ static void shape_sweep(struct tiling *t, const struct tuning *tuning)
     enum { CLOSE_BY = 4 * LINE_BYTES };
     struct group *columns = &t->groups[COLUMNS], *rows = &t->groups[ROWS];
     const size_t next = mdli_next_in_source(t, 1);
-    const bool shares_lines = next != SIZE_MAX && !t->source_stays_cached &&
+    const size_t continuing =
+        t->followed && !t->streams && !t->source_stays_cached ? mdli_continuing_axis(t) : SIZE_MAX;
+    const bool shares_lines = next != SIZE_MAX && continuing == SIZE_MAX &&
+                              !t->source_stays_cached &&
                               magnitude(axes_of(t, OUTER)[next].src) <= CLOSE_BY &&
                               (next > 0 || magnitude(axes_of(t, OUTER)[next].src) <
                                                magnitude(t->cell.src_step) * columns->positions);
@@ -170,6 +201,8 @@ static void shape_sweep(struct tiling *t, const struct tuning *tuning)
     cut_columns(t, cells, SIZE_MAX);
 
     const size_t wanted = MIN(MAX(cells / columns->tile, 1), MOST_ROWS);
+    if (continuing != SIZE_MAX)
+        mdli_promote_axis(t, continuing, ROWS);
     while (t->traversal == SWEEP && rows->positions < wanted && t->groups[OUTER].rank > 0)
         mdli_promote_axis(t, 0, ROWS);
     rows->tile = t->traversal == SPLIT ? rows->positions
@@ -207,7 +240,7 @@ static void shape_stage(struct tiling *t)
 void mdli_shape_tiles(struct tiling *t, const struct move_setting *setting)
 {
     struct group *columns = &t->groups[COLUMNS], *outer = &t->groups[OUTER];
-    t->gathers = false;
+    t->gathers = t->has_long_list = false;
     if (t->traversal == TRANSPOSE)
         shape_transposition(t, setting);
     else
@@ -221,7 +254,8 @@ void mdli_shape_tiles(struct tiling *t, const struct move_setting *setting)
         columns->alignment = mdli_common_alignment(t, true, LINE_BYTES);
     for (size_t r = 0; r < outer->rank; r++)
         outer->positions *= axes_of(t, OUTER)[r].extent;
-    t->is_one_tile =
-        !cut && columns->alignment == 1 && t->groups[ROWS].tile >= t->groups[ROWS].positions &&
-        t->groups[NEIGHBOURS].rank + outer->rank == 0 && !t->streams && !t->staged && !t->gathers;
+    t->is_one_tile = !cut && columns->alignment == 1 &&
+                     t->groups[ROWS].positions <= MIN(t->groups[ROWS].tile, MOST_ROWS) &&
+                     t->groups[NEIGHBOURS].rank + outer->rank == 0 && !t->streams && !t->staged &&
+                     !t->gathers;
 }

@@ -80,7 +80,7 @@ static size_t aligning_length(const struct group *group, const char *address, si
 
 /* The offsets of a range's rows are `base` plus each of `at`. */
 struct table {
-    size_t start; /* Of the range. */
+    size_t first, count; /* Of the range. */
     ptrdiff_t base;
     const ptrdiff_t *at;
     size_t listed; /* How many of the group's first positions the items hold. */
@@ -91,13 +91,14 @@ struct table {
 static inline void aim_table(struct table *table, const struct tiling *t, enum role role,
                              bool in_dst, struct range range)
 {
-    if (table->start == range.start)
+    if (table->first == range.first && table->count == range.count)
         return;
-    table->start = range.start;
+    table->first = range.first;
+    table->count = range.count;
     const struct group *group = &t->groups[role];
     const size_t steps = group->period == 1 ? range.first : range.first / group->period;
     const size_t phase = range.first - steps * group->period;
-    if (group->growth || phase + range.count > (role == ROWS ? MOST_ROWS : MOST_LISTED)) {
+    if (group->growth || phase + range.count > MOST_LISTED) {
         mdli_list_offsets(t, role, in_dst, range.first, range.count, table->items);
         table->base = 0;
         table->listed = 0;
@@ -136,10 +137,13 @@ static struct panel *new_panel(const struct tiling *t, const struct cut *columns
 
 static void gather(struct panel *panel, const struct tiling *t, struct tile *tile)
 {
-    const size_t bytes = (tile->rows - 1) * (size_t)t->cell.src_step + t->cell.bytes;
-    const struct rows rows = {
-        .rows = tile->columns, .dst_at = panel->row_at, .src_at = tile->src_at, .count = 1};
-    mover_for(t->tier, bytes)->rows(panel->first, tile->src, &rows, bytes);
+    t->tier->gather(
+        &(struct tile){.dst = panel->first,
+                       .src = tile->src,
+                       .dst_at = panel->row_at,
+                       .src_at = tile->src_at,
+                       .rows = tile->columns,
+                       .columns = (tile->rows - 1) * (size_t)t->cell.src_step + t->cell.bytes});
     tile->src = panel->first;
     tile->src_pitch = panel->row_at[1];
     tile->src_at = panel->row_at;
@@ -208,37 +212,67 @@ static inline ptrdiff_t offset_along_source(const struct tiling *t, const struct
                             t->cell.src_step;
 }
 
+/* In both of these, the tile's `dst` does not yet count its rows. */
+static inline void move_matrix(const struct tiling *t, const struct tile *tile, struct range rows)
+{
+    const struct transposition matrix = {.rows = rows.count,
+                                         .columns = tile->columns,
+                                         .dst_pitch = axes_of(t, ROWS)->dst,
+                                         .src_pitch = tile->src_pitch};
+    t->matrix_kernel(tile->dst + (ptrdiff_t)rows.first * matrix.dst_pitch, tile->src, &matrix);
+}
+
+/* Only a transposition has more rows than the kernel takes at once. */
+static inline void move_slices(const struct tiling *t, struct tile *tile, struct range rows,
+                               struct table *dst_table, struct stage *stage)
+{
+    char *const dst = tile->dst;
+    const char *const src = tile->src;
+    const bool streams = tile->streams;
+    const struct cut slices = {.end = rows.first + rows.count, .least = t->groups[ROWS].least};
+    for (size_t start = rows.first; start < slices.end; start += MOST_ROWS) {
+        const struct range slice = range_at(&slices, start, MOST_ROWS);
+        aim_table(dst_table, t, ROWS, true, slice);
+        tile->dst = dst + dst_table->base;
+        tile->dst_at = dst_table->at;
+        tile->src = src + (ptrdiff_t)(slice.first - rows.first) * t->cell.src_step;
+        tile->rows = slice.count;
+        tile->streams =
+            streams && (t->writes_lines == IN_ANY_ROWS || (uintptr_t)tile->dst % LINE_BYTES == 0);
+        if (stage)
+            mdli_move_staged(stage, t, tile);
+        else
+            t->kernel(tile);
+    }
+}
+
 static void move_tiles(const struct tiling *t, const struct buffers *buffers,
                        const struct cut cuts[ROLES], struct stage *stage, bool kernel_streams)
 {
     const enum role listed = listed_role(t);
-    const struct group *listed_group = &t->groups[listed];
     struct panel *panel = t->gathers ? new_panel(t, &cuts[COLUMNS]) : NULL;
-    ptrdiff_t dst_items[MOST_ROWS], src_items[MOST_LISTED];
-    struct table dst_table = {.start = SIZE_MAX, .items = dst_items};
-    struct table src_table = {.start = SIZE_MAX, .items = src_items};
+    ptrdiff_t dst_items[MOST_LISTED], src_items[MOST_LISTED];
+    struct table dst_table = {.items = dst_items};
+    struct table src_table = {.items = src_items};
     struct prefetcher prefetcher;
-    start_prefetcher(&prefetcher, stage && t->streams && listed == COLUMNS);
+    start_prefetcher(&prefetcher, t, stage && t->streams && listed == COLUMNS);
     struct walk walk;
     start_walk(&walk, t, cuts);
-    const ptrdiff_t src_pitch =
-        listed_group->rank == 1 && !listed_group->growth ? axes_of(t, listed)->src : 0;
+    const ptrdiff_t src_pitch = is_evenly_spaced(&t->groups[listed]) ? axes_of(t, listed)->src : 0;
     for (bool more = true; more;) {
-        const struct range columns = walk.next.ranges[COLUMNS];
+        const struct range columns = walk.next.ranges[COLUMNS], rows = walk.next.ranges[ROWS];
         aim_table(&src_table, t, listed, false, walk.next.ranges[listed]);
-        aim_table(&dst_table, t, ROWS, true, walk.next.ranges[ROWS]);
         struct tile tile = {
-            .dst = buffers->dst +
-                   (walk.next.dst + dst_table.base + (ptrdiff_t)(columns.first * t->column_step)),
+            .dst = buffers->dst + (walk.next.dst + (ptrdiff_t)(columns.first * t->column_step)),
             .src = buffers->src + (offset_along_source(t, &walk.next) + src_table.base),
-            .dst_at = dst_table.at,
             .src_at = src_table.at,
             .src_pitch = src_pitch,
-            .rows = walk.next.ranges[ROWS].count,
+            .rows = rows.count,
             .columns = columns.count,
             .cell = &t->cell,
-            .src_end = buffers->src_end};
-        tile.streams = kernel_streams && (uintptr_t)tile.dst % LINE_BYTES == 0;
+            .src_end = buffers->src_end,
+            .streams = kernel_streams,
+            .seams = seams_of(&cuts[COLUMNS], columns)};
         more = walk_on(&walk, t, cuts);
         if (t->prefetches && more)
             tile.ahead = aim_prefetcher(
@@ -246,12 +280,13 @@ static void move_tiles(const struct tiling *t, const struct buffers *buffers,
                 walk.next.ranges[listed].first, walk.next.ranges[listed].count);
         if (panel)
             gather(panel, t, &tile);
-        if (stage)
-            mdli_move_staged(stage, t, &tile, seams_of(&cuts[COLUMNS], columns));
+        if (t->matrix_kernel)
+            move_matrix(t, &tile, rows);
         else
-            t->kernel(&tile);
+            move_slices(t, &tile, rows, &dst_table, stage);
         finish_prefetching(tile.ahead);
     }
+    free(prefetcher.allocated);
     free(panel);
 }
 
@@ -284,7 +319,7 @@ OUT_OF_LINE static void cut_and_move(const struct tiling *t, const struct buffer
         [ROWS] = aligning_length(&t->groups[ROWS], buffers->src + t->src_start, src_step)};
     const bool aligned = first_lengths[COLUMNS] && t->groups[COLUMNS].alignment == LINE_BYTES;
     const bool one_run = rows->length == 1 && t->order[1] == COLUMNS && !t->groups[NEIGHBOURS].rank;
-    if (t->streams && t->staged && !aligned && !one_run &&
+    if (joins_at_seams(t) && !aligned && !one_run &&
         columns->length < t->groups[COLUMNS].positions) {
         columns->overlap = (size_t)divide_up(LINE_BYTES - 1, t->column_step);
         columns->length = MIN(columns->length, t->groups[COLUMNS].most - columns->overlap);
@@ -295,7 +330,7 @@ OUT_OF_LINE static void cut_and_move(const struct tiling *t, const struct buffer
             first_lengths[role] && !cut->overlap ? first_lengths[role] : cut->length;
         cut->first = range_at(cut, cut->begin, MIN(length, cut->length));
     }
-    if (t->streams && !t->staged && aligned) {
+    if (t->streams && !t->staged && (aligned || t->writes_lines == IN_ANY_ROWS)) {
         move_tiles(t, buffers, cuts, NULL, true);
         t->tier->end_stream(&(struct stream){.waiting = 0});
     } else if (t->staged) {

@@ -7,7 +7,8 @@
  *
  * Take 1080 x 1920 RGB pixels that become three planes. The box has the axes 2073600 (1 <- 3) and
  * 3 (2073600 <- 1). The kernel "split" makes them the columns and the rows of one matrix of bytes.
- * If that outgrows the cache, the policy is to stream, and tiles of 3 x 1344 then fit the stage. */
+ * That fits the cache and is read as one stream, so the policy is to do nothing, and it is one
+ * tile. */
 #ifndef MDL_MOVE_TILING_H
 #define MDL_MOVE_TILING_H
 
@@ -15,9 +16,10 @@
 #include "move/setting.h"
 
 enum {
-    MOST_ROWS = 128,       /* In a tile. */
-    MOST_LISTED = 256,     /* Columns in the tile of a transposition. */
-    MOST_PREFETCHED = 384, /* Lines of one tile. */
+    MOST_ROWS = 128,                /* That a kernel takes at once. */
+    MOST_LISTED = 256,              /* Columns in the tile of a transposition. */
+    MOST_PREFETCHED = 384,          /* Lines of one tile, */
+    MOST_PREFETCHED_BY_HEAP = 2304, /* or if their list may be allocated. */
     STAGE_BYTES = 4096,
     MOST_STAGED_ROWS = 64,
     SHORTEST_STREAMED_RUN = 8 * LINE_BYTES, /* Shorter ones have too many partial lines. */
@@ -35,6 +37,11 @@ struct group {
         alignment; /* A first short tile can bring all others to a multiple of this many bytes. */
 };
 
+static inline bool is_evenly_spaced(const struct group *group)
+{
+    return group->rank == 1 && !group->growth;
+}
+
 /* NEIGHBOURS is at most one axis, which leads to source that lies close to a tile's own. */
 enum role { COLUMNS, ROWS, NEIGHBOURS, OUTER, ROLES };
 
@@ -44,6 +51,9 @@ enum traversal {
     SPLIT,     /* The rows are a pixel's channels. */
     TRANSPOSE, /* The rows step through the source, and the columns are listed. */
 };
+
+/* Which rows a kernel can stream by itself, without the stage. */
+enum line_writing { IN_NO_ROWS, IN_ALIGNED_ROWS, IN_ANY_ROWS };
 
 struct tiling {
     const struct tier *tier;
@@ -57,13 +67,14 @@ struct tiling {
     /* The kernel. */
     const char *name;
     tile_kernel *kernel;
+    small_kernel *matrix_kernel; /* Or NULL. Quicker, but cannot prefetch, stream or stage. */
     enum traversal traversal;
     struct cell cell;
     size_t column_step; /* In the destination. The cell's own step is for the stage, if any. */
     bool dense;         /* A row has no gaps in the destination. */
     bool contiguous;    /* Nor in the source, so a tile needs no kernel to be streamed. */
-    bool writes_lines;  /* The kernel can stream aligned rows by itself. */
-    struct axis planes; /* A cell reads from so many places that lie far apart. */
+    enum line_writing writes_lines;
+    struct axis planes;        /* A cell reads from so many places that lie far apart. */
     unsigned dst_log, src_log; /* Of the sizes of an element that is converted, or else 0. */
 
     /* The policy. */
@@ -76,6 +87,7 @@ struct tiling {
     enum role order[OUTER]; /* Fastest first. */
     bool is_one_tile;       /* That needs nothing but its kernel. */
     bool gathers;           /* A tile's source is first copied to a dense panel. */
+    bool has_long_list;     /* Of lines to prefetch. */
     size_t stage_rows, stage_pitch;
     bool rows_adjoin; /* In the stage and in the destination. */
 };
@@ -88,8 +100,14 @@ static inline const struct axis *axes_of(const struct tiling *t, enum role role)
 /* Whether the source rows of a transposition lie so close that they are read as one. */
 static inline bool is_one_stream(const struct tiling *t)
 {
-    return t->groups[COLUMNS].rank == 1 && !t->groups[COLUMNS].growth &&
+    return is_evenly_spaced(&t->groups[COLUMNS]) &&
            magnitude(t->axes[0].src) <= 2 * (uint64_t)LINE_BYTES;
+}
+
+/* Whether tiles can overlap so as to stream whole lines of rows that are not aligned alike. */
+static inline bool joins_at_seams(const struct tiling *t)
+{
+    return t->streams && (t->staged || t->writes_lines == IN_ANY_ROWS);
 }
 
 /* Takes each staged run, in place of a plain copy. `stream` is NULL unless the move streams. */

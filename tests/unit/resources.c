@@ -14,6 +14,16 @@
                   mdl_status_message(outcome), requests);                                          \
     } while (0)
 
+/* Where the caches are small, a large copy may take a stage from the heap. */
+#define expect_less_than(most_bytes, call)                                                         \
+    do {                                                                                           \
+        watch_heap(-1);                                                                            \
+        mdl_status outcome = (call);                                                               \
+        size_t largest = stop_watching().largest;                                                  \
+        cr_expect(outcome == MDL_OK && largest < (most_bytes), "%s: %s after taking %zu bytes",    \
+                  #call, mdl_status_message(outcome), largest);                                    \
+    } while (0)
+
 Test(resources, a_mapping_is_one_allocation)
 {
     mdl_mapping *m = NULL;
@@ -58,9 +68,9 @@ Test(resources, disjoint_operands_need_no_temporary)
     const mdl_mapping *rows = right(SHAPE(1000, 1000));
     const mdl_mapping *triangle = packed(1000, MDL_UPPER, MDL_COLUMN_MAJOR);
     const mdl_mapping *columns = left(SHAPE(1000, 1000));
-    expect_allocations(0, mdl_copy(a, bytes, rows, b, bytes, columns, 8));
-    expect_allocations(0, mdl_copy(a, bytes, triangle, b, bytes, rows, 8));
-    expect_allocations(0, mdl_copy(a, bytes, rows, b, bytes, triangle, 8));
+    expect_less_than(bytes / 8, mdl_copy(a, bytes, rows, b, bytes, columns, 8));
+    expect_less_than(bytes / 8, mdl_copy(a, bytes, triangle, b, bytes, rows, 8));
+    expect_less_than(bytes / 8, mdl_copy(a, bytes, rows, b, bytes, triangle, 8));
     expect_allocations(0, mdl_copy(a, 1000000, rows, a + 1000000, 1000000, columns, 1));
 
     const mdl_mapping *even = strided(SHAPE(500000), I64(2));
