@@ -116,7 +116,7 @@ static bool suffice(const struct tiling *t, size_t fitting, const struct tuning 
     const struct tile_size gathered = tuning->gathered_tile;
     const size_t step = (size_t)t->cell.src_step;
     if (t->streams)
-        return !t->staged && fitting * step >= gathered.dst_bytes;
+        return !t->staged && fitting >= MAX(tuning->followed_tile.fewest_streams, LINE_BYTES / step);
     /* Short rows of source are not worth gathering. */
     const bool is_short = t->groups[ROWS].positions * step < LONG_ROW;
     return fitting >= (is_short ? t->groups[COLUMNS].least : gathered.fewest_streams / 2);
