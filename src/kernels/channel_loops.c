@@ -186,6 +186,61 @@ SPECIALISED void join(struct tile tile, size_t ways)
     }
 }
 
+/* An odd number of planes needs no padding. Item p of the pixels' segment k comes from plane
+ * (k * items + p) % planes, so each place in a segment takes from each plane once. A shuffle puts a
+ * plane's items in their places, and rounds of selection then rotate the list of planes, by a
+ * different amount in each place. If `paired`, each plane here is two that are zipped first. */
+SPECIALISED void join_odd(struct tile tile, size_t planes, bool paired)
+{
+    const struct cell *cell = tile.cell;
+    const size_t width = (size_t)cell->src_step, plane_bytes = tile.columns * width;
+    const size_t halves = paired ? 2 : 1, rounds = planes < 4 ? 2 : planes < 8 ? 3 : 4;
+    for (size_t i = 0; i < tile.rows; i++) {
+        char *const dst = tile.dst + tile.dst_at[i];
+        const char *const src = tile.src + tile.src_at[i];
+        for (size_t at = 0; at < plane_bytes; at += VEC_BYTES) {
+            at = MIN(at, plane_bytes - VEC_BYTES);
+            EACH (half, halves) {
+                vec list[MAX_LOADS], before[MAX_LOADS];
+                EACH (c, planes) {
+                    const char *from = src + at + cell->window_at[c];
+                    vec items = vec_load(from);
+                    if (paired)
+                        items = vec_zip(items, vec_load(from + cell->plane_step), width, half);
+                    list[c] = vec_shuffle(items, vec_repeat_segment(cell->picks[c]));
+                }
+                EACH (round, rounds) {
+                    const vec rotates = vec_repeat_segment(cell->picks[round] + SEGMENT);
+                    EACH (c, planes)
+                        before[c] = list[c];
+                    EACH (c, planes)
+                        list[c] =
+                            vec_select(rotates, before[(c + (1U << round)) % planes], before[c]);
+                }
+                EACH (s, SEGMENTS)
+                    EACH (k, planes)
+                        vec_store_segment(dst + (at + s * SEGMENT) * halves * planes +
+                                              (half * planes + k) * SEGMENT,
+                                          list[k], s);
+            }
+        }
+    }
+}
+
+#define DEFINE_ODD(planes)                                                                         \
+    static void join_odd_##planes(const struct tile *tile)                                         \
+    {                                                                                              \
+        join_odd(*tile, planes % 2 ? planes : planes / 2, planes % 2 == 0);                        \
+    }
+DEFINE_ODD(5)
+DEFINE_ODD(6)
+DEFINE_ODD(7)
+DEFINE_ODD(9)
+DEFINE_ODD(11)
+
+tile_kernel *const FOR_TIER(mdli_odd_joiners)[SEGMENT] = {
+    [5] = join_odd_5, [6] = join_odd_6, [7] = join_odd_7, [9] = join_odd_9, [11] = join_odd_11};
+
 #define DEFINE_WAYS(ways)                                                                          \
     static void split_##ways(const struct tile *tile)                                              \
     {                                                                                              \

@@ -10,6 +10,7 @@ extern const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS];
 extern const struct mover FOR_TIER(mdli_movers)[MOVERS];
 extern tile_kernel *const FOR_TIER(mdli_splitters)[CELL_WIDTHS];
 extern tile_kernel *const FOR_TIER(mdli_joiners)[CELL_WIDTHS];
+extern tile_kernel *const FOR_TIER(mdli_odd_joiners)[SEGMENT];
 extern tile_kernel *const FOR_TIER(mdli_shufflers)[MAX_WINDOWS + MAX_WINDOWS / 2];
 tile_kernel FOR_TIER(mdli_move_cells), FOR_TIER(mdli_move_whole_rows), FOR_TIER(mdli_gather);
 extern const struct matrix_transposer FOR_TIER(mdli_matrix_transposers)[CELL_WIDTHS];

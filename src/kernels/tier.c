@@ -16,6 +16,7 @@ const struct tier FOR_TIER(mdli_tier) = {
 #if WINDOW_BYTES
     .splitters = FOR_TIER(mdli_splitters),
     .joiners = FOR_TIER(mdli_joiners),
+    .odd_joiners = FOR_TIER(mdli_odd_joiners),
     .mirror = FOR_TIER(mdli_mirror),
     .shufflers = FOR_TIER(mdli_shufflers),
 #endif

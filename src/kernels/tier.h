@@ -55,7 +55,8 @@ struct tier {
     const struct mover *movers;
     const struct transposer *transposers;           /* By the logarithm of the width. */
     tile_kernel *const *splitters, *const *joiners; /* By the logarithm of the ways. */
-    tile_kernel *const *shufflers; /* For 1 to 8 windows, then for triples of 1 to 4. */
+    tile_kernel *const *odd_joiners; /* By the planes, below SEGMENT. NULL where there is none. */
+    tile_kernel *const *shufflers;   /* For 1 to 8 windows, then for triples of 1 to 4. */
     tile_kernel *moves, *runs; /* Cell by cell, and for rows that are contiguous on both sides. */
     tile_kernel *gather;       /* As `runs`, for cells of one byte and rows that are far apart. */
     const struct matrix_transposer *matrix_transposers; /* By the logarithm of the width. */

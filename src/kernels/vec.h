@@ -122,6 +122,16 @@ SPECIALISED vec vec_settle(vec v)
     return v;
 }
 
+/* Each byte of the mask has all of its bits set, or none. */
+SPECIALISED vec vec_select(vec mask, vec where_set, vec where_clear)
+{
+#if VEC_BYTES == 32
+    return (vec)_mm256_blendv_epi8((native)where_clear, (native)where_set, (native)mask);
+#else
+    return (where_set & mask) | (where_clear & ~mask);
+#endif
+}
+
 /* The full products of the lanes' low 32 bits. */
 SPECIALISED vec vec_multiply_32(vec a, vec b)
 {

@@ -54,15 +54,6 @@ SPECIALISED vec vec_repeat_real(double value, size_t width)
     return vec_repeat(width == 4 ? single.bits : twice.bits, width);
 }
 
-SPECIALISED vec vec_select(vec mask, vec where_set, vec where_clear)
-{
-#if VEC_BYTES == 32
-    return (vec)_mm256_blendv_epi8((native)where_clear, (native)where_set, (native)mask);
-#else
-    return (where_set & mask) | (where_clear & ~mask);
-#endif
-}
-
 SPECIALISED vec vec_equal(vec a, vec b, size_t width)
 {
     return AS_INTEGERS(uint, width, EQUAL);

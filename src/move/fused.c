@@ -16,7 +16,7 @@
 
 #include "base/compiler.h"
 
-enum { SHORT_AXIS = 8, MOST_ROWS = 64, CHUNK = 16 };
+enum { SHORT_AXIS = 8, MOST_ROWS = 64, CHUNK = 16, PAGE = 4096 };
 
 static size_t stretch_bytes(const struct move_setting *setting)
 {
@@ -281,7 +281,9 @@ void mdli_run_fused(const struct fusion *fusion, const struct move_setting *sett
     size_t stretch = stretch_bytes(setting);
     const bool streams = parts == 1 && should_stream(setting) && s.overhang <= stretch / 4 &&
                          s.written == (uint64_t)(s.end - s.first);
-    char *const stage = streams ? calloc(CHUNK + stretch + s.overhang, 1) : NULL;
+    /* Stores that straddle two pages are slow, so the stage starts one. */
+    char *const room = streams ? calloc(PAGE + CHUNK + stretch + s.overhang, 1) : NULL;
+    char *const stage = room ? room + -(uintptr_t)room % PAGE : NULL;
     struct buffers target = *buffers;
     struct stream stream;
     start_stream(&stream);
@@ -311,5 +313,5 @@ void mdli_run_fused(const struct fusion *fusion, const struct move_setting *sett
     }
     if (stage)
         tier->end_stream(&stream);
-    free(stage);
+    free(room);
 }

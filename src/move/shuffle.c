@@ -109,6 +109,25 @@ void mdli_compile_sorting(struct cell *cell, size_t element_bytes, size_t channe
     }
 }
 
+void mdli_compile_rotation(struct cell *cell, size_t element_bytes, const struct axis *planes)
+{
+    enum { MOST_ROUNDS = 4 };
+    const size_t together = planes->extent % 2 ? 1 : 2, count = planes->extent / together;
+    const size_t width = together * element_bytes, items = SEGMENT / width;
+    for (size_t c = 0; c < count; c++) {
+        const size_t plane = c * items % count;
+        cell->window_at[c] = (ptrdiff_t)(plane * together) * planes->src;
+        for (size_t byte = 0; byte < SEGMENT; byte++)
+            cell->picks[c][(((byte & -width) * count + plane * width) % SEGMENT) +
+                           (byte & (width - 1))] = (uint8_t)byte;
+        /* The list must rotate by c in the places where segment 0 takes from this plane. */
+        for (size_t place = plane; place < items; place += count)
+            for (size_t round = 0; round < MOST_ROUNDS; round++)
+                memset(cell->picks[round] + SEGMENT + place * width, c >> round & 1 ? 0xff : 0,
+                       width);
+    }
+}
+
 void mdli_compile_widening(struct cell *cell, size_t width)
 {
     uint8_t *widen = cell->picks[0];

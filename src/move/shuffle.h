@@ -16,4 +16,7 @@ void mdli_compile_sorting(struct cell *cell, size_t element_bytes, size_t channe
 /* Pads the cells of a segment to `width` bytes each, and takes the padding out again. */
 void mdli_compile_widening(struct cell *cell, size_t width);
 
+/* For an odd number of planes, or twice that. */
+void mdli_compile_rotation(struct cell *cell, size_t element_bytes, const struct axis *planes);
+
 #endif

@@ -120,18 +120,21 @@ static bool plan_join(struct tiling *t, const struct problem *p)
         planes->extent * bytes >= LINE_BYTES || pixels->extent * bytes < t->tier->vector_bytes)
         return false;
     const unsigned log = MIN(log2_up(planes->extent), log2_up(SEGMENT / bytes));
-    /* With so much padding, a window onto each plane is quicker. */
-    if (planes->extent <= MAX_WINDOWS && 3 * planes->extent < (size_t)2 << log &&
-        pays_to_compile(p))
-        return false;
     start_sweep(t, p, 1);
     t->cell.bytes = planes->extent * bytes;
     t->cell.per_step = SEGMENT / (bytes << log);
     t->cell.windows = planes->extent;
     t->cell.plane_step = planes->src;
-    mdli_compile_sorting(&t->cell, bytes, MIN(planes->extent, (size_t)1 << log), bytes,
-                         (ptrdiff_t)t->cell.bytes, false);
-    t->kernel = t->tier->joiners[log];
+    t->kernel = planes->extent < SEGMENT && pays_to_compile(p)
+                    ? t->tier->odd_joiners[planes->extent]
+                    : NULL;
+    if (t->kernel) {
+        mdli_compile_rotation(&t->cell, bytes, planes);
+    } else {
+        mdli_compile_sorting(&t->cell, bytes, MIN(planes->extent, (size_t)1 << log), bytes,
+                             (ptrdiff_t)t->cell.bytes, false);
+        t->kernel = t->tier->joiners[log];
+    }
     t->groups[COLUMNS].least = t->tier->vector_bytes / bytes;
     t->dense = true;
     t->planes = *planes;

@@ -83,8 +83,8 @@ static struct tile_size usual_size(const struct tiling *t, const struct move_set
         size.src_bytes = SIZE_MAX;
     } else if (t->cell.bytes >= LINE_BYTES && !t->streams && !t->staged) {
         /* Cells of whole lines need no tall tile, so it can follow the source further. */
-        size.src_bytes *= size.fewest_streams / FEWEST_ROWS;
-        size.fewest_streams = FEWEST_ROWS;
+        size.src_bytes *= 4;
+        size.fewest_streams /= 4;
     }
     return size;
 }
@@ -110,16 +110,19 @@ static struct tile_size gathered_size(const struct tiling *t, const struct move_
     return size;
 }
 
+/* A streamed tile leaves no destination in the cache, so it has room for twice the source. */
+static size_t sweep_bytes(const struct tiling *t, const struct tuning *tuning)
+{
+    return tuning->sweep_tile_bytes << t->streams;
+}
+
 /* Whether to do without a panel, though only so many rows of source fit the cache. */
 static bool suffice(const struct tiling *t, size_t fitting, const struct tuning *tuning)
 {
-    const struct tile_size gathered = tuning->gathered_tile;
-    const size_t step = (size_t)t->cell.src_step;
+    const size_t few = MAX(tuning->followed_tile.fewest_streams, t->groups[COLUMNS].least);
     if (t->streams)
-        return !t->staged && fitting >= MAX(tuning->followed_tile.fewest_streams, LINE_BYTES / step);
-    /* Short rows of source are not worth gathering. */
-    const bool is_short = t->groups[ROWS].positions * step < LONG_ROW;
-    return fitting >= (is_short ? t->groups[COLUMNS].least : gathered.fewest_streams / 2);
+        return !t->staged && fitting >= few && fitting * t->column_step >= LINE_BYTES;
+    return fitting >= (t->prefetches ? few : MAX(few, tuning->gathered_tile.fewest_streams / 2));
 }
 
 static void cut_rows(struct tiling *t, size_t src_bytes, const struct tuning *tuning)
@@ -153,14 +156,12 @@ static void shape_transposition(struct tiling *t, const struct move_setting *set
     struct tile_size size = usual_size(t, setting);
     size_t wanted = columns_for(t, size, tuning);
     if (is_one_stream(t)) {
-        const size_t bytes = t->streams ? tuning->sweep_tile_bytes : tuning->l1_bytes / 2;
+        const size_t bytes = t->streams ? sweep_bytes(t, tuning) : tuning->l1_bytes / 2;
         wanted = MAX(wanted, bytes / t->cell.bytes / t->groups[ROWS].positions);
     } else if (t->cell.src_step < LINE_BYTES && setting->traffic > tuning->l1_bytes) {
         const size_t listed = MIN(MIN(wanted, t->groups[COLUMNS].positions), MOST_LISTED);
         const size_t fitting = rows_that_fit(t, listed, tuning);
         t->gathers = fitting < listed && !suffice(t, fitting, tuning) && t->may_allocate;
-        /* Within the cache, gathering is as good as a prefetch. */
-        t->prefetches &= t->streams || !t->gathers;
         if (t->gathers)
             size = gathered_size(t, setting);
         if (fitting < listed)
@@ -171,7 +172,7 @@ static void shape_transposition(struct tiling *t, const struct move_setting *set
     cut_columns(t, wanted, MOST_LISTED);
     cut_rows(t, size.src_bytes, tuning);
 
-    const bool follows_source = t->streams || !t->gathers;
+    const bool follows_source = t->streams || t->prefetches || !t->gathers;
     t->order[0] = follows_source ? ROWS : COLUMNS;
     t->order[1] = follows_source ? NEIGHBOURS : ROWS;
     t->order[2] = follows_source ? COLUMNS : NEIGHBOURS;
@@ -196,7 +197,7 @@ static void shape_sweep(struct tiling *t, const struct tuning *tuning)
         MAX(t->cell.bytes * rows->least, (size_t)MIN(magnitude(t->cell.src_step), LINE_BYTES));
     const size_t cells = (t->staged && !t->contiguous) || t->prefetches || shares_lines ||
                                  (t->traversal == SPLIT && !t->dense)
-                             ? MAX(tuning->sweep_tile_bytes / column_bytes, 1)
+                             ? MAX(sweep_bytes(t, tuning) / column_bytes, 1)
                              : SIZE_MAX;
     cut_columns(t, cells, SIZE_MAX);
 
