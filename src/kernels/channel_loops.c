@@ -89,7 +89,7 @@ SPECIALISED void split(const struct tile *given, size_t ways, size_t rows, bool 
     for (; left > 0; left--, dst += count * VEC_BYTES, from += blocks_step) {
         if (lead)
             EACH (line, count * ways * VEC_BYTES / LINE_BYTES)
-                prefetch(src + from, lead + (ptrdiff_t)line * LINE_BYTES);
+                prefetch(src + from, (ptrdiff_t)((size_t)lead + line * LINE_BYTES));
         split_blocks(dst, ways <= FEW_WAYS ? in_registers : tile.dst_at, rows, src + from,
                      segment_step, order, ways, count, streams);
     }

@@ -11,6 +11,9 @@
 
 enum { LINE_BYTES = 64, LINES_PER_TURN = 4, FASTEST_PACE = 6 };
 
+/* A kernel that follows a few streams needs no list, and asks for what lies about this far on. */
+enum { SWEEP_LEAD = 32 * LINE_BYTES };
+
 /* A cursor over the offsets of lines. The addresses need not be valid, so they are integers. */
 struct lookahead {
     uintptr_t base;

@@ -21,7 +21,7 @@ enum { MAX_WINDOWS = 8, TRIPLE = 3, MAX_LOADS = TRIPLE * MAX_WINDOWS / 2, NOT_PI
 struct cell {
     size_t bytes;
     ptrdiff_t dst_step, src_step; /* To the next cell in a row of that side. */
-    ptrdiff_t lead; /* Or 0. How far on in its one stream of source a split prefetches. */
+    ptrdiff_t lead; /* Or 0. How far on in the source a kernel prefetches by itself. */
 
     /* The rest is for kernels that rearrange the bytes of `per_step` cells at once. */
     size_t per_step;

@@ -28,7 +28,7 @@ enum store { WHOLE, EXACT, STREAMED };
 struct program {
     size_t vectors, windows, bytes;
     uint64_t stored;
-    ptrdiff_t last_safe;
+    ptrdiff_t last_safe, lead;
     ptrdiff_t window_at[MAX_LOADS];
     vec picks[MAX_LOADS];
 };
@@ -39,6 +39,15 @@ SPECIALISED void shuffle_step(const struct tile *tile, const struct program *pro
     if (__builtin_expect(from > program->last_safe, false)) {
         shuffle_near_end(tile, dst, src + from);
         return;
+    }
+    if (program->lead) {
+        EACH (v, program->vectors) {
+            const ptrdiff_t window =
+                program->window_at[v * program->windows + v % program->windows];
+            prefetch(src + from, (ptrdiff_t)((size_t)window + (size_t)program->lead));
+            if (store != STREAMED && v % 2 == 0)
+                prefetch(dst, (ptrdiff_t)(v * VEC_BYTES) + SWEEP_LEAD);
+        }
     }
     EACH (v, program->vectors) {
         vec built = {0};
@@ -66,6 +75,7 @@ SPECIALISED void shuffle(const struct tile *given, size_t vectors, size_t window
                               .windows = windows,
                               .bytes = cell->per_step * cell->bytes,
                               .stored = cell->stored,
+                              .lead = cell->lead,
                               .last_safe =
                                   tile.src_end - tile.src - cell->last_window - WINDOW_BYTES};
     EACH (w, vectors * windows) {

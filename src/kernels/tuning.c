@@ -44,6 +44,7 @@ struct tuning mdli_derive_tuning(const struct tier *tier, const struct caches *c
         .l1_ways = ways,
         .l1_sets = (size_t)1 << log2_up(l1 / LINE_BYTES / ways),
         .l2_way_bytes = (size_t)1 << log2_up(l2 / or_typical(caches->l2.ways, 1, 8)),
+        .lead_above = 4 * l2,
         .prefetch_above = l3_share / 3,
         .stream_above = tier->streams ? l3_share / 4 * 3 : SIZE_MAX,
         .always_stream_above = tier->streams ? l3 / 4 * 3 : SIZE_MAX,

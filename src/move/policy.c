@@ -45,7 +45,6 @@ static bool hardware_follows(const struct tiling *t, const struct tuning *tuning
 {
     enum { LONG_STREAM = 16 * LINE_BYTES };
     const size_t columns = t->groups[COLUMNS].positions;
-    const size_t streams = tuning->followed_tile.fewest_streams;
     if (t->traversal != TRANSPOSE) {
         const size_t shortest = t->streams ? 2 * (size_t)LONG_STREAM : LONG_STREAM / 2;
         if (t->staged)
@@ -55,11 +54,8 @@ static bool hardware_follows(const struct tiling *t, const struct tuning *tuning
     }
     if (is_one_stream(t))
         return !t->streams;
-    /* Within the cache, so few rows make a good enough tile if they fill a line. */
-    const bool few_suffice =
-        t->matrix_kernel && !t->streams && !t->staged && streams * t->column_step >= LINE_BYTES;
     return t->groups[ROWS].positions * (uint64_t)t->cell.src_step >= LONG_STREAM &&
-           (columns <= streams || few_suffice);
+           columns <= tuning->followed_tile.fewest_streams;
 }
 
 /* Whether the prefetched lines of a tile would fall into so few sets as to evict each other. */
@@ -77,19 +73,29 @@ static bool crowds_sets(const struct tiling *t, const struct tuning *tuning)
     return in_one_set >= tuning->l1_ways;
 }
 
+/* Along a long row, or else to the same place in a later one. */
+static ptrdiff_t lead_of(const struct tiling *t)
+{
+    const uint64_t row = magnitude(t->cell.src_step) * t->groups[COLUMNS].positions;
+    if (t->traversal == TRANSPOSE || row < SHORTEST_STREAMED_RUN)
+        return 0;
+    if (row > 4 * (uint64_t)SWEEP_LEAD || t->groups[OUTER].rank == 0)
+        return t->cell.src_step < 0 ? -SWEEP_LEAD : SWEEP_LEAD;
+    return (ptrdiff_t)((size_t)axes_of(t, OUTER)->src * (size_t)divide_up(SWEEP_LEAD, row));
+}
+
 void mdli_choose_policy(struct tiling *t, const struct move_setting *setting, bool converts)
 {
-    enum { LEAD = 32 * LINE_BYTES };
     const struct tuning *tuning = setting->tuning;
-    const bool is_large = setting->traffic > tuning->prefetch_above;
     t->streams = t->dense && should_stream(setting) && has_long_runs(t);
     t->staged = converts || (t->streams && !kernel_can_stream(t));
     /* A split is quicker with ordinary stores than through the stage. */
     if (t->traversal == SPLIT && t->staged && !converts)
         t->streams = t->staged = false;
     t->followed = hardware_follows(t, tuning);
-    t->prefetches = is_large && !t->followed && !crowds_sets(t, tuning);
-    t->cell.lead = !is_large || !t->followed ? 0 : t->cell.src_step < 0 ? -LEAD : LEAD;
+    t->prefetches =
+        !t->followed && setting->traffic > tuning->prefetch_above && !crowds_sets(t, tuning);
+    t->cell.lead = t->followed && setting->traffic > tuning->lead_above ? lead_of(t) : 0;
     t->may_allocate = !setting->cached && setting->traffic > tuning->l2_bytes;
     t->dst_log = converts ? log2_up(setting->element.dst_bytes) : 0;
     t->src_log = converts ? log2_up(setting->element.src_bytes) : 0;

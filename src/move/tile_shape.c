@@ -71,11 +71,9 @@ static struct tile_size far_size(const struct tiling *t, const struct tuning *tu
     return broad ? tuning->broad_tile : tuning->tall_tile;
 }
 
-static struct tile_size usual_size(const struct tiling *t, const struct move_setting *setting)
+static struct tile_size usual_size(const struct tiling *t, const struct tuning *tuning)
 {
-    const struct tuning *tuning = setting->tuning;
-    const bool outgrows = t->streams || (!t->staged && setting->traffic > tuning->prefetch_above);
-    struct tile_size size = outgrows && t->followed   ? tuning->followed_tile
+    struct tile_size size = t->streams && t->followed ? tuning->followed_tile
                             : t->streams || t->staged ? far_size(t, tuning)
                             : t->prefetches           ? tuning->middle_tile
                                                       : tuning->near_tile;
@@ -153,7 +151,7 @@ static void shape_transposition(struct tiling *t, const struct move_setting *set
 {
     enum { CLOSE_BY = 16 * LINE_BYTES };
     const struct tuning *tuning = setting->tuning;
-    struct tile_size size = usual_size(t, setting);
+    struct tile_size size = usual_size(t, tuning);
     size_t wanted = columns_for(t, size, tuning);
     if (is_one_stream(t)) {
         const size_t bytes = t->streams ? sweep_bytes(t, tuning) : tuning->l1_bytes / 2;
