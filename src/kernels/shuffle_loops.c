@@ -22,7 +22,7 @@ OUT_OF_LINE static void shuffle_near_end(const struct tile *tile, char *dst, con
     }
 }
 
-enum store { WHOLE, EXACT, STREAMED };
+enum store { WHOLE, WHOLE_AND_PREFETCHED, EXACT, STREAMED };
 
 /* A cell's tables as local variables, which stay in registers whatever the stores might alias. */
 struct program {
@@ -40,7 +40,7 @@ SPECIALISED void shuffle_step(const struct tile *tile, const struct program *pro
         shuffle_near_end(tile, dst, src + from);
         return;
     }
-    if (program->lead) {
+    if (store == WHOLE_AND_PREFETCHED || store == STREAMED) {
         EACH (v, program->vectors) {
             const ptrdiff_t window =
                 program->window_at[v * program->windows + v % program->windows];
@@ -98,6 +98,8 @@ SPECIALISED void shuffle(const struct tile *given, size_t vectors, size_t window
         ptrdiff_t to = 0, from = tile.src_at[i];
         for (; to < streamed; to += dst_step, from += src_step)
             shuffle_step(given, &program, dst + to, tile.src, from, STREAMED);
+        for (; program.lead && to <= last_whole; to += dst_step, from += src_step)
+            shuffle_step(given, &program, dst + to, tile.src, from, WHOLE_AND_PREFETCHED);
         for (; to <= last_whole; to += dst_step, from += src_step)
             shuffle_step(given, &program, dst + to, tile.src, from, WHOLE);
         if (to < last_to)

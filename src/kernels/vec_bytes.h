@@ -94,12 +94,14 @@ SPECIALISED void vec_store_segment(void *to, vec v, size_t segment)
 SPECIALISED void vec_store_two_segments(char *to, vec a, vec b, size_t segment)
 {
 #if VEC_BYTES == 32
-    vec_store(to, (vec)(segment ? _mm256_permute2x128_si256((native)a, (native)b, 0x31)
-                                : _mm256_permute2x128_si256((native)a, (native)b, 0x20)));
-#else
+    /* Crossing segments and storing take turns at being the limit, so each does half. */
+    if (segment) {
+        vec_store(to, (vec)_mm256_permute2x128_si256((native)a, (native)b, 0x31));
+        return;
+    }
+#endif
     vec_store_segment(to, a, segment);
     vec_store_segment(to + 16, b, segment);
-#endif
 }
 
 /* Stores only the segment's first 8 to 16 bytes. */

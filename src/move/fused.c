@@ -16,7 +16,7 @@
 
 #include "base/compiler.h"
 
-enum { SHORT_AXIS = 8, MOST_ROWS = 64, CHUNK = 16, PAGE = 4096 };
+enum { SHORT_AXIS = 8, MOST_ROWS = 64, CHUNK = 16, PAGE = 4096, ROWS_AHEAD = 4 };
 
 static size_t stretch_bytes(const struct move_setting *setting)
 {
@@ -184,11 +184,21 @@ static void seek(struct cursor *cursor, const struct fused_box *box, ptrdiff_t b
     advance(cursor, box, 1);
 }
 
+/* Asks for the source of the same runs, `lead` bytes on. */
+static void prefetch_runs(const char *src, const struct rows *rows, size_t bytes, size_t lead)
+{
+    for (size_t r = 0; r < rows->rows; r++)
+        for (size_t k = 0; k < rows->count; k++)
+            for (size_t at = 0; at < bytes; at += LINE_BYTES)
+                prefetch(src + (rows->src_at[r] + (ptrdiff_t)k * rows->src_step),
+                         (ptrdiff_t)(lead + at));
+}
+
 /* Moves the positions that start before `end`. The kernel runs along the first outer axis, or along
  * the inner one if that is longer. `buffers->dst` stands for the offset `origin`. */
 static inline void move_until(const struct fused_box *box, struct cursor *cursor, ptrdiff_t end,
                               const struct tier *tier, const struct buffers *buffers,
-                              ptrdiff_t origin, const char *fill)
+                              ptrdiff_t origin, bool is_staged, const char *fill)
 {
     move_loop *const move = mover_for(tier, box->bytes)->rows;
     const size_t outer = box->inner;
@@ -215,6 +225,9 @@ static inline void move_until(const struct fused_box *box, struct cursor *cursor
                 src_at[rows.rows++] = cursor->src;
             }
         }
+        if (is_staged && !box->is_fill && box->bytes >= LINE_BYTES)
+            prefetch_runs(buffers->src, &rows, box->bytes,
+                          ROWS_AHEAD * (size_t)box->axes[outer].src);
         if (box->margins.bytes)
             move_with_margins(buffers->dst, buffers->src, fill, &rows, box);
         else
@@ -298,7 +311,8 @@ void mdli_run_fused(const struct fusion *fusion, const struct move_setting *sett
         begin = PTRDIFF_MAX;
         for (size_t k = 0; k < fusion->count; k++) {
             if (cursors[k].dst < limit)
-                move_until(&fusion->boxes[k], &cursors[k], limit, tier, &target, origin, fill);
+                move_until(&fusion->boxes[k], &cursors[k], limit, tier, &target, origin, stage,
+                           fill);
             begin = MIN(begin, cursors[k].dst);
         }
         if (!stage)

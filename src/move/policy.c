@@ -54,6 +54,8 @@ static bool hardware_follows(const struct tiling *t, const struct tuning *tuning
     }
     if (is_one_stream(t))
         return !t->streams;
+    if (t->cell.bytes >= LINE_BYTES && !t->streams && !t->staged)
+        return true;
     return t->groups[ROWS].positions * (uint64_t)t->cell.src_step >= LONG_STREAM &&
            columns <= tuning->followed_tile.fewest_streams;
 }
@@ -73,15 +75,17 @@ static bool crowds_sets(const struct tiling *t, const struct tuning *tuning)
     return in_one_set >= tuning->l1_ways;
 }
 
-/* Along a long row, or else to the same place in a later one. */
-static ptrdiff_t lead_of(const struct tiling *t)
+/* To the same place in a later row, or along a long one, which needs it only beyond the cache. */
+static ptrdiff_t lead_of(const struct tiling *t, const struct move_setting *setting)
 {
     const uint64_t row = magnitude(t->cell.src_step) * t->groups[COLUMNS].positions;
     if (t->traversal == TRANSPOSE || row < SHORTEST_STREAMED_RUN)
         return 0;
-    if (row > 4 * (uint64_t)SWEEP_LEAD || t->groups[OUTER].rank == 0)
-        return t->cell.src_step < 0 ? -SWEEP_LEAD : SWEEP_LEAD;
-    return (ptrdiff_t)((size_t)axes_of(t, OUTER)->src * (size_t)divide_up(SWEEP_LEAD, row));
+    if (row <= 8 * (uint64_t)SWEEP_LEAD && t->groups[OUTER].rank > 0)
+        return (ptrdiff_t)((size_t)axes_of(t, OUTER)->src * (size_t)divide_up(SWEEP_LEAD, row));
+    if (setting->traffic <= setting->tuning->stream_above)
+        return 0;
+    return t->cell.src_step < 0 ? -SWEEP_LEAD : SWEEP_LEAD;
 }
 
 void mdli_choose_policy(struct tiling *t, const struct move_setting *setting, bool converts)
@@ -95,7 +99,7 @@ void mdli_choose_policy(struct tiling *t, const struct move_setting *setting, bo
     t->followed = hardware_follows(t, tuning);
     t->prefetches =
         !t->followed && setting->traffic > tuning->prefetch_above && !crowds_sets(t, tuning);
-    t->cell.lead = t->followed && setting->traffic > tuning->lead_above ? lead_of(t) : 0;
+    t->cell.lead = t->followed && setting->traffic > tuning->lead_above ? lead_of(t, setting) : 0;
     t->may_allocate = !setting->cached && setting->traffic > tuning->l2_bytes;
     t->dst_log = converts ? log2_up(setting->element.dst_bytes) : 0;
     t->src_log = converts ? log2_up(setting->element.src_bytes) : 0;

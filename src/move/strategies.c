@@ -119,6 +119,10 @@ static bool plan_join(struct tiling *t, const struct problem *p)
         !stride_continues((int64_t)planes->extent, planes->dst, pixels->dst) ||
         planes->extent * bytes >= LINE_BYTES || pixels->extent * bytes < t->tier->vector_bytes)
         return false;
+    /* Few large cells that fill a vector are a block of a transposition. */
+    if (bytes >= sizeof(uint32_t) && planes->extent * bytes == t->tier->vector_bytes &&
+        t->tier->vector_bytes > SEGMENT)
+        return false;
     const unsigned log = MIN(log2_up(planes->extent), log2_up(SEGMENT / bytes));
     start_sweep(t, p, 1);
     t->cell.bytes = planes->extent * bytes;

@@ -77,13 +77,11 @@ static struct tile_size usual_size(const struct tiling *t, const struct tuning *
                             : t->streams || t->staged ? far_size(t, tuning)
                             : t->prefetches           ? tuning->middle_tile
                                                       : tuning->near_tile;
-    if (!t->prefetches) {
+    if (!t->prefetches)
         size.src_bytes = SIZE_MAX;
-    } else if (t->cell.bytes >= LINE_BYTES && !t->streams && !t->staged) {
-        /* Cells of whole lines need no tall tile, so it can follow the source further. */
-        size.src_bytes *= 4;
-        size.fewest_streams /= 4;
-    }
+    /* Cells of whole lines are read only once, so any number of rows will do. */
+    if (t->cell.bytes >= LINE_BYTES && !t->streams && !t->staged)
+        size.fewest_streams = size.most_streams;
     return size;
 }
 
