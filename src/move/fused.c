@@ -32,9 +32,15 @@ bool mdli_can_fuse(const struct box *box, const struct move_setting *setting)
     uint64_t elements = 1;
     for (size_t r = 0; r < box->rank; r++)
         elements *= box->axes[r].extent;
-    if (elements <= FEW_ELEMENTS || elements * bytes <= setting->traffic / 2 / THIN)
+    if (elements <= FEW_ELEMENTS)
         return true;
     const struct axis *first = box->axes;
+    /* A transposition that writes whole lines shares too few of them to go cell by cell. */
+    if ((size_t)first->dst == bytes && first->extent * bytes >= LINE_BYTES &&
+        magnitude(first->src) >= LINE_BYTES)
+        return false;
+    if (elements * bytes <= setting->traffic / 2 / THIN)
+        return true;
     return first->src == 0 || (first->dst == first->src && (size_t)first->dst == bytes) ||
            (first->extent <= SHORT_AXIS / 2 && box->rank > 1 &&
             (size_t)first[1].dst >= THIN * bytes);
