@@ -4,10 +4,14 @@ project(
   version: '1.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3'],
+  # Meson 1.0 knows C23 only by its older name.
+  default_options: ['c_std=c2x', 'buildtype=release', 'warning_level=3'],
 )
 
 cc = meson.get_compiler('c')
+if not cc.compiles('#include <stdckdint.h>\nconstexpr int c23 = 1;', args: '-std=c23', name: 'C23') or (cc.get_id() == 'gcc' and cc.version().version_compare('<16'))
+  error('libmdlayout needs GCC 16, or a Clang with C23. Name the compiler in CC.')
+endif
 public_include = include_directories('include')
 
 # A large frame must not step over a thread's guard page. On Windows, compilers always see to that.

@@ -71,6 +71,13 @@ need() (
     fi
 )
 
+# The library needs GCC 16 or a recent Clang. Where cc is older, Debian's Clang 22 stands in.
+if [[ ! ${CC:-} ]] && ! cc -std=c23 -E - &>/dev/null <<<$'#if __GNUC__ < 16 && !__clang__\n#error\n#endif'; then
+    export CC=clang-22
+    build_packages+=(clang-22=clang-22)
+    test_packages+=(clang-22=clang-22)
+fi
+
 # need_conda NAME PACKAGE...: puts packages that Debian lacks into $out/conda/NAME.
 need_conda() (
     prefix=$out/conda/$1

@@ -39,14 +39,13 @@ def commands(builds, sources):
     fortran_headers = ["-idirafter", *output_of("gfortran", "-print-file-name=include")]
     for source in sources:
         if source.suffix == ".cpp":
-            # Version 14 cannot read <mdspan>.
-            yield ["clang-tidy-19", source, "--", "-std=c++23", "-stdlib=libc++", *common]
+            yield ["clang-tidy-22", source, "--", "-std=c++23", "-stdlib=libc++", *common]
         else:
-            for flags in built.get(source, [["-std=c11", *common, *fortran_headers]]):
+            for flags in built.get(source, [["-std=c23", *common, *fortran_headers]]):
                 # The analyzer takes most of the time, so it follows the kernels in one tier only.
                 is_repeat = any(re.fullmatch(r"-DTIER_(scalar|sse2|avx512)", f) for f in flags)
                 fewer = ["--checks=-clang-analyzer-*"] if is_repeat else []
-                yield ["clang-tidy-14", *fewer, source, "--", *flags]
+                yield ["clang-tidy-22", *fewer, source, "--", *flags]
 
 
 def findings(command):

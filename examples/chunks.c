@@ -44,7 +44,7 @@ static void read_by_chunks(const mdl_mapping *window_map)
 {
     mdl_mapping *chunk;
     check(mdl_layout_right(3, chunk_shape, &chunk));
-    int64_t n[3] = {0};
+    int64_t n[3] = {};
     do {
         const int64_t corner[] = {n[0] * chunk_shape[0], n[1] * chunk_shape[1],
                                   n[2] * chunk_shape[2]};
@@ -67,7 +67,7 @@ static int count_wrong(void (*read)(const mdl_mapping *))
     mdl_free(window_map);
 
     int wrong = 0;
-    int64_t i[3] = {0};
+    int64_t i[3] = {};
     do {
         int64_t stored = stored_at(start[0] + i[0], start[1] + i[1], start[2] + i[2]);
         wrong += window[i[0]][i[1]][i[2]] != (double)stored * scale + bias;
@@ -77,7 +77,7 @@ static int count_wrong(void (*read)(const mdl_mapping *))
 
 int main(void)
 {
-    int64_t i[3] = {0};
+    int64_t i[3] = {};
     do {
         uint16_t bits = (uint16_t)stored_at(i[0], i[1], i[2]);
         unsigned char *bytes = file[i[0] / 16][i[1] / 10][i[2] / 4][i[0] % 16][i[1] % 10][i[2] % 4];

@@ -39,7 +39,7 @@ int main(void)
         .strides = (int64_t[]){3, -1},
         .byte_offset = 2 * sizeof *items,
     };
-    DLManagedTensor *copy = NULL;
+    DLManagedTensor *copy = nullptr;
     mdl_status status = make_contiguous(&mirrored, &copy);
     if (status != MDL_OK) {
         (void)fprintf(stderr, "%s\n", mdl_status_message(status));

@@ -9,7 +9,7 @@ typedef float activations[BATCH * TOKENS * MODEL];
 /* Moves the tensor to `spare`, in row-major order. */
 static void make_contiguous(mdl_array *tensor, float *spare)
 {
-    mdl_array dense = {spare, sizeof(activations), NULL, sizeof(float)};
+    mdl_array dense = {spare, sizeof(activations), nullptr, sizeof(float)};
     check(mdl_layout_right(mdl_rank(tensor->map), mdl_extents(tensor->map), &dense.map));
     check(mdl_array_copy(&dense, tensor));
     mdl_free(tensor->map);
@@ -42,7 +42,7 @@ int main(void)
     static activations input, by_head, output;
     for (int k = 0; k < BATCH * TOKENS * MODEL; k++)
         input[k] = (float)k;
-    mdl_array tensor = {input, sizeof input, NULL, sizeof(float)};
+    mdl_array tensor = {input, sizeof input, nullptr, sizeof(float)};
     check(mdl_layout_right(3, (int64_t[]){BATCH, TOKENS, MODEL}, &tensor.map));
 
     reshape_or_copy(&tensor, 4, (int64_t[]){BATCH, TOKENS, HEADS, DEPTH}, by_head);

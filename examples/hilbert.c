@@ -29,9 +29,8 @@ static int64_t hilbert_span(void *context)
     return side * side;
 }
 
-static bool yes(void *context)
+static bool yes(void *)
 {
-    (void)context;
     return true;
 }
 
@@ -48,7 +47,7 @@ int main(void)
     int64_t side = 4;
     mdl_mapping *hilbert;
     check(mdl_layout_custom(2, (int64_t[]){side, side}, &table, &side, &hilbert));
-    check(mdl_verify(hilbert, 0, NULL)); /* Do the functions keep their promises? */
+    check(mdl_verify(hilbert, 0, nullptr)); /* Do the functions keep their promises? */
 
     const char by_rows[] = "abop"
                            "dcnm"

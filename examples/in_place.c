@@ -6,7 +6,7 @@ int main(int argc, char **argv)
 {
     int64_t shape[] = {131, 96, 70};
     for (int axis = 0; argc == 4 && axis < 3; axis++)
-        shape[axis] = strtoll(argv[axis + 1], NULL, 10);
+        shape[axis] = strtoll(argv[axis + 1], nullptr, 10);
 
     mdl_mapping *fortran_order, *c_order;
     check(mdl_layout_left(3, shape, &fortran_order));

@@ -10,7 +10,7 @@ static double matrix[N][N];
 
 static int solve_band_system(const mdl_mapping *dense)
 {
-    double x[N] = {0}; /* The right-hand side, for the solution 0, 1, 2 and so on. */
+    double x[N] = {}; /* The right-hand side, for the solution 0, 1, 2 and so on. */
     for (int i = 0; i < N; i++)
         for (int j = 0; j < N; j++) {
             matrix[i][j] = i - j > LOWER || j - i > UPPER ? 0 : 2 + sin(i + 3 * j) + 6 * (i == j);
@@ -19,7 +19,7 @@ static int solve_band_system(const mdl_mapping *dense)
 
     /* dgbsv wants LOWER spare rows on top, so count them as upper diagonals. */
     enum { ROWS = 2 * LOWER + UPPER + 1 };
-    double stored[N * ROWS] = {0};
+    double stored[N * ROWS] = {};
     lapack_int pivots[N];
     mdl_mapping *band;
     check(mdl_layout_band(N, N, LOWER, LOWER + UPPER, MDL_BAND_BY_COLUMNS, ROWS, &band));

@@ -8,9 +8,9 @@ int main(void)
     const char pixels[] = "rgbrgbrgbRGBRGBRGB";
     char planes[sizeof pixels] = "";
 
-    mdl_mapping *image = NULL;      /* row, column, channel */
-    mdl_mapping *by_channel = NULL; /* channel, row, column: the same memory */
-    mdl_mapping *planar = NULL;     /* channel, row, column: contiguous */
+    mdl_mapping *image = nullptr;      /* row, column, channel */
+    mdl_mapping *by_channel = nullptr; /* channel, row, column: the same memory */
+    mdl_mapping *planar = nullptr;     /* channel, row, column: contiguous */
     mdl_status status = mdl_layout_right(3, (int64_t[]){2, 3, 3}, &image);
     if (status == MDL_OK)
         status = mdl_permute(image, 3, (size_t[]){2, 0, 1}, &by_channel);

@@ -32,7 +32,7 @@ typedef struct distributed {
 static double *allocate(size_t bytes)
 {
     double *memory = calloc(1, bytes);
-    require(memory != NULL, "out of memory");
+    require(memory != nullptr, "out of memory");
     return memory;
 }
 

@@ -17,7 +17,7 @@ static void add(double *c, const double *a, const double *b, const mdl_mapping *
 int main(void)
 {
     const double triangle[] = {1, 2, 3}, row[] = {10, 20};
-    double sum[4] = {0};
+    double sum[4] = {};
     mdl_mapping *dense, *symmetric, *vector;
     check(mdl_layout_right(2, (int64_t[]){2, 2}, &dense));
     check(mdl_layout_blas_packed(2, MDL_UPPER, MDL_ROW_MAJOR, &symmetric));

@@ -21,13 +21,13 @@ template <class T> inline constexpr mdl_type type_of = MDL_TYPE_NONE;
 
 /** @cond */
 template <std::integral T>
-inline constexpr mdl_type
-    type_of<T> = std::is_same_v<T, bool> ? MDL_TYPE_BOOL
-                 : sizeof(T) == 1        ? (std::is_signed_v<T> ? MDL_TYPE_INT8 : MDL_TYPE_UINT8)
-                 : sizeof(T) == 2        ? (std::is_signed_v<T> ? MDL_TYPE_INT16 : MDL_TYPE_UINT16)
-                 : sizeof(T) == 4        ? (std::is_signed_v<T> ? MDL_TYPE_INT32 : MDL_TYPE_UINT32)
-                 : sizeof(T) == 8        ? (std::is_signed_v<T> ? MDL_TYPE_INT64 : MDL_TYPE_UINT64)
-                                         : MDL_TYPE_NONE;
+inline constexpr mdl_type type_of<T> =
+    std::is_same_v<T, bool> ? MDL_TYPE_BOOL
+    : sizeof(T) == 1        ? (std::is_signed_v<T> ? MDL_TYPE_INT8 : MDL_TYPE_UINT8)
+    : sizeof(T) == 2        ? (std::is_signed_v<T> ? MDL_TYPE_INT16 : MDL_TYPE_UINT16)
+    : sizeof(T) == 4        ? (std::is_signed_v<T> ? MDL_TYPE_INT32 : MDL_TYPE_UINT32)
+    : sizeof(T) == 8        ? (std::is_signed_v<T> ? MDL_TYPE_INT64 : MDL_TYPE_UINT64)
+                            : MDL_TYPE_NONE;
 template <> inline constexpr mdl_type type_of<float> = MDL_TYPE_FLOAT32;
 template <> inline constexpr mdl_type type_of<double> = MDL_TYPE_FLOAT64;
 template <> inline constexpr mdl_type type_of<std::complex<float>> = MDL_TYPE_COMPLEX64;

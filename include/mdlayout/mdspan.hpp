@@ -180,8 +180,8 @@ struct layout_any {
         /** From other extents: implicit wherever the extents' own conversion is. Throws likewise.
          */
         template <class Other>
-        explicit(!std::is_convertible_v<Other, Extents>)
-            mapping(const mapping<Other> &other) requires std::is_constructible_v<Extents, Other>
+        explicit(!std::is_convertible_v<Other, Extents>) mapping(const mapping<Other> &other)
+            requires std::is_constructible_v<Extents, Other>
             : mapping(other.runtime())
         {
         }
@@ -189,16 +189,16 @@ struct layout_any {
         /** The same from a left, right, stride or padded mapping. */
         template <detail::standard_mapping Other>
         explicit(!std::is_convertible_v<typename Other::extents_type, Extents>)
-            mapping(const Other &other) requires
-            std::is_constructible_v<Extents, typename Other::extents_type>
+            mapping(const Other &other)
+            requires std::is_constructible_v<Extents, typename Other::extents_type>
             : mapping(from_std(other))
         {
         }
 
         /** To `std::layout_stride` or another standard layout. Throws as mdl::to_std() does. */
         template <detail::standard_mapping Other>
-        explicit operator Other()
-            const requires std::is_constructible_v<typename Other::extents_type, Extents>
+        explicit operator Other() const
+            requires std::is_constructible_v<typename Other::extents_type, Extents>
         {
             return to_std<typename Other::layout_type, typename Other::extents_type>(runtime_);
         }

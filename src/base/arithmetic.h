@@ -2,22 +2,11 @@
 #ifndef MDL_BASE_ARITHMETIC_H
 #define MDL_BASE_ARITHMETIC_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Both evaluate their arguments twice. */
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
-
-static inline bool add_overflows(int64_t a, int64_t b, int64_t *sum)
-{
-    return __builtin_add_overflow(a, b, sum);
-}
-
-static inline bool multiply_overflows(int64_t a, int64_t b, int64_t *product)
-{
-    return __builtin_mul_overflow(a, b, product);
-}
 
 /* The absolute value, which exists for INT64_MIN too. */
 static inline uint64_t magnitude(int64_t value)

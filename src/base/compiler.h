@@ -3,23 +3,17 @@
 #define MDL_BASE_COMPILER_H
 
 /* For a body that is written once and specialised by its callers' constant arguments. */
-#define SPECIALISED static inline __attribute__((always_inline))
+#define SPECIALISED [[gnu::always_inline]] static inline
 
 /* Keeps a rare path's registers and stack out of its hot caller. */
-#define OUT_OF_LINE __attribute__((noinline))
+#define OUT_OF_LINE [[gnu::noinline]]
 
 /* For a function so short that one more line of code to fetch would show. */
-#define LINE_ALIGNED __attribute__((aligned(64)))
+#define LINE_ALIGNED [[gnu::aligned(64)]]
 
-#ifdef __has_feature
 #define SANITISED                                                                                  \
     (__has_feature(address_sanitizer) || __has_feature(undefined_behavior_sanitizer) ||            \
      __has_feature(thread_sanitizer) || __has_feature(memory_sanitizer))
-#elif defined(__SANITIZE_ADDRESS__)
-#define SANITISED 1
-#else
-#define SANITISED 0
-#endif
 
 /* For loops over arrays of vectors, which stay in registers only if every index is a constant.
  * With a sanitiser's checks in each copy, they would take minutes to compile. */

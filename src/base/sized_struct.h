@@ -2,7 +2,6 @@
 #ifndef MDL_BASE_SIZED_STRUCT_H
 #define MDL_BASE_SIZED_STRUCT_H
 
-#include <stdbool.h>
 #include <string.h>
 
 /* The fields that a shorter struct lacks become 0. A longer one is fine while its extra ones are 0.

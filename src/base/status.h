@@ -19,11 +19,11 @@
             return (failure);                                                                      \
     } while (0)
 
-/* Opens a function with a handle output, which must be NULL after any failure. */
+/* Opens a function with a handle output, which must be nullptr after any failure. */
 #define CLEAR_OUTPUT(out)                                                                          \
     do {                                                                                           \
         REQUIRE(out, MDL_ERROR_NULL_POINTER);                                                      \
-        *(out) = NULL;                                                                             \
+        *(out) = nullptr;                                                                          \
     } while (0)
 
 static inline bool is_order(mdl_order order)

@@ -18,8 +18,9 @@ static inline size_t text_room(const struct text *text)
 }
 
 #define TEXT_APPEND(text, ...)                                                                     \
-    ((text)->length += (size_t)snprintf(text_room(text) ? (text)->buffer + (text)->length : NULL,  \
-                                        text_room(text), __VA_ARGS__))
+    ((text)->length +=                                                                             \
+     (size_t)snprintf(text_room(text) ? (text)->buffer + (text)->length : nullptr,                 \
+                      text_room(text), __VA_ARGS__))
 
 static inline void text_append_tuple(struct text *text, size_t count, const int64_t *items)
 {

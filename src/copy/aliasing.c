@@ -27,7 +27,7 @@ bool mdli_may_overlap(const struct job *job, const struct buffers *arrays)
         if (distance == 0)
             return true;
         struct lattice lattice;
-        lattice_init(&lattice, 0, NULL, NULL);
+        lattice_init(&lattice, 0, nullptr, nullptr);
         add_bytes(&lattice, &job->dst);
         add_bytes(&lattice, &job->src);
         struct budget budget = budget_of(work);
@@ -89,7 +89,7 @@ OUT_OF_LINE static void survey_interior(const struct job *job, struct survey *su
     survey->stay_put = job->setting.element.dst_bytes == job->setting.element.src_bytes;
     survey->is_box = false;
     if (job->dst.pieces && job->src.pieces)
-        (void)mdli_visit_steps(&interior, NULL, survey_step, survey);
+        (void)mdli_visit_steps(&interior, nullptr, survey_step, survey);
     else
         survey->stay_put &= !job->placed && survey->arrays->dst == survey->arrays->src &&
                             mdl_equal(job->dst.map, job->src.map);
@@ -168,7 +168,7 @@ OUT_OF_LINE static mdl_status pack_strides(struct stand_in *s, const mdl_mapping
     struct lattice lattice;
     lattice_init(&lattice, m->rank, m->extents, plain_strides(m));
     int64_t extents[MDL_MAX_RANK];
-    int64_t strides[MDL_MAX_RANK] = {0};
+    int64_t strides[MDL_MAX_RANK] = {};
     for (size_t r = 0; r < MDL_MAX_RANK; r++)
         extents[r] = 1;
     int64_t stride = 1;
@@ -206,12 +206,12 @@ OUT_OF_LINE static mdl_status copy_plainly(const struct job *job, const mdl_mapp
                                            const struct buffers *buffers)
 {
     struct job plain;
-    TRY(start_job(&plain, to, from, unit, NULL, job->setting.tuning));
+    TRY(start_job(&plain, to, from, unit, nullptr, job->setting.tuning));
     TRY(mdli_finish_job(&plain));
     TRY(mdli_check_offsets(&plain));
     plain.setting.cached = true;
     plain.zero = job->zero;
-    return mdli_run(&plain, NULL, buffers, job->setting.threads);
+    return mdli_run(&plain, nullptr, buffers, job->setting.threads);
 }
 
 /* A crop with a border writes all of a destination that is smaller than its source. */
@@ -228,8 +228,8 @@ static bool is_small_crop(const struct job *job)
 OUT_OF_LINE static mdl_status run_through_temporary(struct job *job, const struct buffers *arrays)
 {
     struct side *side = is_small_crop(job) ? &job->dst : &job->src;
-    struct stand_in s = {0};
-    char *temporary = NULL;
+    struct stand_in s = {};
+    char *temporary = nullptr;
     mdl_status status = make_stand_in(&s, side->map);
     if (status == MDL_OK) {
         side->pieces = s.for_job == side->map ? side->pieces : 1;
@@ -243,7 +243,7 @@ OUT_OF_LINE static mdl_status run_through_temporary(struct job *job, const struc
                                      .src = leg ? temporary : arrays->src,
                                      .src_end = leg ? temporary + side->bytes : arrays->src_end};
         status = side == (leg ? &job->src : &job->dst)
-                     ? mdli_run(job, NULL, &ends, job->setting.threads)
+                     ? mdli_run(job, nullptr, &ends, job->setting.threads)
                      : copy_plainly(job, leg ? s.in_array : s.in_temporary,
                                     leg ? s.in_temporary : s.in_array, side->unit, &ends);
     }
@@ -282,10 +282,10 @@ mdl_status mdli_run_overlapping(const struct job *given, const struct buffers *a
     if ((job.lowest == 0 || job.highest == 0) && !job.placed && is_same_array(&job, arrays, true)) {
         job.lowest += job.lowest == 0;
         job.highest -= job.highest == 0;
-        return mdli_run(&job, NULL, arrays, threads);
+        return mdli_run(&job, nullptr, arrays, threads);
     }
     TRY(settle_interior(&job, arrays));
     if (job.sharing == IN_ANY_WAY)
         return run_through_temporary(&job, arrays);
-    return mdli_run(&job, NULL, arrays, job.sharing == SAME_PLACES ? 1 : threads);
+    return mdli_run(&job, nullptr, arrays, job.sharing == SAME_PLACES ? 1 : threads);
 }

@@ -67,7 +67,7 @@ void mdli_describe_steps(const struct job *job, bool reused, struct text *text)
             text_append_tuple(text, job->dst.rank, slab.extents);
             TEXT_APPEND(text, ", the first being: ");
         }
-        (void)mdli_visit_steps(d.job, pass == IN_SLABS ? &slab : NULL, describe_step, &d);
+        (void)mdli_visit_steps(d.job, pass == IN_SLABS ? &slab : nullptr, describe_step, &d);
     }
     if (d.count == 0)
         TEXT_APPEND(text, "nothing");

@@ -38,7 +38,7 @@ struct job {
     bool is_one_box; /* Both sides are plain, with no placement and no triangle. */
     bool placed;
     mdl_border border;
-    const int64_t *before;   /* NULL means zeros. */
+    const int64_t *before;   /* nullptr means zeros. */
     const char *fill, *zero; /* Unless given, ZERO_BYTES of zeros. */
     size_t scale_axis;       /* NO_AXIS if one scale serves all. */
     size_t scale_count;
@@ -53,7 +53,7 @@ extern const char mdli_zeros[ZERO_BYTES];
 /* Checks the options, and puts them into a job that is so far a plain copy. */
 mdl_status mdli_read_options(struct job *job, const mdl_copy_options *options);
 
-/* The quick checks: options, sizes and shapes. `options` may be NULL, and are borrowed. */
+/* The quick checks: options, sizes and shapes. `options` may be nullptr, and are borrowed. */
 SPECIALISED mdl_status start_job(struct job *job, const mdl_mapping *dst, const mdl_mapping *src,
                                  size_t element_size, const mdl_copy_options *options,
                                  const struct tuning *tuning)
@@ -69,7 +69,7 @@ SPECIALISED mdl_status start_job(struct job *job, const mdl_mapping *dst, const 
     job->is_one_box = dst->known & src->known & PLAIN;
     job->placed = false;
     job->border = MDL_BORDER_NONE;
-    job->before = NULL;
+    job->before = nullptr;
     job->fill = job->zero = mdli_zeros;
     job->scale_axis = NO_AXIS;
     job->scale_count = 0;

@@ -164,11 +164,11 @@ static void move_batch(const struct listing *l, const struct buffers *arrays)
                 break;
         if (end > first)
             mdli_move_listed(&setting, &buffers, end - first, l->dst_at + first, l->src_at + first,
-                             scales ? l->scale_at + first : NULL);
+                             scales ? l->scale_at + first : nullptr);
         if (end < l->count && may_lack && l->src_at[end] == -1) {
             const struct buffers zero = buffers_for(job, FROM_ZERO, &buffers);
             mdli_move_listed(&setting, &zero, 1, l->dst_at + end, &(ptrdiff_t){0},
-                             scales ? l->scale_at + end : NULL);
+                             scales ? l->scale_at + end : nullptr);
         }
     }
 }

@@ -1,4 +1,4 @@
-/* Keeps a copy with a border to one pass over memory. */
+/* Keeps a copy whose steps share cache lines to one pass over memory. */
 #ifndef MDL_COPY_PASS_H
 #define MDL_COPY_PASS_H
 

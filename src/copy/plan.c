@@ -59,7 +59,7 @@ OUT_OF_LINE static mdl_status copy_one_box(struct job *job, const struct buffers
         return mdli_move_overlapping(&box, &job->setting, arrays);
     limit_threads(job);
     if (job->setting.threads > 1)
-        return mdli_run(job, NULL, arrays, job->setting.threads);
+        return mdli_run(job, nullptr, arrays, job->setting.threads);
     mdli_move_box(&box, &job->setting, arrays);
     return MDL_OK;
 }
@@ -70,7 +70,7 @@ OUT_OF_LINE static mdl_status copy_in_steps(struct job *job, const struct buffer
     TRY(mdli_finish_job(job));
     TRY(mdli_check_offsets(job));
     limit_threads(job);
-    return run(job, NULL, arrays, threads);
+    return run(job, nullptr, arrays, threads);
 }
 
 /* Whether the copy would overwrite something that the options point to. */
@@ -122,7 +122,7 @@ OUT_OF_LINE static mdl_status copy_plain_and_apart(void *dst, size_t dst_bytes,
 {
     struct job job;
     struct box box;
-    TRY(start_job(&job, dst_map, src_map, element_size, NULL, mdli_tuning()));
+    TRY(start_job(&job, dst_map, src_map, element_size, nullptr, mdli_tuning()));
     TRY(check_buffers(&job, dst, dst_bytes, src, src_bytes));
     TRY(make_box(&job, &box));
     struct small_move small;
@@ -142,15 +142,15 @@ mdl_status mdl_copy(void *dst, size_t dst_bytes, const mdl_mapping *dst_map, con
     if (dst_map && src_map && dst_map->known & src_map->known & PLAIN && dst_map->size > 0 &&
         !ranges_meet(dst, dst_bytes, src, src_bytes))
         return copy_plain_and_apart(dst, dst_bytes, dst_map, src, src_bytes, src_map, element_size);
-    return mdl_copy_with(dst, dst_bytes, dst_map, src, src_bytes, src_map, element_size, NULL);
+    return mdl_copy_with(dst, dst_bytes, dst_map, src, src_bytes, src_map, element_size, nullptr);
 }
 
-/* Copies `bytes` to `*room`, moves that on, and returns the copy. NULL stays NULL. */
+/* Copies `bytes` to `*room`, moves that on, and returns the copy. nullptr stays nullptr. */
 static const void *keep(char **room, const void *data, size_t bytes)
 {
     char *copy = *room;
     *room += bytes;
-    return data ? memcpy(copy, data, bytes) : NULL;
+    return data ? memcpy(copy, data, bytes) : nullptr;
 }
 
 static mdl_status new_plan(const struct job *job, mdl_plan **out)
@@ -209,7 +209,7 @@ mdl_status mdl_plan_copy_with(const mdl_mapping *dst_map, const mdl_mapping *src
     CLEAR_OUTPUT(out);
     struct job job;
     TRY(start_job(&job, dst_map, src_map, element_size, options, mdli_tuning()));
-    mdl_plan *plan = NULL;
+    mdl_plan *plan = nullptr;
     mdl_status status = new_plan(&job, &plan);
     if (status == MDL_OK && dst_map->size > 0)
         status = prepare(plan);
@@ -223,7 +223,7 @@ mdl_status mdl_plan_copy_with(const mdl_mapping *dst_map, const mdl_mapping *src
 mdl_status mdl_plan_copy(const mdl_mapping *dst_map, const mdl_mapping *src_map,
                          size_t element_size, mdl_plan **out)
 {
-    return mdl_plan_copy_with(dst_map, src_map, element_size, NULL, out);
+    return mdl_plan_copy_with(dst_map, src_map, element_size, nullptr, out);
 }
 
 mdl_status mdl_plan_run(const mdl_plan *plan, void *dst, size_t dst_bytes, const void *src,
@@ -284,7 +284,7 @@ size_t mdl_plan_describe(const mdl_plan *plan, char *text, size_t capacity)
     struct text line = {.buffer = text, .capacity = capacity};
     if (!plan)
         return TEXT_APPEND(&line, "%s", "");
-    mdli_describe_steps(&plan->job, plan->program != NULL, &line);
+    mdli_describe_steps(&plan->job, plan->program != nullptr, &line);
     return line.length;
 }
 

@@ -56,13 +56,13 @@ mdl_status mdli_compile(const struct job *job, struct program **out)
 {
     const enum pass pass = mdli_choose_pass(job);
     struct compilation c = {.job = job, .fuses = pass == FUSED};
-    *out = NULL;
-    if (pass == IN_SLABS || mdli_visit_steps(job, NULL, count_step, &c) != MDL_OK)
+    *out = nullptr;
+    if (pass == IN_SLABS || mdli_visit_steps(job, nullptr, count_step, &c) != MDL_OK)
         return MDL_OK;
     *out = c.program = malloc(sizeof **out + c.others * sizeof(struct kept_step));
     REQUIRE(*out, MDL_ERROR_OUT_OF_MEMORY);
     c.program->count = c.program->fusion.count = 0;
-    (void)mdli_visit_steps(job, NULL, keep_step, &c);
+    (void)mdli_visit_steps(job, nullptr, keep_step, &c);
     mdli_close_fusion(&c.program->fusion);
     return MDL_OK;
 }
@@ -71,7 +71,7 @@ const struct move *mdli_only_move(const struct program *program)
 {
     const bool is_one_move = program && program->count == 1 && program->fusion.count == 0 &&
                              program->steps->is_box && program->steps->source == FROM_ARRAY;
-    return is_one_move ? &program->steps->move : NULL;
+    return is_one_move ? &program->steps->move : nullptr;
 }
 
 void mdli_run_program(const struct job *job, const struct program *program,

@@ -7,10 +7,10 @@
 
 struct program;
 
-/* Sets `*out` to NULL for a job whose steps are too many to keep. Release it with free(). */
+/* Sets `*out` to nullptr for a job whose steps are too many to keep. Release it with free(). */
 mdl_status mdli_compile(const struct job *job, struct program **out);
 
-/* If all that a program does is to move one box from the source, that move. Otherwise NULL. */
+/* If all that a program does is to move one box from the source, that move. Otherwise nullptr. */
 const struct move *mdli_only_move(const struct program *program);
 
 /* Copies share number `part` of `parts`. */

@@ -11,7 +11,7 @@
 
 struct share {
     const struct job *job;
-    const struct buffers *arrays; /* NULL in a rehearsal. */
+    const struct buffers *arrays; /* nullptr in a rehearsal. */
     size_t part, parts;
     bool fuses;            /* The steps that can be fused are moved apart from the others, */
     struct fusion *fusion; /* and gathered here. */
@@ -111,7 +111,7 @@ OUT_OF_LINE static mdl_status lower_and_run(const struct job *job, const struct 
     const enum pass pass = mdli_choose_pass(job);
     struct share share = {
         .job = job, .arrays = arrays, .part = part, .parts = parts, .fuses = pass == FUSED};
-    return pass == IN_SLABS ? run_slabs(&share) : run_steps(&share, NULL);
+    return pass == IN_SLABS ? run_slabs(&share) : run_steps(&share, nullptr);
 }
 
 mdl_status mdli_run_share(const struct job *job, const struct program *program,
@@ -125,7 +125,7 @@ mdl_status mdli_run_share(const struct job *job, const struct program *program,
 
 mdl_status mdli_rehearse(const struct job *job)
 {
-    return mdli_run_share(job, NULL, NULL, 0, 1);
+    return mdli_run_share(job, nullptr, nullptr, 0, 1);
 }
 
 struct team {

@@ -4,8 +4,8 @@
 
 #include "copy/program.h"
 
-/* Copies one share. `program` may be NULL. All three fail only if a user-defined layout leaves its
- * span. */
+/* Copies one share. `program` may be nullptr. All three fail only if a user-defined layout leaves
+ * its span. */
 mdl_status mdli_run_share(const struct job *job, const struct program *program,
                           const struct buffers *arrays, size_t part, size_t parts);
 

@@ -48,7 +48,7 @@ static mdl_status visit_source(struct lowering *l, struct window *window,
 {
     const struct side *src = &l->job->src;
     l->source = source;
-    l->patch.src = NULL;
+    l->patch.src = nullptr;
     if (source == FROM_ARRAY && is_one_piece(src->map, src->pieces)) {
         get_piece(src->map, 0, &l->src);
         l->patch.src = &l->src;
@@ -59,7 +59,7 @@ static mdl_status visit_source(struct lowering *l, struct window *window,
     shift_region(&cursor.within, l->job, -1);
     while (mdli_next_piece(&cursor, &l->src)) {
         l->source = l->src.absent ? FROM_ZERO : FROM_ARRAY;
-        l->patch.src = l->src.absent ? NULL : &l->src;
+        l->patch.src = l->src.absent ? nullptr : &l->src;
         shift_region(&l->src.region, l->job, 1);
         TRY(visit_patch(l, window, &l->src.region));
     }
@@ -82,7 +82,7 @@ static mdl_status visit_window(struct lowering *l, struct window *window, enum s
     cursor.within.highest = MIN(whole.highest, job->highest);
     mdl_status status = MDL_OK;
     l->patch.window = window;
-    l->patch.dst = dst->pieces ? &l->dst : NULL;
+    l->patch.dst = dst->pieces ? &l->dst : nullptr;
     if (dst->pieces > 1 || is_known(dst->map, SYMMETRIC)) {
         while (status == MDL_OK && mdli_next_piece(&cursor, &l->dst))
             status = visit_source(l, window, &l->dst.region, source);

@@ -5,8 +5,8 @@
 #include "copy/window.h"
 #include "move/trapezoid.h"
 
-/* Indices of the destination, and the piece of each side that they lie in. A piece is NULL if the
- * layout must be asked for each offset, and the source's is also NULL for a constant. */
+/* Indices of the destination, and the piece of each side that they lie in. A piece is nullptr if
+ * the layout must be asked for each offset, and the source's is also nullptr for a constant. */
 struct patch {
     const struct window *window;
     const struct region *region; /* Of the window's first two axes. */
@@ -33,7 +33,7 @@ static inline bool stays_put(const struct box *box, const struct buffers *buffer
 /* Any status but MDL_OK ends the visits, and is passed on. */
 typedef mdl_status step_visitor(void *context, const struct step *step);
 
-/* Visits the steps that write a slab, or the whole destination if that is NULL. Those of the
+/* Visits the steps that write a slab, or the whole destination if that is nullptr. Those of the
  * interior come first. */
 mdl_status mdli_visit_steps(const struct job *job, const struct slab *slab, step_visitor *visit,
                             void *context);

@@ -14,18 +14,18 @@ static void *lead(void *argument)
     struct team *team = argument;
     if (team->end - team->first == 1) {
         team->work(team->context, team->first, team->parts);
-        return NULL;
+        return nullptr;
     }
     struct team others = *team;
     team->end = others.first = team->first + (team->end - team->first) / 2;
     pthread_t thread;
-    const bool started = pthread_create(&thread, NULL, lead, &others) == 0;
+    const bool started = pthread_create(&thread, nullptr, lead, &others) == 0;
     lead(team);
     if (started)
-        pthread_join(thread, NULL);
+        pthread_join(thread, nullptr);
     else
         lead(&others);
-    return NULL;
+    return nullptr;
 }
 
 void mdli_run_parts(void (*work)(void *context, size_t part, size_t parts), void *context,

@@ -41,7 +41,7 @@ static inline void narrow_window(struct window *window, const struct region *reg
     }
 }
 
-/* The window of a slab, or of the whole side if that is NULL. */
+/* The window of a slab, or of the whole side if that is nullptr. */
 static inline void open_window(struct window *window, const struct side *side,
                                const struct slab *slab)
 {

@@ -6,7 +6,8 @@
  *     load       r0 g0 b0 r1 g1 b1 .. ..     and three more segments, 12 bytes apart
  *     shuffle    r0 r1|g0 g1|b0 b1|.. ..
  *     transpose  r0 r1|r2 r3|r4 r5|r6 r7     and the same for g and b
- * Joining goes the other way, and each store overwrites the padding of the one before it. */
+ * Joining goes the other way, and each store overwrites the padding of the one before it.
+ * Some odd counts are joined without padding: see join_odd(). */
 #include "kernels/loops.h"
 #include "kernels/vec_bytes.h"
 
@@ -72,7 +73,7 @@ SPECIALISED void split(const struct tile *given, size_t ways, size_t rows, bool 
     const ptrdiff_t last_safe =
         tile.src_end - src - SEGMENT - MAX(segment_step, 0) * (ptrdiff_t)(SEGMENTS * ways - 1);
     const vec order = vec_repeat_segment(cell->picks[0]);
-    ptrdiff_t in_registers[FEW_WAYS] = {0};
+    ptrdiff_t in_registers[FEW_WAYS] = {};
     EACH (k, MIN(ways, FEW_WAYS))
         in_registers[k] = tile.dst_at[MIN(k, rows - 1)];
     size_t j = 0;
@@ -260,7 +261,7 @@ DEFINE_WAYS(4)
 DEFINE_WAYS(8)
 DEFINE_WAYS(16)
 
-tile_kernel *const FOR_TIER(mdli_splitters)[] = {NULL, split_2, split_4, split_8, split_16};
-tile_kernel *const FOR_TIER(mdli_joiners)[] = {NULL, join_2, join_4, join_8, join_16};
+tile_kernel *const FOR_TIER(mdli_splitters)[] = {nullptr, split_2, split_4, split_8, split_16};
+tile_kernel *const FOR_TIER(mdli_joiners)[] = {nullptr, join_2, join_4, join_8, join_16};
 
 #endif

@@ -10,7 +10,7 @@ struct conversion {
     mdl_type dst_type, src_type;
     bool dst_swapped, src_swapped; /* Not in this CPU's byte order. */
     bool truncates;                /* MDL_TRUNCATE, not MDL_SATURATE. */
-    const double *scale, *bias;    /* Borrowed; either may be NULL. */
+    const double *scale, *bias;    /* Borrowed; either may be nullptr. */
 };
 
 static inline struct conversion no_conversion(size_t element_bytes)

@@ -234,7 +234,7 @@ SPECIALISED vec convert_vector(const char *src, mdl_type to, mdl_type from, bool
 SPECIALISED vec pick_vector(const char *src, mdl_type to, mdl_type from,
                             const struct step_options *options)
 {
-    vec v[2] = {0};
+    vec v[2] = {};
 #if WINDOW_BYTES
     EACH (k, 4 / type_bytes(to)) {
         const char *segments[SEGMENTS];

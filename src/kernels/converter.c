@@ -124,7 +124,7 @@ bool mdli_plan_converter(struct converter *converter, const struct conversion *c
     const bool may_pick = conversion->src_type <= MDL_TYPE_UINT16 &&
                           is_float(conversion->dst_type) && !conversion->dst_swapped;
     converter->pick =
-        may_pick ? route.steps->picked[conversion->src_type][conversion->dst_type] : NULL;
+        may_pick ? route.steps->picked[conversion->src_type][conversion->dst_type] : nullptr;
     converter->block = step_block(tier->vector_bytes, route.narrowest);
     converter->chunk = (size_t)BETWEEN_BYTES >> log2_up(route.widest_between);
     return converter->length > 0;
@@ -141,7 +141,7 @@ void mdli_convert_few(const struct converter *converter, char *dst, const char *
 {
     /* Only a block of complex numbers needs more than half a buffer, and by then it is scaled. */
     enum { BLOCK_BYTES = MAX_VECTOR_BYTES * sizeof(double) };
-    _Alignas(LINE_BYTES) char buffers[2][2 * BLOCK_BYTES];
+    alignas(LINE_BYTES) char buffers[2][2 * BLOCK_BYTES];
     const size_t block = converter->block, width = converter->factor_bytes;
     struct step_options options = *given;
     if (given->factors == LISTED_PAIRS) {
@@ -180,7 +180,7 @@ static size_t piece_of_chain(const struct converter *converter, const char *dst,
 static void run_chain(const struct converter *converter, char *dst, const char *src, size_t count,
                       struct step_options *options)
 {
-    _Alignas(LINE_BYTES) char between[2][BETWEEN_BYTES];
+    alignas(LINE_BYTES) char between[2][BETWEEN_BYTES];
     const size_t last = converter->length - 1;
     const ptrdiff_t dst_ahead = options->dst_ahead, src_ahead = options->src_ahead;
     for (size_t k = 0; k <= last; k++) {

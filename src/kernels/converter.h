@@ -12,7 +12,7 @@ enum { MOST_STEPS = 7 };
 struct converter {
     const struct tier *tier;
     conversion_step *steps[MOST_STEPS];
-    conversion_step *pick; /* Does all the steps' work from a source with gaps. Or NULL. */
+    conversion_step *pick; /* Does all the steps' work from a source with gaps. Or nullptr. */
     size_t length;
     size_t numbers_per_element;
     size_t dst_bytes, src_bytes; /* For each number. */

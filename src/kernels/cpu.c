@@ -21,7 +21,7 @@ struct leaf {
 /* All zeros if the CPU has no such leaf. */
 static struct leaf read_leaf(unsigned number, unsigned subleaf)
 {
-    struct leaf leaf = {0};
+    struct leaf leaf = {};
     __get_cpuid_count(number, subleaf, &leaf.eax, &leaf.ebx, &leaf.ecx, &leaf.edx);
     return leaf;
 }
@@ -106,11 +106,11 @@ struct caches mdli_find_caches(void)
     for (size_t k = 0; k < MOST_CACHES; k++) {
         if (*read_fact(k, "type", text) == 'I')
             continue;
-        struct cache cache = {.bytes = strtoul(read_fact(k, "size", text), NULL, 10) << 10};
-        cache.ways = strtoul(read_fact(k, "ways_of_associativity", text), NULL, 10);
+        struct cache cache = {.bytes = strtoul(read_fact(k, "size", text), nullptr, 10) << 10};
+        cache.ways = strtoul(read_fact(k, "ways_of_associativity", text), nullptr, 10);
         for (const char *digit = read_fact(k, "shared_cpu_map", text); *digit; digit++)
-            cache.sharers += (size_t)__builtin_popcountl(strtoul((char[]){*digit, 0}, NULL, 16));
-        note_cache(&caches, strtoul(read_fact(k, "level", text), NULL, 10), cache);
+            cache.sharers += (size_t)__builtin_popcountl(strtoul((char[]){*digit, 0}, nullptr, 16));
+        note_cache(&caches, strtoul(read_fact(k, "level", text), nullptr, 10), cache);
     }
     return caches;
 }

@@ -355,16 +355,15 @@ DEFINE_TRANSPOSERS(8)
 DEFINE_TRANSPOSERS(16)
 
 #define LIST_TRANSPOSERS(width)                                                                    \
-    {                                                                                              \
-        .small = small_##width,                                                                    \
-        .trapezoid = VEC_BYTES > WIDEST_FOR_TRAPEZOIDS ? NULL : trapezoid_##width                  \
-    }
+    {.small = small_##width,                                                                       \
+     .trapezoid = VEC_BYTES > WIDEST_FOR_TRAPEZOIDS ? nullptr : trapezoid_##width}
 const struct matrix_transposer FOR_TIER(mdli_matrix_transposers)[CELL_WIDTHS] = {
     LIST_TRANSPOSERS(1), LIST_TRANSPOSERS(2), LIST_TRANSPOSERS(4), LIST_TRANSPOSERS(8),
     LIST_TRANSPOSERS(16)};
 
 #else
 
-const struct matrix_transposer FOR_TIER(mdli_matrix_transposers)[CELL_WIDTHS] = {{.small = NULL}};
+const struct matrix_transposer FOR_TIER(mdli_matrix_transposers)[CELL_WIDTHS] = {
+    {.small = nullptr}};
 
 #endif

@@ -53,7 +53,7 @@ struct tile {
     size_t rows, columns;
     const struct cell *cell;
     const char *src_end;     /* Nothing may be read from here on. */
-    struct lookahead *ahead; /* Or NULL. */
+    struct lookahead *ahead; /* Or nullptr. */
     bool streams;            /* Whole lines may bypass the cache. */
     struct seams seams;      /* Read only by what streams. */
 };
@@ -92,7 +92,7 @@ struct run {
 /* Stores that bypass the cache. A line costs a read from memory unless it is written whole, so the
  * unfinished last line of a run waits here in case the next run adjoins.  */
 struct stream {
-    struct lookahead *ahead; /* Or NULL. */
+    struct lookahead *ahead; /* Or nullptr. */
     char *end;
     size_t waiting;
     char seam[2 * LINE_BYTES]; /* The end of one run, then the start of the next. */
@@ -100,8 +100,8 @@ struct stream {
 
 static inline void start_stream(struct stream *stream)
 {
-    stream->ahead = NULL;
-    stream->end = NULL;
+    stream->ahead = nullptr;
+    stream->end = nullptr;
     stream->waiting = 0;
 }
 

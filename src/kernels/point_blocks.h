@@ -221,7 +221,7 @@ SPECIALISED void store_axis(struct block *block, size_t axis, const vec values[V
         store_items(block, to, block->step, values);
     } else if (block->waiting_at && to == block->waiting_at + 1) {
         store_pairs(block, block->waiting_at, block->waiting, values);
-        block->waiting_at = NULL;
+        block->waiting_at = nullptr;
     } else {
         store_waiting(block);
         block->waiting_at = to;

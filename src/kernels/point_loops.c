@@ -147,7 +147,7 @@ SPECIALISED void packed_offsets(struct block *block, const struct formula *formu
 }
 
 /* A double from 2^52 to 2^53 holds an integer in its low bits, which converts both ways. */
-static const uint64_t bits_of_2_to_52 = 0x4330000000000000;
+constexpr uint64_t bits_of_2_to_52 = 0x4330000000000000;
 
 SPECIALISED real_vec to_real(vec small)
 {
@@ -205,7 +205,7 @@ SPECIALISED size_t map_blocks(enum point_kernel kernel, bool narrow, struct poin
                               bool stream)
 {
     for (; end - first >= block_length(narrow); first += block_length(narrow)) {
-        vec waiting[VECTORS] = {0};
+        vec waiting[VECTORS] = {};
         struct block block = {.points = &points,
                               .first = first,
                               .step = step,

@@ -2,7 +2,6 @@
 #ifndef MDL_KERNELS_POINTS_H
 #define MDL_KERNELS_POINTS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

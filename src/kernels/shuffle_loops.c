@@ -10,9 +10,9 @@ OUT_OF_LINE static void shuffle_near_end(const struct tile *tile, char *dst, con
 {
     const struct cell *cell = tile->cell;
     for (size_t v = 0, w = 0; v < cell->vectors; v++) {
-        vec built = {0};
+        vec built = {};
         for (; w < (v + 1) * cell->windows; w++) {
-            char window[WINDOW_BYTES] = {0};
+            char window[WINDOW_BYTES] = {};
             const char *from = src + cell->window_at[w];
             memcpy(window, from, MIN((size_t)(tile->src_end - from), sizeof window));
             built = vec_pick(built, window, vec_load(cell->picks[w]));
@@ -50,7 +50,7 @@ SPECIALISED void shuffle_step(const struct tile *tile, const struct program *pro
         }
     }
     EACH (v, program->vectors) {
-        vec built = {0};
+        vec built = {};
         EACH (w, program->windows) {
             const size_t load = v * program->windows + w;
             built = vec_pick(built, src + from + program->window_at[load], program->picks[load]);

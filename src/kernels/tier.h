@@ -26,7 +26,7 @@ struct mover {
     tile_kernel *transposed;
 };
 
-/* The kernels that transpose in registers, for one width of cells. NULL where there is none. */
+/* The kernels that transpose in registers, for one width of cells. nullptr where there is none. */
 struct transposer {
     tile_kernel *exact;
     tile_kernel *widened; /* For cells that are shorter than the width. */
@@ -55,14 +55,15 @@ struct tier {
     const struct mover *movers;
     const struct transposer *transposers;           /* By the logarithm of the width. */
     tile_kernel *const *splitters, *const *joiners; /* By the logarithm of the ways. */
-    tile_kernel *const *odd_joiners; /* By the planes, below SEGMENT. NULL where there is none. */
-    tile_kernel *const *shufflers;   /* For 1 to 8 windows, then for triples of 1 to 4. */
+    tile_kernel *const
+        *odd_joiners;              /* By the planes, below SEGMENT. nullptr where there is none. */
+    tile_kernel *const *shufflers; /* For 1 to 8 windows, then for triples of 1 to 4. */
     tile_kernel *moves, *runs; /* Cell by cell, and for rows that are contiguous on both sides. */
     tile_kernel *gather;       /* As `runs`, for cells of one byte and rows that are far apart. */
     const struct matrix_transposer *matrix_transposers; /* By the logarithm of the width. */
     trapezoid_kernel *copy_trapezoid;                   /* For rows that are dense on both sides. */
     swap_loop *swap;
-    mirror_loop *mirror; /* NULL if the tier cannot shuffle bytes. */
+    mirror_loop *mirror; /* nullptr if the tier cannot shuffle bytes. */
     stream_loop *stream;
     stream_ending *end_stream;
 };

@@ -155,7 +155,7 @@ SPECIALISED vec collect(struct source src, size_t j, size_t width)
         from[k] = first + (src.listed ? src.at[j + k] : (ptrdiff_t)k * src.pitch);
     if (width == SEGMENT)
         return vec_load_segments(from);
-    vec cells = {0};
+    vec cells = {};
     EACH (k, LANES) {
         uint64_t cell;
         memcpy(&cell, from[k], sizeof cell);
@@ -295,7 +295,7 @@ DEFINE_WIDENED(4)
 DEFINE_WIDENED(8)
 #define WIDENED(width) widened_##width
 #else
-#define WIDENED(width) NULL
+#define WIDENED(width) nullptr
 #endif
 
 const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS] = {
@@ -308,6 +308,6 @@ const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS] = {
 
 #else
 
-const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS] = {{.exact = NULL}};
+const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS] = {{.exact = nullptr}};
 
 #endif

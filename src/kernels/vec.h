@@ -6,7 +6,6 @@
 #ifndef MDL_KERNELS_VEC_H
 #define MDL_KERNELS_VEC_H
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -43,7 +42,7 @@
 #else
 #define FOR_TIER(name) name##_scalar
 #define TIER_NAME "scalar"
-#define NARROWER_TIER NULL
+#define NARROWER_TIER nullptr
 #define VEC_BYTES 8
 #define WINDOW_BYTES 0
 #endif

@@ -6,10 +6,11 @@
 
 #include <float.h>
 #include <math.h>
+#include <stddef.h>
 
 #include "kernels/vec_bytes.h"
 
-#define LANES_OF(type) __typeof__(type __attribute__((vector_size(VEC_BYTES))))
+#define LANES_OF(type) typeof(type __attribute__((vector_size(VEC_BYTES))))
 
 /* These apply operation(type), a macro, to the type of lane that has this width. */
 #define AS_INTEGERS(sign, width, operation)                                                        \
@@ -119,7 +120,7 @@ SPECIALISED vec vec_load_extended(const void *from, size_t bytes, size_t width, 
     EXTEND(16, 32, LOAD_HALF(from));
     EXTEND(16, 64, part);
     EXTEND(32, 64, LOAD_HALF(from));
-    __builtin_unreachable();
+    unreachable();
 #elif VEC_BYTES == 16
     vec v = vec_load_part(from, VEC_BYTES / width * bytes);
     EACH (round, 3)

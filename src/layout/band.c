@@ -6,6 +6,8 @@
  *     10 21 .
  *
  * The other orders store that matrix by rows, or do the same for the band's transpose. */
+#include <stdckdint.h>
+
 #include "layout/families.h"
 
 struct band {
@@ -45,8 +47,8 @@ static bool offset_overflows(const struct band *band, const int64_t *index, int6
     const int64_t place = index[place_axis(band->order)];
     const int64_t diagonal = main_diagonal(band) + (index[!place_axis(band->order)] - place);
     const bool by_diagonals = diagonals_are_lines(band->order);
-    return multiply_overflows(by_diagonals ? diagonal : place, band->leading_dimension, offset) ||
-           add_overflows(*offset, by_diagonals ? place : diagonal, offset);
+    return ckd_mul(offset, by_diagonals ? diagonal : place, band->leading_dimension) ||
+           ckd_add(offset, *offset, by_diagonals ? place : diagonal);
 }
 
 static int64_t offset(const mdl_mapping *m, const int64_t *index)
@@ -97,9 +99,8 @@ static bool is_exhaustive(const mdl_mapping *m)
     return region_size(&band) == m->span;
 }
 
-static size_t count_pieces(const mdl_mapping *m, uint64_t max_work)
+static size_t count_pieces(const mdl_mapping *m, uint64_t)
 {
-    (void)max_work;
     return is_known(m, PARTIAL) ? 3 : 1;
 }
 
@@ -148,10 +149,9 @@ static size_t parameters(const mdl_mapping *m, int64_t *numbers)
     return 4;
 }
 
-static mdl_status from_parameters(mdl_layout_kind kind, size_t rank, const int64_t *extents,
+static mdl_status from_parameters(mdl_layout_kind, size_t rank, const int64_t *extents,
                                   size_t count, const int64_t *numbers, mdl_mapping **out)
 {
-    (void)kind;
     REQUIRE(rank == 2 && count == 4 && is_below(numbers[2], MDL_BAND_BY_DIAGONALS_T + 1),
             MDL_ERROR_BAD_PARAMETERS);
     return mdl_layout_band(extents[0], extents[1], numbers[0], numbers[1],
@@ -159,9 +159,8 @@ static mdl_status from_parameters(mdl_layout_kind kind, size_t rank, const int64
 }
 
 /* Only a band that covers the whole matrix can equal another layout, which is then strided. */
-static mdl_status convert(const mdl_mapping *m, mdl_layout_kind kind, mdl_mapping **out)
+static mdl_status convert(const mdl_mapping *m, mdl_layout_kind, mdl_mapping **out)
 {
-    (void)kind;
     int64_t steps[MDL_MAX_RANK];
     mdl_status status = m->rank == 2 ? m->layout->strides(m, steps) : MDL_ERROR_NOT_STRIDED;
     REQUIRE(status == MDL_OK, status == MDL_ERROR_NOT_STRIDED ? MDL_ERROR_NOT_CONVERTIBLE : status);

@@ -63,7 +63,7 @@ static bool offsets_along(const mdl_mapping *m, int64_t *index, size_t axis, int
 /* Views and copies trust these strides, so they must stay in the span, promise or not. */
 static mdl_status probe_strides(const mdl_mapping *m, int64_t *strides)
 {
-    int64_t index[MDL_MAX_RANK] = {0};
+    int64_t index[MDL_MAX_RANK] = {};
     for (size_t r = 0; r < m->rank; r++) {
         index[r] = m->extents[r] > 1;
         strides[r] = index[r] ? m->checked_offset(m, index) : m->origin;
@@ -107,9 +107,8 @@ static size_t count_pieces(const mdl_mapping *m, uint64_t max_work)
     return require_strides(m, max_work) == MDL_OK;
 }
 
-static void piece(const mdl_mapping *m, size_t k, struct piece *piece)
+static void piece(const mdl_mapping *m, size_t, struct piece *piece)
 {
-    (void)k;
     piece->strides = custom_of(m)->strides;
 }
 
@@ -182,7 +181,7 @@ static void claims(const mdl_mapping *m, struct claims *claims)
 {
     const struct custom *custom = custom_of(m);
     claims->properties = m->known & ~(custom->probe == MDL_ERROR_BROKEN_LAYOUT ? STRIDED : 0U);
-    claims->inverse = custom->table.index ? own_inverse : NULL;
+    claims->inverse = custom->table.index ? own_inverse : nullptr;
     memcpy(claims->strides, custom->strides, m->rank * sizeof *custom->strides);
 }
 
@@ -272,7 +271,7 @@ mdl_status mdl_layout_custom(size_t rank, const int64_t *extents, const mdl_layo
                ask(known.is_strided, context, STRIDED);
     if (m->size > 0) {
         m->span = known.required_span_size(context);
-        m->origin = offset(m, (int64_t[MDL_MAX_RANK]){0});
+        m->origin = offset(m, (int64_t[MDL_MAX_RANK]){});
         if (m->origin < 0 || m->origin >= m->span) {
             free(m);
             return MDL_ERROR_BROKEN_LAYOUT;

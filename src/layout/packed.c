@@ -39,9 +39,8 @@ static mdl_status strides(const mdl_mapping *m, int64_t *found)
     return m->extents[0] <= 2 ? MDL_OK : MDL_ERROR_NOT_STRIDED;
 }
 
-static void piece(const mdl_mapping *m, size_t k, struct piece *piece)
+static void piece(const mdl_mapping *m, size_t, struct piece *piece)
 {
-    (void)k;
     *(packed_of(m)->triangle == MDL_UPPER ? &piece->region.lowest : &piece->region.highest) = 0;
     piece->matrix_strides[1 - line_axis(m)] = 1;
     piece->matrix_strides[line_axis(m)] = lines_grow(m) ? 0 : m->extents[0];
@@ -88,29 +87,25 @@ static size_t parameters(const mdl_mapping *m, int64_t *numbers)
     return 2;
 }
 
-static mdl_status from_parameters(mdl_layout_kind kind, size_t rank, const int64_t *extents,
+static mdl_status from_parameters(mdl_layout_kind, size_t rank, const int64_t *extents,
                                   size_t count, const int64_t *numbers, mdl_mapping **out)
 {
-    (void)kind;
     REQUIRE(is_square(rank, extents) && count == 2 && is_below(numbers[0], 2) &&
                 is_below(numbers[1], 2),
             MDL_ERROR_BAD_PARAMETERS);
     return mdl_layout_blas_packed(extents[0], (mdl_triangle)numbers[0], (mdl_order)numbers[1], out);
 }
 
-static mdl_status convert(const mdl_mapping *m, mdl_layout_kind kind, mdl_mapping **out)
+static mdl_status convert(const mdl_mapping *m, mdl_layout_kind, mdl_mapping **out)
 {
-    (void)kind;
     REQUIRE(is_square(m->rank, m->extents), MDL_ERROR_NOT_CONVERTIBLE);
     /* The two formulas first differ at (0, 2). */
     mdl_order order = mdl_offset(m, (int64_t[]){0, 2}) == 2 ? MDL_ROW_MAJOR : MDL_COLUMN_MAJOR;
     return mdli_keep_if_equal(m, mdl_layout_blas_packed(m->extents[0], MDL_UPPER, order, out), out);
 }
 
-static mdl_status open_view(const mdl_mapping *m, struct draft *draft)
+static mdl_status open_view(const mdl_mapping *, struct draft *)
 {
-    (void)m;
-    (void)draft;
     return MDL_ERROR_NOT_STRIDED;
 }
 

@@ -107,10 +107,9 @@ static size_t parameters(const mdl_mapping *m, int64_t *numbers)
     return 3;
 }
 
-static mdl_status from_parameters(mdl_layout_kind kind, size_t rank, const int64_t *extents,
+static mdl_status from_parameters(mdl_layout_kind, size_t rank, const int64_t *extents,
                                   size_t count, const int64_t *numbers, mdl_mapping **out)
 {
-    (void)kind;
     REQUIRE(is_square(rank, extents) && count == 3 &&
                 is_below(numbers[0] | numbers[1] | numbers[2], 2),
             MDL_ERROR_BAD_PARAMETERS);
@@ -119,9 +118,8 @@ static mdl_status from_parameters(mdl_layout_kind kind, size_t rank, const int64
     return MDL_OK;
 }
 
-static mdl_status convert(const mdl_mapping *m, mdl_layout_kind kind, mdl_mapping **out)
+static mdl_status convert(const mdl_mapping *m, mdl_layout_kind, mdl_mapping **out)
 {
-    (void)kind;
     REQUIRE(is_square(m->rank, m->extents), MDL_ERROR_NOT_CONVERTIBLE);
     mdl_status status = MDL_ERROR_NOT_CONVERTIBLE;
     for (int variant = 0; variant < 4 && status == MDL_ERROR_NOT_CONVERTIBLE; variant++)

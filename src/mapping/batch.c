@@ -1,4 +1,6 @@
 /* The public batches and the single inverse: their checks, then the layout's table. */
+#include <stdckdint.h>
+
 #include "mapping/mapping.h"
 
 static mdl_status check_points(const struct points *points)
@@ -10,7 +12,7 @@ static mdl_status check_points(const struct points *points)
     for (size_t r = 0; r < points->rank; r++)
         REQUIRE(points->axes[r], MDL_ERROR_NULL_POINTER);
     size_t last;
-    REQUIRE(!__builtin_mul_overflow(points->count - 1, MAX(points->step, 1), &last) &&
+    REQUIRE(!ckd_mul(&last, points->count - 1, MAX(points->step, 1)) &&
                 last < PTRDIFF_MAX / sizeof(int64_t),
             MDL_ERROR_TOO_MANY_BYTES);
     return MDL_OK;
@@ -34,7 +36,7 @@ static mdl_status offsets_one_by_one(const mdl_mapping *m, const struct points *
 
 mdl_status mdli_indices_one_by_one(const mdl_mapping *m, const struct points *points, size_t *bad)
 {
-    int64_t index[MDL_MAX_RANK] = {0};
+    int64_t index[MDL_MAX_RANK] = {};
     for (size_t k = 0; k < points->count; k++) {
         const int64_t offset = points->offsets[k];
         const mdl_status status = is_below(offset, m->span) ? m->layout->index(m, offset, index)

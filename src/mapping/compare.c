@@ -41,7 +41,7 @@ static inline int64_t offset_on_axis(const mdl_mapping *m, int64_t *index, size_
 /* The middle and the far end of each axis may tell apart two that are too large to walk. */
 static mdl_answer compare_by_walk(const mdl_mapping *a, const mdl_mapping *b)
 {
-    int64_t index[MDL_MAX_RANK] = {0};
+    int64_t index[MDL_MAX_RANK] = {};
     for (size_t k = 0; k < 2 * a->rank; k++) {
         const int64_t at = (a->extents[k / 2] - 1) >> k % 2;
         if (offset_on_axis(a, index, k / 2, at) != offset_on_axis(b, index, k / 2, at))
@@ -86,7 +86,7 @@ mdl_status mdli_keep_if_equal(const mdl_mapping *m, mdl_status status, mdl_mappi
     if (same == MDL_YES)
         return MDL_OK;
     mdl_free(*candidate);
-    *candidate = NULL;
+    *candidate = nullptr;
     return same == MDL_NO ? MDL_ERROR_NOT_CONVERTIBLE : MDL_ERROR_UNDECIDED;
 }
 

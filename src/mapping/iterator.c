@@ -160,10 +160,11 @@ static mdl_iterator *allocate(size_t count, size_t rank, bool plain, bool by_box
                         cuts * (sizeof(int64_t) + sizeof(struct cutter));
     mdl_iterator *it = malloc(sizeof *it + axes * sizeof *it->axes + (plain ? 0 : more));
     if (!it)
-        return NULL;
+        return nullptr;
     memset(it->block.first.offsets, 0, sizeof it->block.first.offsets);
     start_nest(&it->nest, count, it->axes);
-    struct irregular *walk = it->irregular = plain ? NULL : (struct irregular *)(it->axes + axes);
+    struct irregular *walk = it->irregular =
+        plain ? nullptr : (struct irregular *)(it->axes + axes);
     if (walk) {
         walk->rank = rank;
         walk->by_rows = !by_boxes;
@@ -325,7 +326,7 @@ OUT_OF_LINE static const mdl_run *next_afresh(mdl_iterator *it)
         if (it->block.first.length > 0 && it->status == MDL_OK)
             return &it->block.first;
     }
-    return NULL;
+    return nullptr;
 }
 
 const mdl_run *mdl_iterator_next(mdl_iterator *iterator)
@@ -341,7 +342,7 @@ const mdl_run *mdl_iterator_next(mdl_iterator *iterator)
 const mdl_block *mdl_iterator_next_block(mdl_iterator *iterator)
 {
     if (!mdl_iterator_next(iterator))
-        return NULL;
+        return nullptr;
     iterator->block.runs = iterator->repeats + 1;
     iterator->repeats = 0;
     return &iterator->block;

@@ -67,7 +67,7 @@ size_t mdl_rank(const mdl_mapping *m)
 
 const int64_t *mdl_extents(const mdl_mapping *m)
 {
-    return m ? m->extents : NULL;
+    return m ? m->extents : nullptr;
 }
 
 int64_t mdl_size(const mdl_mapping *m)
@@ -193,7 +193,7 @@ bool mdl_is_unique(const mdl_mapping *m)
 bool mdl_is_exhaustive(const mdl_mapping *m)
 {
     if (!m || m->size == 0 || is_known(m, EXHAUSTIVE))
-        return m != NULL;
+        return m != nullptr;
     if (m->size < m->span || (is_known(m, UNIQUE) && !is_known(m, PARTIAL)))
         return m->size == m->span;
     return m->layout->is_exhaustive(m);

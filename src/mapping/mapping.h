@@ -2,6 +2,7 @@
 #ifndef MDL_MAPPING_MAPPING_H
 #define MDL_MAPPING_MAPPING_H
 
+#include <stdckdint.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -28,7 +29,7 @@ struct draft;
 struct claims {
     unsigned properties;
     int64_t strides[MDL_MAX_RANK]; /* If it claims to be strided. */
-    /* An inverse of its own, or NULL. */
+    /* An inverse of its own, or nullptr. */
     bool (*inverse)(const mdl_mapping *m, int64_t offset, int64_t *index);
 };
 
@@ -49,7 +50,7 @@ struct layout {
     size_t (*count_pieces)(const mdl_mapping *m, uint64_t max_work);
     void (*piece)(const mdl_mapping *m, size_t k, struct piece *piece);
 
-    /* Everything from here on may be NULL. */
+    /* Everything from here on may be nullptr. */
 
     /* For two of this family with the same extents and origin. MDL_UNKNOWN leaves it to a walk. */
     mdl_answer (*equal)(const mdl_mapping *a, const mdl_mapping *b);
@@ -78,8 +79,8 @@ struct layout {
     mdl_status (*transpose)(const mdl_mapping *m, mdl_mapping **out);
     mdl_status (*whole_blocks)(const mdl_mapping *m, mdl_mapping **out, int64_t *offset);
 
-    /* A quick overlap test for two of the family, `b` lying `distance` after `a`. May be NULL, and
-     * may say MDL_UNKNOWN. */
+    /* A quick overlap test for two of the family, `b` lying `distance` after `a`. May be nullptr,
+     * and may say MDL_UNKNOWN. */
     mdl_answer (*windows_meet)(const mdl_mapping *a, const mdl_mapping *b, uint64_t distance);
 
     /* For a layout that comes from outside: whether all its offsets lie in the span, and what it
@@ -151,7 +152,7 @@ static inline mdl_status span_bytes(const mdl_mapping *m, size_t element_size, s
 {
     REQUIRE(element_size > 0, MDL_ERROR_ZERO_ELEMENT_SIZE);
     ptrdiff_t product;
-    REQUIRE(!__builtin_mul_overflow(m->span, element_size, &product), MDL_ERROR_TOO_MANY_BYTES);
+    REQUIRE(!ckd_mul(&product, m->span, element_size), MDL_ERROR_TOO_MANY_BYTES);
     *bytes = (size_t)product;
     return MDL_OK;
 }

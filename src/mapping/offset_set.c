@@ -45,7 +45,8 @@ mdl_status mdli_offset_set_init(struct offset_set *set, const mdl_mapping *m, in
     return set->words ? MDL_OK : MDL_ERROR_OUT_OF_MEMORY;
 }
 
-/* The word where an offset belongs, and the bits that say it is there. NULL if it has no place. */
+/* The word where an offset belongs, and the bits that say it is there. nullptr if it has no place.
+ */
 static inline uint64_t *find(const struct offset_set *set, int64_t offset, uint64_t *bits)
 {
     if (set->unit == 0) {
@@ -59,7 +60,7 @@ static inline uint64_t *find(const struct offset_set *set, int64_t offset, uint6
     if (set->unit > 1)
         place = place % set->unit ? UINT64_MAX : place / set->unit;
     *bits = (uint64_t)1 << place % 64;
-    return place < set->capacity ? &set->words[place / 64] : NULL;
+    return place < set->capacity ? &set->words[place / 64] : nullptr;
 }
 
 bool mdli_offset_set_add(struct offset_set *set, int64_t offset)

@@ -15,9 +15,9 @@ static inline void get_piece(const mdl_mapping *m, size_t k, struct piece *piece
     piece->region = whole_region(m->rank, m->extents);
     piece->absent = false;
     piece->base = m->origin;
-    piece->strides = NULL;
-    piece->blocking = NULL;
-    piece->jumps = NULL;
+    piece->strides = nullptr;
+    piece->blocking = nullptr;
+    piece->jumps = nullptr;
     for (size_t r = 0; r < 2; r++)
         piece->matrix_strides[r] = piece->growth[r] = 0;
     if (is_known(m, PLAIN))

@@ -43,7 +43,7 @@ static void find_first_index(const mdl_mapping *m, int64_t offset, int64_t visit
 
 static bool inverse_leads_back(const struct trial *trial, int64_t offset)
 {
-    int64_t index[MDL_MAX_RANK] = {0};
+    int64_t index[MDL_MAX_RANK] = {};
     return trial->claims.inverse(trial->m, offset, index) && mdl_offset(trial->m, index) == offset;
 }
 
@@ -81,7 +81,7 @@ static mdl_status try_all(struct trial *trial, int64_t indices)
         int64_t gap = 0;
         while (mdli_offset_set_has(&trial->seen, gap))
             gap++;
-        return refute(trial, MDL_CLAIM_EXHAUSTIVE, gap, NULL);
+        return refute(trial, MDL_CLAIM_EXHAUSTIVE, gap, nullptr);
     }
     return MDL_OK;
 }

@@ -7,7 +7,7 @@ struct outbox {
     struct stream *stream;
     size_t count, filled;
     struct run pieces[MOST_PIECES];
-    _Alignas(LINE_BYTES) char bytes[STREAMED_BYTES];
+    alignas(LINE_BYTES) char bytes[STREAMED_BYTES];
 };
 
 static inline void send(struct outbox *outbox, const struct tier *tier)
@@ -27,7 +27,7 @@ static inline char *reserve(struct outbox *outbox, const struct tier *tier, char
     return place;
 }
 
-/* `outbox` may be NULL. */
+/* `outbox` may be nullptr. */
 SPECIALISED void convert_run(struct scaler *scaler, char *dst, const char *src, size_t count,
                              struct outbox *outbox)
 {
@@ -85,7 +85,7 @@ static void convert_staged(void *context, const struct run *runs, size_t count,
         scaler->options.dst_ahead = distance_ahead(runs[0].bytes >> c->src_log << c->dst_log,
                                                    runs[1].dst - runs[0].dst, DST_LEAD);
     for (size_t k = 0; k < count; k++)
-        convert_run(scaler, runs[k].dst, runs[k].src, runs[k].bytes >> c->src_log, NULL);
+        convert_run(scaler, runs[k].dst, runs[k].src, runs[k].bytes >> c->src_log, nullptr);
 }
 
 void mdli_convert_tiles(const struct converter *converter, const struct box *box,
@@ -142,7 +142,7 @@ OUT_OF_LINE static void convert_by_runs(const struct converter *converter, const
 {
     struct scaler scaler;
     mdli_start_runs(&scaler, converter, box, buffers->dst);
-    const struct axis outer = run.rank < box->rank ? box->axes[run.rank] : (struct axis){0};
+    const struct axis outer = run.rank < box->rank ? box->axes[run.rank] : (struct axis){};
     scaler.options.dst_ahead =
         distance_ahead(run.elements << converter->dst_log, outer.dst, DST_LEAD);
     scaler.options.src_ahead =
@@ -151,7 +151,7 @@ OUT_OF_LINE static void convert_by_runs(const struct converter *converter, const
     start_odometer(&at, box->rank - run.rank);
     do
         convert_run(&scaler, buffers->dst + (box->dst_start + at.dst),
-                    buffers->src + (box->src_start + at.src), run.elements, NULL);
+                    buffers->src + (box->src_start + at.src), run.elements, nullptr);
     while (turn_odometer(&at, box->rank - run.rank, box->axes + run.rank));
     end_runs(&scaler);
 }

@@ -55,7 +55,7 @@ bool mdli_suits_slabs(const struct converter *converter, const struct box *box,
 bool mdli_convert_slabs(const struct converter *converter, const struct box *box,
                         const struct move_setting *setting, const struct buffers *buffers);
 
-/* Where rows start in the scale: at `start` plus an item of `at`, unless that is NULL. */
+/* Where rows start in the scale: at `start` plus an item of `at`, unless that is nullptr. */
 struct row_scales {
     ptrdiff_t start, step;
     const ptrdiff_t *at;

@@ -63,7 +63,7 @@ static void pick_channel(struct picker *p, char *dst, const char *src, size_t co
     }
     mdli_scale_evenly(&p->options, c, position);
     for (size_t length; count > 0; count -= length) {
-        _Alignas(LINE_BYTES) char converted[STREAMED_BYTES + 2 * MAX_VECTOR_BYTES];
+        alignas(LINE_BYTES) char converted[STREAMED_BYTES + 2 * MAX_VECTOR_BYTES];
         const size_t most = (STREAMED_BYTES - (uintptr_t)dst % LINE_BYTES) >> c->dst_log;
         length = p->streams ? next_length(c, count, most) : count;
         c->pick(p->streams ? converted : dst, src, length, &p->options);

@@ -6,7 +6,7 @@ enum { BATCH_BYTES = 1536, BATCH_ROWS = 32 };
 
 struct batch {
     struct scaler scaler;
-    _Alignas(LINE_BYTES) char gathered[BATCH_BYTES], converted[BATCH_BYTES];
+    alignas(LINE_BYTES) char gathered[BATCH_BYTES], converted[BATCH_BYTES];
     ptrdiff_t packed_at[BATCH_ROWS];
 };
 

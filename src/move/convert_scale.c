@@ -78,7 +78,7 @@ static const struct axis *first_scaled_axis(const struct converter *converter,
     for (size_t r = 0; converter->factor_bytes && r < box->rank; r++)
         if (box->axes[r].scale)
             return &box->axes[r];
-    return NULL;
+    return nullptr;
 }
 
 bool mdli_can_scale_runs(const struct converter *converter, const struct box *box)
@@ -121,7 +121,7 @@ void mdli_start_runs(struct scaler *scaler, const struct converter *converter,
     scaler->axis = first_scaled_axis(converter, box);
     scaler->first = scaler->count = 0;
     scaler->position = 0;
-    scaler->whole_cycle = NULL;
+    scaler->whole_cycle = nullptr;
     if (scaler->axis)
         make_room(scaler);
     if (converter->factor_bytes)

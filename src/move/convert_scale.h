@@ -14,7 +14,7 @@ struct scaler {
     const struct converter *converter;
     struct step_options options;
     /* For mdli_scale_run(): the box, where it starts, and the first axis that changes the scale,
-     * or NULL. */
+     * or nullptr. */
     const struct box *box;
     const char *origin;
     const struct axis *axis;
@@ -23,8 +23,8 @@ struct scaler {
     ptrdiff_t position;
     size_t room; /* In elements. */
     char *scales, *biases;
-    char *whole_cycle; /* Or NULL, and then the lists are these. */
-    _Alignas(LINE_BYTES) char lists[2][FACTOR_BYTES];
+    char *whole_cycle; /* Or nullptr, and then the lists are these. */
+    alignas(LINE_BYTES) char lists[2][FACTOR_BYTES];
 };
 
 /* How many elements a scaler's own lists have room for. */

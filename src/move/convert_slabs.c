@@ -144,7 +144,7 @@ bool mdli_convert_slabs(const struct converter *converter, const struct box *box
     do {
         mdli_convert_in_order(converter, slab_box(s, true), &inward);
         mdli_plan_tiles(&s->tiling, slab_box(s, false), &plain, false);
-        mdli_run_tiles(&s->tiling, &outward, 0, 1, NULL);
+        mdli_run_tiles(&s->tiling, &outward, 0, 1, nullptr);
     } while (next_slab(s));
     free(s);
     return true;

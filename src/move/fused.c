@@ -6,8 +6,8 @@
  * each border moves 4 x 8 pixels into lines that are now in the first-level cache. Borders that are
  * one short run go further: they become the margins of the body, and each row is written in one go.
  *
- * If the boxes leave no gaps and outgrow the cache, each stretch is put together in a stage, and
- * streamed.
+ * If the boxes outgrow the cache, leave no gaps and have short rows, and the copy is not shared
+ * out, each stretch is put together in a stage and streamed.
  */
 #include "move/fused.h"
 
@@ -87,7 +87,7 @@ void mdli_close_fusion(struct fusion *fusion)
 {
     struct fused_box *const end = fusion->boxes + fusion->count;
     for (struct fused_box *body = fusion->boxes; body < end; body++) {
-        struct fused_box *found[2] = {NULL, NULL};
+        struct fused_box *found[2] = {nullptr, nullptr};
         for (struct fused_box *box = fusion->boxes;
              box < end && body->bytes >= CHUNK && !body->is_fill; box++)
             for (size_t side = 0; side < 2; side++)
@@ -123,7 +123,7 @@ SPECIALISED void move_rows_with_margins(char *dst, const char *src, const char *
                                         struct rows rows, size_t bytes, struct margins margins,
                                         size_t margin)
 {
-    char constant[CHUNK] = {0};
+    char constant[CHUNK] = {};
     if (fill)
         memcpy(constant, fill, margin);
     for (size_t r = 0; r < rows.rows; r++) {
@@ -140,17 +140,17 @@ SPECIALISED void move_rows_with_margins(char *dst, const char *src, const char *
     }
 }
 
-OUT_OF_LINE __attribute__((nonnull)) static void move_with_margins(char *dst, const char *src,
-                                                                   const char *fill,
-                                                                   const struct rows *rows,
-                                                                   const struct fused_box *box)
+OUT_OF_LINE [[gnu::nonnull]] static void move_with_margins(char *dst, const char *src,
+                                                           const char *fill,
+                                                           const struct rows *rows,
+                                                           const struct fused_box *box)
 {
     const struct margins margins = box->margins;
     EACH (log, 5) {
         if (margins.bytes == 1 << log && margins.are_fills)
             move_rows_with_margins(dst, src, fill, *rows, box->bytes, margins, (size_t)1 << log);
         else if (margins.bytes == 1 << log)
-            move_rows_with_margins(dst, src, NULL, *rows, box->bytes, margins, (size_t)1 << log);
+            move_rows_with_margins(dst, src, nullptr, *rows, box->bytes, margins, (size_t)1 << log);
     }
 }
 
@@ -301,8 +301,8 @@ void mdli_run_fused(const struct fusion *fusion, const struct move_setting *sett
     const bool streams = parts == 1 && should_stream(setting) && s.overhang <= stretch / 4 &&
                          s.written == (uint64_t)(s.end - s.first);
     /* Stores that straddle two pages are slow, so the stage starts one. */
-    char *const room = streams ? calloc(PAGE + CHUNK + stretch + s.overhang, 1) : NULL;
-    char *const stage = room ? room + -(uintptr_t)room % PAGE : NULL;
+    char *const room = streams ? calloc(PAGE + CHUNK + stretch + s.overhang, 1) : nullptr;
+    char *const stage = room ? room + -(uintptr_t)room % PAGE : nullptr;
     struct buffers target = *buffers;
     struct stream stream;
     start_stream(&stream);

@@ -11,7 +11,7 @@ SPECIALISED void move_each(char *dst, const char *src, struct rows rows, size_t 
     enum { GROUP = 4 };
     size_t done = 0;
     for (; done + GROUP <= rows.rows; done += GROUP) {
-        uint64_t elements[GROUP] = {0};
+        uint64_t elements[GROUP] = {};
         ptrdiff_t places[GROUP];
         EACH (k, GROUP) {
             places[k] = rows.dst_at[done + k];

@@ -7,7 +7,7 @@ OUT_OF_LINE static void move_by_tiles(const struct box *box, const struct move_s
 {
     struct tiling tiling;
     mdli_plan_tiles(&tiling, box, setting, false);
-    mdli_run_tiles(&tiling, buffers, 0, 1, NULL);
+    mdli_run_tiles(&tiling, buffers, 0, 1, nullptr);
 }
 
 OUT_OF_LINE static bool convert_by_tiles(const struct converter *converter, const struct box *box,
@@ -91,7 +91,7 @@ void mdli_run_move(const struct move *move, const struct buffers *buffers, size_
     if (move->way == CONVERTED_IN_TILES)
         mdli_convert_tiles(&move->converter, &move->box, &move->tiling, buffers, part, parts);
     else if (move->way == TILED)
-        mdli_run_tiles(&move->tiling, buffers, part, parts, NULL);
+        mdli_run_tiles(&move->tiling, buffers, part, parts, nullptr);
     else if (move->way == CONVERTED && parts == 1)
         mdli_convert_box(&move->converter, &move->box, &move->setting, buffers);
     else if (move->way == CONVERTED)

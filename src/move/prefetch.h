@@ -25,7 +25,8 @@ static inline void start_prefetcher(struct prefetcher *prefetcher, const struct 
     prefetcher->written_twice = written_twice;
     prefetcher->first = prefetcher->count = 0;
     int32_t *const list = prefetcher->allocated =
-        t->has_long_list ? malloc((MOST_PREFETCHED_BY_HEAP + FASTEST_PACE) * sizeof *list) : NULL;
+        t->has_long_list ? malloc((MOST_PREFETCHED_BY_HEAP + FASTEST_PACE) * sizeof *list)
+                         : nullptr;
     prefetcher->lines = list ? list : prefetcher->short_list;
     prefetcher->room = list ? MOST_PREFETCHED_BY_HEAP : MOST_PREFETCHED;
 }

@@ -13,7 +13,7 @@ enum { MOST_SMALL_ROWS = 224 };
 
 struct small_move {
     ptrdiff_t dst_start, src_start;
-    small_kernel *transposer; /* Or NULL, to go cell by cell. */
+    small_kernel *transposer; /* Or nullptr, to go cell by cell. */
     struct transposition matrix;
     move_loop *mover;
     size_t bytes;
@@ -31,7 +31,7 @@ static inline bool stays_near(const struct axis *columns, const struct move_sett
                setting->tuning->l1_bytes;
 }
 
-/* The kernel of the widest tier whose blocks the matrix fills, or NULL. */
+/* The kernel of the widest tier whose blocks the matrix fills, or nullptr. */
 SPECIALISED small_kernel *transposer_for(const struct tier *tier, size_t rows, size_t columns,
                                          size_t bytes)
 {
@@ -65,7 +65,7 @@ SPECIALISED bool plan_small_move(struct small_move *small, const struct box *box
                                      : elements <= FEW_ELEMENTS;
     small->dst_start = box->dst_start;
     small->src_start = box->src_start;
-    small->transposer = NULL;
+    small->transposer = nullptr;
     if ((size_t)columns->dst == bytes && (size_t)rows->src == bytes && columns->src &&
         is_power_of_2(bytes) && bytes <= SEGMENT &&
         (shorter * bytes >= SEGMENT || (few && shorter >= SHORT_ROW)) &&

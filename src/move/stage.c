@@ -20,7 +20,8 @@ static void write_runs(struct stage *stage, const struct tiling *t, const struct
                        size_t count)
 {
     if (stage->sink)
-        stage->sink->write(stage->sink->context, runs, count, t->streams ? &stage->stream : NULL);
+        stage->sink->write(stage->sink->context, runs, count,
+                           t->streams ? &stage->stream : nullptr);
     else
         t->tier->stream(&stage->stream, runs, count);
 }
@@ -40,7 +41,7 @@ static void write_rows(struct stage *stage, const struct tiling *t, const struct
     const struct seams seams = rows->seams;
     struct run runs[MOST_RUNS];
     size_t count = 0;
-    const char *dst_end = NULL, *src_end = NULL;
+    const char *dst_end = nullptr, *src_end = nullptr;
     const size_t whole = rows->columns * t->column_step >> t->dst_log;
     for (size_t i = 0; i < rows->rows; i++) {
         char *dst = rows->dst + rows->dst_at[i];

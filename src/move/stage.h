@@ -6,10 +6,10 @@
 #include "move/tiling.h"
 
 struct stage {
-    const struct sink *sink; /* Or NULL. */
+    const struct sink *sink; /* Or nullptr. */
     struct stream stream;
     ptrdiff_t row_at[MOST_STAGED_ROWS];
-    _Alignas(LINE_BYTES) char bytes[STAGE_BYTES];
+    alignas(LINE_BYTES) char bytes[STAGE_BYTES];
 };
 
 void mdli_open_stage(struct stage *stage, const struct tiling *t, const struct sink *sink);

@@ -12,7 +12,7 @@ static void start_cell(struct tiling *t, const struct problem *p, ptrdiff_t src_
     t->dense = t->column_step == p->dst_bytes;
     t->contiguous = false;
     t->writes_lines = IN_NO_ROWS;
-    t->matrix_kernel = NULL;
+    t->matrix_kernel = nullptr;
     t->planes = (struct axis){.extent = 1};
 }
 
@@ -131,7 +131,7 @@ static bool plan_join(struct tiling *t, const struct problem *p)
     t->cell.plane_step = planes->src;
     t->kernel = planes->extent < SEGMENT && pays_to_compile(p)
                     ? t->tier->odd_joiners[planes->extent]
-                    : NULL;
+                    : nullptr;
     if (t->kernel) {
         mdli_compile_rotation(&t->cell, bytes, planes);
     } else {
@@ -219,7 +219,7 @@ static bool choose_transposer(struct tiling *t, bool any_tier)
     if (!t->dense || step < cell->bytes || log >= CELL_WIDTHS || 2 * cell->bytes < (size_t)1 << log)
         return false;
     const size_t rows = (size_t)(exact ? SEGMENT : 2 * SEGMENT) >> log;
-    for (const struct tier *tier = t->tier; tier; tier = any_tier ? tier->narrower : NULL) {
+    for (const struct tier *tier = t->tier; tier; tier = any_tier ? tier->narrower : nullptr) {
         const size_t columns = tier->vector_bytes >> log;
         t->kernel = exact ? tier->transposers[log].exact : tier->transposers[log].widened;
         if (!t->kernel || columns > t->groups[COLUMNS].positions ||

@@ -24,7 +24,7 @@ static size_t rows_that_fit(const struct tiling *t, size_t count, const struct t
 {
     enum { MOST_SETS = 256 };
     ptrdiff_t offsets[MOST_LISTED];
-    uint8_t lines[MOST_SETS] = {0};
+    uint8_t lines[MOST_SETS] = {};
     const size_t sets = MIN(tuning->l1_sets, MOST_SETS);
     mdli_list_offsets(t, COLUMNS, false, 0, count, offsets);
     for (size_t k = 0; k < count; k++) {
@@ -164,7 +164,7 @@ static void shape_transposition(struct tiling *t, const struct move_setting *set
             wanted = t->gathers ? columns_for(t, size, tuning) : fitting;
     }
     if (t->prefetches || t->streams || t->staged)
-        t->matrix_kernel = NULL;
+        t->matrix_kernel = nullptr;
     cut_columns(t, wanted, MOST_LISTED);
     cut_rows(t, size.src_bytes, tuning);
 

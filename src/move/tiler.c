@@ -47,7 +47,7 @@ OUT_OF_LINE static bool take_share(const struct tiling *t, struct cut cuts[ROLES
                                    size_t parts)
 {
     enum { EVEN_ENOUGH = 8 };
-    struct cut *chosen = NULL;
+    struct cut *chosen = nullptr;
     size_t unit = 1, units = 0;
     for (size_t k = ROLES;
          k-- > 0 && (units == 0 || (units / EVEN_ENOUGH < parts && units % parts));) {
@@ -250,7 +250,7 @@ static void move_tiles(const struct tiling *t, const struct buffers *buffers,
                        const struct cut cuts[ROLES], struct stage *stage, bool kernel_streams)
 {
     const enum role listed = listed_role(t);
-    struct panel *panel = t->gathers ? new_panel(t, &cuts[COLUMNS]) : NULL;
+    struct panel *panel = t->gathers ? new_panel(t, &cuts[COLUMNS]) : nullptr;
     ptrdiff_t dst_items[MOST_LISTED], src_items[MOST_LISTED];
     struct table dst_table = {.items = dst_items};
     struct table src_table = {.items = src_items};
@@ -331,12 +331,12 @@ OUT_OF_LINE static void cut_and_move(const struct tiling *t, const struct buffer
         cut->first = range_at(cut, cut->begin, MIN(length, cut->length));
     }
     if (t->streams && !t->staged && (aligned || t->writes_lines == IN_ANY_ROWS)) {
-        move_tiles(t, buffers, cuts, NULL, true);
+        move_tiles(t, buffers, cuts, nullptr, true);
         t->tier->end_stream(&(struct stream){.waiting = 0});
     } else if (t->staged) {
         move_staged_tiles(t, buffers, cuts, sink);
     } else {
-        move_tiles(t, buffers, cuts, NULL, false);
+        move_tiles(t, buffers, cuts, nullptr, false);
     }
 }
 

@@ -67,7 +67,7 @@ struct tiling {
     /* The kernel. */
     const char *name;
     tile_kernel *kernel;
-    small_kernel *matrix_kernel; /* Or NULL. Quicker, but cannot prefetch, stream or stage. */
+    small_kernel *matrix_kernel; /* Or nullptr. Quicker, but cannot prefetch, stream or stage. */
     enum traversal traversal;
     struct cell cell;
     size_t column_step; /* In the destination. The cell's own step is for the stage, if any. */
@@ -110,7 +110,7 @@ static inline bool joins_at_seams(const struct tiling *t)
     return t->streams && (t->staged || t->writes_lines == IN_ANY_ROWS);
 }
 
-/* Takes each staged run, in place of a plain copy. `stream` is NULL unless the move streams. */
+/* Takes each staged run, in place of a plain copy. `stream` is nullptr unless the move streams. */
 struct sink {
     void (*write)(void *context, const struct run *runs, size_t count, struct stream *stream);
     void *context;

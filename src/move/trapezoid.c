@@ -26,8 +26,8 @@ enum {
 struct task {
     const struct move_setting *setting;
     const struct buffers *buffers;
-    const struct converter *converter; /* NULL for a plain move. */
-    trapezoid_kernel *kernel;          /* Or NULL. */
+    const struct converter *converter; /* nullptr for a plain move. */
+    trapezoid_kernel *kernel;          /* Or nullptr. */
 };
 
 static inline bool transposes(const struct trapezoid *t)
@@ -51,7 +51,7 @@ static inline trapezoid_kernel *kernel_for(const struct trapezoid *t,
     const struct tier *tier = setting->tuning->tier;
     const size_t bytes = setting->element.dst_bytes;
     if ((size_t)t->dst.stride[COLUMN] != bytes)
-        return NULL;
+        return nullptr;
     if ((size_t)t->src.stride[COLUMN] == bytes && !t->src.growth[COLUMN])
         return tier->copy_trapezoid;
     if (tier->vector_bytes > WIDEST_FOR_TRAPEZOIDS)
@@ -59,7 +59,7 @@ static inline trapezoid_kernel *kernel_for(const struct trapezoid *t,
     if ((size_t)t->src.stride[ROW] == bytes && !t->src.growth[ROW] && is_power_of_2(bytes) &&
         bytes <= SEGMENT)
         return tier->matrix_transposers[log2_up(bytes)].trapezoid;
-    return NULL;
+    return nullptr;
 }
 
 OUT_OF_LINE static void stream_rows(const struct task *task, const struct trapezoid *t)
@@ -163,7 +163,7 @@ OUT_OF_LINE static void transpose_packed(const struct task *task, const struct t
         .src_growth = t->src.growth[COLUMN]};
     struct tiling tiling;
     mdli_plan_packed_tiles(&tiling, &matrix, task->setting);
-    mdli_run_tiles(&tiling, task->buffers, 0, 1, NULL);
+    mdli_run_tiles(&tiling, task->buffers, 0, 1, nullptr);
 }
 
 typedef void trapezoid_mover(const struct task *task, const struct trapezoid *t);
@@ -227,8 +227,8 @@ OUT_OF_LINE static void move_share(const struct trapezoid *t, const struct move_
     const bool converts = plan_conversion(&converter, setting);
     const struct task task = {.setting = setting,
                               .buffers = buffers,
-                              .converter = converts ? &converter : NULL,
-                              .kernel = converts ? NULL : kernel_for(t, setting)};
+                              .converter = converts ? &converter : nullptr,
+                              .kernel = converts ? nullptr : kernel_for(t, setting)};
     if (parts == 1)
         move_whole(&task, t);
     else
@@ -239,7 +239,7 @@ OUT_OF_LINE static void move_share(const struct trapezoid *t, const struct move_
 void mdli_move_trapezoid(const struct trapezoid *t, const struct move_setting *setting,
                          const struct buffers *buffers, size_t part, size_t parts)
 {
-    trapezoid_kernel *const kernel = setting->element.converts ? NULL : kernel_for(t, setting);
+    trapezoid_kernel *const kernel = setting->element.converts ? nullptr : kernel_for(t, setting);
     if (kernel && parts == 1 && t->extents[COLUMN] <= MOST_COLUMNS && !should_stream(setting))
         kernel(buffers->dst, buffers->src, t);
     else

@@ -18,7 +18,7 @@ static mdl_answer box_reaches(const locator *self, const mdl_slice *box, const m
                               int64_t offset)
 {
     const mdl_mapping *m = self->target.mapping;
-    mdl_mapping *part = NULL;
+    mdl_mapping *part = nullptr;
     int64_t base = 0;
     mdl_answer answer = MDL_UNKNOWN;
     if (mdl_submapping(m, mdl_rank(m), box, &part, &base) == MDL_OK)
@@ -71,8 +71,8 @@ static occupancy locate_within_span(const locator *self, int64_t offset, int64_t
             return status == MDL_ERROR_OFFSET_IN_GAP ? VACANT : UNDECIDED;
         return self->symmetric && index[0] != index[1] ? SHARED : SINGLE;
     }
-    mdl_mapping *point = NULL;
-    if (mdl_layout_right(0, NULL, &point) != MDL_OK)
+    mdl_mapping *point = nullptr;
+    if (mdl_layout_right(0, nullptr, &point) != MDL_OK)
         return UNDECIDED;
     occupancy found = bisect(self, point, offset, index);
     mdl_free(point);

@@ -9,8 +9,8 @@ size_t axis_number(int64_t number, size_t rank)
 static mdl_status to_slice(const selector *item, int64_t extent, mdl_slice *slice)
 {
     if (item->kind == SELECT_RANGE)
-        return mdl_python_slice(extent, item->has_start ? &item->start : NULL,
-                                item->has_stop ? &item->stop : NULL, item->step, slice);
+        return mdl_python_slice(extent, item->has_start ? &item->start : nullptr,
+                                item->has_stop ? &item->stop : nullptr, item->step, slice);
     *slice = (mdl_slice){.kind = MDL_SLICE_AT, .first = from_end(item->start, extent)};
     return mdl_check_index(1, &extent, &slice->first);
 }
@@ -64,7 +64,7 @@ mdl_status permute_view(const mdl_mapping *m, const int_list *axes, mdl_mapping 
     size_t numbers[MDL_MAX_RANK];
     for (size_t k = 0; k < axes->count; k++)
         numbers[k] = axis_number(axes->items[k], mdl_rank(m));
-    return mdl_permute(m, axes->count, axes->count ? numbers : NULL, out);
+    return mdl_permute(m, axes->count, axes->count ? numbers : nullptr, out);
 }
 
 const char *why_ambiguous(const int_list *shape)
@@ -76,7 +76,7 @@ const char *why_ambiguous(const int_list *shape)
     }
     return open > 1        ? "only one extent may be -1"
            : open && zeros ? "beside an extent of 0, -1 could be anything"
-                           : NULL;
+                           : nullptr;
 }
 
 mdl_status reshape_view(const mdl_mapping *m, int_list shape, mdl_order order, mdl_mapping **out)

@@ -55,7 +55,7 @@ mdl_status subscript_view(const mdl_mapping *m, const subscript *selectors, view
 /* mdl_permute() with axes that may be negative. */
 mdl_status permute_view(const mdl_mapping *m, const int_list *axes, mdl_mapping **out);
 
-/* Why the -1 in a new shape could stand for more than one extent, or NULL. */
+/* Why the -1 in a new shape could stand for more than one extent, or nullptr. */
 const char *why_ambiguous(const int_list *shape);
 
 /* mdl_reshape() to a shape in which one -1 stands for whatever is left. */

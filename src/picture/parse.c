@@ -39,13 +39,14 @@ static const char *take_number(const char **at, int64_t *number)
     const char *digits = *at + (**at == '-' || **at == '+');
     if (digits[0] == '0' && isdigit((unsigned char)digits[1]))
         return "a number starts with 0 (leave out thousands separators)";
-    char *end = NULL;
+    char *end = nullptr;
     errno = 0;
     *number = strtoll(*at, &end, 10);
     *at = end;
     if (errno == ERANGE)
         return "a number does not fit 64 bits";
-    return *end == '.' || *end == 'e' || *end == '_' ? "write whole numbers in plain digits" : NULL;
+    return *end == '.' || *end == 'e' || *end == '_' ? "write whole numbers in plain digits"
+                                                     : nullptr;
 }
 
 /* Consumes an opening bracket, if any, and returns what must close it. */
@@ -57,14 +58,14 @@ static const char *take_opening(const char **at)
 static const char *take_closing(const char **at, const char *closing)
 {
     if (take(at, closing))
-        return NULL;
+        return nullptr;
     return **at ? "unexpected text inside the brackets" : "a bracket is not closed";
 }
 
 static const char *expect_end(const char *at)
 {
     skip_spaces(&at);
-    return *at ? "unexpected text at the end" : NULL;
+    return *at ? "unexpected text at the end" : nullptr;
 }
 
 /* ',' or 'x', ' ' between bare numbers, or 0 at the end of a list. */
@@ -82,7 +83,7 @@ static const char *take_list(const char **at, int_list *list)
     const char *closing = take_opening(at);
     list->count = 0;
     if (*closing && take(at, closing))
-        return NULL;
+        return nullptr;
     for (int previous = 0;;) {
         if (list->count == MDL_MAX_RANK)
             return "more than 64 numbers";
@@ -156,7 +157,7 @@ const char *parse_levels(const char *text, level_list *levels)
 static const char *take_bound(const char **at, bool *present, int64_t *number)
 {
     *present = !take(at, "none") && next_is_number(at);
-    return *present ? take_number(at, number) : NULL;
+    return *present ? take_number(at, number) : nullptr;
 }
 
 static const char *take_selector(const char **at, selector *item)
@@ -164,20 +165,20 @@ static const char *take_selector(const char **at, selector *item)
     *item = (selector){.kind = SELECT_AT, .step = 1};
     if (take(at, "...")) {
         item->kind = SELECT_ELLIPSIS;
-        return NULL;
+        return nullptr;
     }
     const char *past = *at;
     if (take(&past, "np.newaxis") || take(&past, "newaxis") ||
         (take(&past, "none") && !take(&past, ":"))) {
         *at = past;
         item->kind = SELECT_NEW_AXIS;
-        return NULL;
+        return nullptr;
     }
     const char *error = take_bound(at, &item->has_start, &item->start);
     if (error)
         return error;
     if (!take(at, ":"))
-        return item->has_start ? NULL : "expected an index, start:stop:step, ... or None";
+        return item->has_start ? nullptr : "expected an index, start:stop:step, ... or None";
     item->kind = SELECT_RANGE;
     error = take_bound(at, &item->has_stop, &item->stop);
     bool has_step = false;
@@ -186,7 +187,7 @@ static const char *take_selector(const char **at, selector *item)
 
 const char *parse_subscript(const char *text, subscript *selectors)
 {
-    const char *closing = take_opening(&text), *error = NULL;
+    const char *closing = take_opening(&text), *error = nullptr;
     size_t ellipses = 0;
     selectors->count = 0;
     do {

@@ -1,4 +1,4 @@
-/* Turns what people type into numbers. Each parser returns NULL, or a static phrase that names
+/* Turns what people type into numbers. Each parser returns nullptr, or a static phrase that names
  * what is wrong. None prints, exits or allocates. */
 #ifndef MDLAYOUT_PICTURE_PARSE_H
 #define MDLAYOUT_PICTURE_PARSE_H

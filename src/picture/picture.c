@@ -23,7 +23,7 @@ const char *mark_meaning(mark kind)
 
 int count_digits(int64_t number)
 {
-    return snprintf(NULL, 0, "%" PRId64, number);
+    return snprintf(nullptr, 0, "%" PRId64, number);
 }
 
 int format_index(char *label, size_t rank, const int64_t *index)
@@ -46,7 +46,7 @@ static void append_stretch(positions *shown, int64_t first, int64_t count)
 /* All of an axis if it has at most `limit` positions, else its two ends and `focus`. */
 static positions abridge(int64_t extent, int limit, int64_t focus)
 {
-    positions shown = {0};
+    positions shown = {};
     if (extent <= limit) {
         append_stretch(&shown, 0, extent);
         return shown;
@@ -72,7 +72,7 @@ typedef struct blocking {
 
 static blocking blocking_of(const mdl_mapping *m, size_t axis)
 {
-    blocking blocks = {0};
+    blocking blocks = {};
     mdl_level levels[MDL_MAX_LEVELS];
     size_t count = 0;
     if (mdl_levels(m, axis, &blocks.first, &count, levels) != MDL_OK)
@@ -242,7 +242,7 @@ picture *compose_picture(view shown, view parent)
 {
     picture *drawing = calloc(1, sizeof *drawing);
     if (!drawing)
-        return NULL;
+        return nullptr;
     drawing->lowest = shown.base;
     drawing->highest = shown.base + mdl_required_span_size(shown.mapping) - 1;
     locator subject = make_locator(shown, WORK_PER_QUESTION);

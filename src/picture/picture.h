@@ -78,11 +78,11 @@ typedef struct picture {
     bool uses[MARK_COUNT];
 } picture;
 
-/* A picture of `shown`, inside `parent` unless its mapping is NULL. Release it with free(). NULL if
- * memory ran out. */
+/* A picture of `shown`, inside `parent` unless its mapping is nullptr. Release it with free().
+ * nullptr if memory ran out. */
 picture *compose_picture(view shown, view parent);
 
-/* The legend's words for a mark, or NULL if it needs none. */
+/* The legend's words for a mark, or nullptr if it needs none. */
 const char *mark_meaning(mark kind);
 
 /* How many characters `number` takes in decimal. */

@@ -206,7 +206,7 @@ static void draw_grid(canvas *c, int left, int top, const grid *g)
 /* Beside what is there if it fits, else below. */
 static void place_grid(canvas *c, const grid *g)
 {
-    canvas trial = {c->drawing, NULL, 0, 0};
+    canvas trial = {c->drawing, nullptr, 0, 0};
     draw_grid(&trial, 0, 0, g);
     if (c->right + SPACING + trial.right <= WRAP_WIDTH)
         draw_grid(c, c->right + 2 * SPACING, MARGIN, g);
@@ -255,7 +255,7 @@ static void draw_everything(canvas *c)
 
 void write_svg(const picture *drawing, FILE *out)
 {
-    canvas measured = {drawing, NULL, 0, 0}, c = {drawing, out, 0, 0};
+    canvas measured = {drawing, nullptr, 0, 0}, c = {drawing, out, 0, 0};
     draw_everything(&measured);
     int width = measured.right + MARGIN, height = measured.bottom + MARGIN;
     emit(&c,

@@ -2,6 +2,8 @@
 #ifndef MDL_SHAPE_AXES_H
 #define MDL_SHAPE_AXES_H
 
+#include <stdckdint.h>
+
 #include "base/arithmetic.h"
 
 /* Whether an axis with `outer_stride` carries on where an inner one ends, so that the two are one
@@ -10,7 +12,7 @@ static inline bool stride_continues(int64_t inner_extent, int64_t inner_stride,
                                     int64_t outer_stride)
 {
     int64_t end;
-    return !multiply_overflows(inner_extent, inner_stride, &end) && end == outer_stride;
+    return !ckd_mul(&end, inner_extent, inner_stride) && end == outer_stride;
 }
 
 /* Axes are nested if, taken by ascending |stride|, each clears all that the earlier ones reach. No

@@ -2,6 +2,8 @@
 #ifndef MDL_SHAPE_LATTICE_H
 #define MDL_SHAPE_LATTICE_H
 
+#include <stdckdint.h>
+
 #include "shape/shape.h"
 #include "shape/solver.h"
 
@@ -9,9 +11,8 @@
 static inline bool reach_overflows(int64_t extent, int64_t stride, int64_t *above, int64_t *below)
 {
     int64_t reach;
-    return multiply_overflows(extent - 1, stride, &reach) ||
-           (reach >= 0 ? add_overflows(*above, reach, above)
-                       : __builtin_sub_overflow(*below, reach, below));
+    return ckd_mul(&reach, extent - 1, stride) ||
+           (reach >= 0 ? ckd_add(above, *above, reach) : ckd_sub(below, *below, reach));
 }
 
 /* The span of a non-empty shape with these strides, and how far above its lowest offset the index
@@ -24,7 +25,7 @@ static inline mdl_status measure_strides(size_t rank, const int64_t *extents,
     for (size_t r = 0; r < rank; r++)
         REQUIRE(!reach_overflows(extents[r], strides[r], &above, &below), MDL_ERROR_OVERFLOW);
     *origin = below;
-    return add_overflows(above, below, span) ? MDL_ERROR_OVERFLOW : MDL_OK;
+    return ckd_add(span, above, below) ? MDL_ERROR_OVERFLOW : MDL_OK;
 }
 
 /* The offsets of one or two non-empty strided mappings, measured from the lowest: one term for each
@@ -85,7 +86,7 @@ mdl_answer mdli_lattice_collides(const struct lattice *lattice, uint64_t max_wor
 
 /* Whether a column- or row-major layout has these offsets if its fastest axis takes up `*pitch`
  * elements. The pitch is the fastest extent wherever no padding is needed. An empty shape
- * passes NULL for its strides. */
+ * passes nullptr for its strides. */
 static inline bool find_pitch(size_t rank, const int64_t *extents, const int64_t *strides,
                               mdl_order order, int64_t *pitch)
 {
@@ -105,7 +106,7 @@ static inline bool find_pitch(size_t rank, const int64_t *extents, const int64_t
             if (strides[r] != expected)
                 return false;
         }
-        if (multiply_overflows(expected, extents[r], &expected))
+        if (ckd_mul(&expected, expected, extents[r]))
             return false;
     }
     return true;

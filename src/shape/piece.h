@@ -79,9 +79,10 @@ struct piece {
     struct region region;
     bool absent; /* These indices have no offsets. */
     int64_t base;
-    const int64_t *strides; /* One for each axis; if NULL, `matrix_strides` are those of rank 2. */
+    const int64_t
+        *strides; /* One for each axis; if nullptr, `matrix_strides` are those of rank 2. */
     int64_t matrix_strides[2], growth[2];
-    const struct blocking *blocking; /* One for each axis, or NULL if none has jumps. */
+    const struct blocking *blocking; /* One for each axis, or nullptr if none has jumps. */
     const struct jump *jumps;
 };
 

@@ -6,13 +6,15 @@
  * against blocks of 3 give the runs 3, 1, 2, 2, 1, 3, each repeated five times, 12 apart. */
 #include "shape/radix.h"
 
+#include <stdckdint.h>
+
 #include "shape/axes.h"
 
 struct radix mdli_radix_of(size_t count, const mdl_level *levels, int64_t first, int64_t extent,
                            struct jump *jumps)
 {
     struct radix radix = {.stride = count ? levels->stride : 0, .jumps = jumps};
-    const mdl_level *inner = NULL;
+    const mdl_level *inner = nullptr;
     int64_t period = 1;
     for (const mdl_level *level = levels; level != levels + count; period *= level++->extent) {
         if (level->extent == 1)
@@ -102,7 +104,7 @@ static struct boundaries find_boundaries(size_t count, const struct radix *opera
         found.group =
             found.group ? gcd(gcd(found.group, block), magnitude(room - found.run)) : block;
         found.run = MIN(found.run, room);
-        if (__builtin_mul_overflow(found.period / gcd(found.period, block), block, &found.period))
+        if (ckd_mul(&found.period, found.period / gcd(found.period, block), block))
             found.period = UINT64_MAX;
         if (k + 1 < radix->depth) {
             const int64_t larger = radix->jumps[k + 1].period;

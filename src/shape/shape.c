@@ -1,6 +1,8 @@
 /* The public calls on shapes and coordinates. */
 #include "shape/shape.h"
 
+#include <stdckdint.h>
+
 mdl_status mdl_shape_size(size_t rank, const int64_t *extents, int64_t *size)
 {
     REQUIRE(size, MDL_ERROR_NULL_POINTER);
@@ -36,7 +38,7 @@ static inline mdl_status check_index(size_t rank, const int64_t *extents, const 
     int64_t size = 1;
     size_t r = 0;
     while (r < rank && __builtin_expect(index && index[r] >= 0 && index[r] < extents[r] &&
-                                            !multiply_overflows(size, extents[r], &size),
+                                            !ckd_mul(&size, size, extents[r]),
                                         1))
         r++;
     if (r == rank)

@@ -2,6 +2,8 @@
 #ifndef MDL_SHAPE_SHAPE_H
 #define MDL_SHAPE_SHAPE_H
 
+#include <stdckdint.h>
+
 #include "base/arithmetic.h"
 #include "base/compiler.h"
 #include "base/status.h"
@@ -25,9 +27,8 @@ static inline mdl_status measure_shape(size_t rank, const int64_t *extents, int6
     TRY(check_rank(rank, extents));
     int64_t product = 1;
     size_t r = 0;
-    while (
-        r < rank &&
-        __builtin_expect(extents[r] >= 0 && !multiply_overflows(product, extents[r], &product), 1))
+    while (r < rank &&
+           __builtin_expect(extents[r] >= 0 && !ckd_mul(&product, product, extents[r]), 1))
         r++;
     if (__builtin_expect(r < rank, 0)) {
         /* A later 0 makes up for an overflow. */
@@ -67,8 +68,8 @@ static inline mdl_status check_slice(const mdl_slice *slice, int64_t extent)
         return MDL_OK;
     REQUIRE(slice->step != 0 || slice->count == 1, MDL_ERROR_ZERO_STEP);
     int64_t last;
-    REQUIRE(slice->first < extent && !multiply_overflows(slice->count - 1, slice->step, &last) &&
-                !add_overflows(slice->first, last, &last) && is_below(last, extent),
+    REQUIRE(slice->first < extent && !ckd_mul(&last, slice->count - 1, slice->step) &&
+                !ckd_add(&last, slice->first, last) && is_below(last, extent),
             MDL_ERROR_SLICE_OUT_OF_RANGE);
     return MDL_OK;
 }

@@ -8,6 +8,8 @@
  * and c <= 1 then y <= 3, so x = 2 is the only candidate, and 2b + c = 3 is left. */
 #include "shape/solver.h"
 
+#include <stdckdint.h>
+
 #include "base/arithmetic.h"
 #include "base/compiler.h"
 
@@ -15,7 +17,7 @@
 static uint64_t multiply_modulo(uint64_t a, uint64_t b, uint64_t modulus)
 {
     uint64_t product;
-    if (!__builtin_mul_overflow(a, b, &product))
+    if (!ckd_mul(&product, a, b))
         return product % modulus;
 #ifdef __SIZEOF_INT128__
     return (uint64_t)((__uint128_t)a * b % modulus);

@@ -17,7 +17,7 @@ struct term {
 
 struct budget {
     uint64_t steps_left;
-    bool (*keep_going)(void *context); /* May be NULL. */
+    bool (*keep_going)(void *context); /* May be nullptr. */
     void *context;
 };
 

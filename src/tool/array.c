@@ -64,7 +64,7 @@ static const char *cause_of(mdl_status status, const view_option *v)
 /* Replaces `current` by a view of it. */
 static int apply_view(view *current, const view_option *v, mdl_order order)
 {
-    view next = {0};
+    view next = {};
     size_t bad_axis = 0;
     mdl_status status = make_view(current->mapping, v, order, &next, &bad_axis);
     if (status == MDL_ERROR_INDEX_OUT_OF_RANGE)

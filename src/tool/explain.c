@@ -38,7 +38,7 @@ static void write_steps(const char *steps)
     for (size_t number = 1; steps; number++) {
         const char *end = strstr(steps, STEP_SEPARATOR);
         printf("%3zu. %.*s\n", number, (int)(end ? (size_t)(end - steps) : strlen(steps)), steps);
-        steps = end ? end + strlen(STEP_SEPARATOR) : NULL;
+        steps = end ? end + strlen(STEP_SEPARATOR) : nullptr;
     }
 }
 
@@ -60,14 +60,14 @@ static int explain(const request *r, const mdl_mapping *destination, const mdl_m
         .dst_byte_order = to.byte_order,
         .src_byte_order = from.byte_order,
         .border = r->border,
-        .before = is_placed ? r->before.items : NULL,
+        .before = is_placed ? r->before.items : nullptr,
         .threads = (size_t)r->threads,
     };
-    mdl_plan *plan = NULL;
+    mdl_plan *plan = nullptr;
     mdl_status status = mdl_plan_copy_with(destination, source, to.bytes, &options, &plan);
     if (status != MDL_OK)
         return complain(EXIT_REFUSED, "cannot plan the copy: %s", mdl_status_message(status));
-    size_t size = mdl_plan_describe(plan, NULL, 0) + 1;
+    size_t size = mdl_plan_describe(plan, nullptr, 0) + 1;
     char *steps = malloc(size);
     if (steps)
         mdl_plan_describe(plan, steps, size);
@@ -87,7 +87,7 @@ int explain_copy(request *r, const mdl_mapping *source)
     if (!r->destination.has_shape)
         for (extents->count = 0; extents->count < mdl_rank(source); extents->count++)
             extents->items[extents->count] = mdl_extents(source)[extents->count];
-    array destination = {0};
+    array destination = {};
     int exit_code = make_array(&r->destination, &destination);
     if (exit_code == EXIT_SUCCESS)
         exit_code = explain(r, destination.shown.mapping, source);

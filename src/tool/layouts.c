@@ -128,10 +128,10 @@ static const layout LAYOUTS[] = {
      .needs = ONLY(OPT_PADDING)},
 };
 
-/* `name` may be NULL. Returns NULL if it is unknown. */
+/* `name` may be nullptr. Returns nullptr if it is unknown. */
 static const layout *find_layout(const char *name, option_set given)
 {
-    const layout *first = NULL;
+    const layout *first = nullptr;
     for (const layout *l = LAYOUTS; l < LAYOUTS + sizeof LAYOUTS / sizeof *LAYOUTS; l++) {
         if (name && !spells_any(name, l->names))
             continue;

@@ -113,7 +113,7 @@ static int write_answer(request *r, const array *subject)
         return write_offset(subject->shown, r->index);
     if (r->given & ONLY(OPT_OFFSET))
         return write_index(subject->shown, r->offset);
-    view parent = {.mapping = r->subject.view_count ? subject->layout : NULL};
+    view parent = {.mapping = r->subject.view_count ? subject->layout : nullptr};
     picture *drawing = compose_picture(subject->shown, parent);
     if (!drawing)
         return complain(EXIT_REFUSED, "%s", mdl_status_message(MDL_ERROR_OUT_OF_MEMORY));
@@ -132,7 +132,7 @@ static int serve(request *r)
         printf("mdlayout %s (%s)\n", mdl_version(), mdl_isa());
         return EXIT_SUCCESS;
     }
-    array subject = {0};
+    array subject = {};
     int exit_code = make_array(&r->subject, &subject);
     if (exit_code == EXIT_SUCCESS)
         exit_code = write_answer(r, &subject);

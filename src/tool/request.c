@@ -25,7 +25,7 @@ static const char SHORT_OPTIONS[] = "-p:s:tr:b:d:w:i:o:hV0::1::2::3::4::5::6::7:
 enum { OPERAND = 1, FIRST_LONG_ONLY = 256 };
 
 #define OPTION(id, name, argument, letter)                                                         \
-    [id] = {name, argument##_argument, NULL, (letter) ? (letter) : FIRST_LONG_ONLY + (id)}
+    [id] = {name, argument##_argument, nullptr, (letter) ? (letter) : FIRST_LONG_ONLY + (id)}
 
 static const struct option OPTIONS[OPTION_COUNT + 1] = {
     OPTION(OPT_PADDING, "padding", required, 'p'),
@@ -63,7 +63,7 @@ const char *option_name(option_id id)
     return OPTIONS[id].name;
 }
 
-/* The readers of options return NULL, or what is wrong with `text`. */
+/* The readers of options return nullptr, or what is wrong with `text`. */
 static const char *read_array_option(array_request *a, option_id id, const char *text)
 {
     switch (id) {
@@ -79,7 +79,7 @@ static const char *read_array_option(array_request *a, option_id id, const char 
         return read_order(text, &a->tile_order);
     case OPT_TAG:
         a->tag = text;
-        return NULL;
+        return nullptr;
     case OPT_BANDS:
         return parse_list(text, &a->bands);
     case OPT_LEADING_DIMENSION:
@@ -100,7 +100,7 @@ static const char *read_view_option(view_option *v, option_id id, const char *te
     v->id = id;
     v->text = text;
     if (id == OPT_TRANSPOSE)
-        return NULL;
+        return nullptr;
     if (id == OPT_SLICE)
         return parse_subscript(text, &v->selectors);
     const char *error = parse_list(text, &v->numbers);
@@ -111,7 +111,7 @@ static const char *read_view_option(view_option *v, option_id id, const char *te
 
 static const char *read_command_option(request *r, option_id id, const char *text)
 {
-    const char *error = NULL;
+    const char *error = nullptr;
     switch (id) {
     case OPT_BEFORE:
         return parse_list(text, &r->before);
@@ -126,7 +126,7 @@ static const char *read_command_option(request *r, option_id id, const char *tex
     case OPT_OFFSET:
         return parse_number(text, &r->offset);
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -208,7 +208,7 @@ int read_request(int argc, char **argv, request *out)
 {
     int exit_code = EXIT_SUCCESS;
     for (int key;
-         !exit_code && (key = getopt_long(argc, argv, SHORT_OPTIONS, OPTIONS, NULL)) != -1;) {
+         !exit_code && (key = getopt_long(argc, argv, SHORT_OPTIONS, OPTIONS, nullptr)) != -1;) {
         option_id id = 0;
         while (id < OPTION_COUNT && OPTIONS[id].val != key)
             id++;

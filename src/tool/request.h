@@ -66,7 +66,7 @@ typedef struct element_type {
 typedef struct array_request {
     size_t operand_count;
     const char *operands[2];
-    const char *layout_name; /* NULL: the options imply it. */
+    const char *layout_name; /* nullptr: the options imply it. */
     bool has_shape;
     int_list extents;
 

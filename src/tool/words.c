@@ -13,7 +13,7 @@ const char *read_order(const char *text, mdl_order *order)
         text, NAMES("column", "columns", "column_major", "col", "col_major", "f", "fortran"));
     *order = column ? MDL_COLUMN_MAJOR : MDL_ROW_MAJOR;
     return column || spells_any(text, NAMES("row", "rows", "row_major", "c"))
-               ? NULL
+               ? nullptr
                : "expected row or column";
 }
 
@@ -23,7 +23,7 @@ const char *read_band_order(const char *text, mdl_order *order, bool *by_diagona
     *by_diagonals = transposed || spells_any(text, NAMES("diagonal", "diagonals"));
     *order = transposed ? MDL_COLUMN_MAJOR : MDL_ROW_MAJOR;
     return *by_diagonals || !read_order(text, order)
-               ? NULL
+               ? nullptr
                : "expected row or column, or for a band diagonal or diagonal-t";
 }
 
@@ -31,13 +31,13 @@ const char *read_triangle(const char *text, mdl_triangle *triangle)
 {
     bool lower = spells_any(text, NAMES("lower", "l"));
     *triangle = lower ? MDL_LOWER : MDL_UPPER;
-    return lower || spells_any(text, NAMES("upper", "u")) ? NULL : "expected upper or lower";
+    return lower || spells_any(text, NAMES("upper", "u")) ? nullptr : "expected upper or lower";
 }
 
 const char *read_transr(const char *text, bool *transposed)
 {
     *transposed = spells_any(text, NAMES("t", "c", "transposed"));
-    return *transposed || spells_any(text, NAMES("n", "normal")) ? NULL : "expected N or T";
+    return *transposed || spells_any(text, NAMES("n", "normal")) ? nullptr : "expected N or T";
 }
 
 const char *read_border(const char *text, mdl_border *border)
@@ -49,7 +49,7 @@ const char *read_border(const char *text, mdl_border *border)
     };
     for (*border = 0; *border < sizeof names / sizeof *names; ++*border)
         if (spells(text, names[*border]))
-            return NULL;
+            return nullptr;
     return "expected none, constant, edge, wrap, reflect or symmetric";
 }
 
@@ -67,7 +67,7 @@ const char *read_type(const char *text, element_type *element)
     int64_t bytes = 0;
     if (!parse_number(text, &bytes)) {
         *element = (element_type){.bytes = (size_t)bytes};
-        return bytes >= 1 && bytes <= INT32_MAX ? NULL : "expected 1 to 2147483647 bytes";
+        return bytes >= 1 && bytes <= INT32_MAX ? nullptr : "expected 1 to 2147483647 bytes";
     }
     mdl_byte_order order = *text == '>'   ? MDL_BIG_ENDIAN
                            : *text == '<' ? MDL_LITTLE_ENDIAN
@@ -77,7 +77,7 @@ const char *read_type(const char *text, element_type *element)
         if (spells_type(text, type)) {
             *element =
                 (element_type){.type = type, .byte_order = order, .bytes = mdl_type_size(type)};
-            return NULL;
+            return nullptr;
         }
     }
     return "expected a type such as uint8, float32 or '>i2', or a number of bytes";

@@ -1,13 +1,14 @@
-/* The words that options take. Each reader returns NULL, or a phrase that says what it expected. */
+/* The words that options take. Each reader returns nullptr, or a phrase that says what it expected.
+ */
 #ifndef MDLAYOUT_TOOL_WORDS_H
 #define MDLAYOUT_TOOL_WORDS_H
 
 #include "request.h"
 
-/* Whether `text` spells one of `names`, which end with NULL. */
+/* Whether `text` spells one of `names`, which end with nullptr. */
 bool spells_any(const char *text, const char *const *names);
 
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, nullptr})
 
 const char *read_order(const char *text, mdl_order *order);
 

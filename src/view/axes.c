@@ -1,4 +1,6 @@
 /* Views that reorder, add or remove axes. */
+#include <stdckdint.h>
+
 #include "mapping/draft.h"
 
 mdl_status mdl_transpose(const mdl_mapping *m, mdl_mapping **out)
@@ -141,7 +143,7 @@ mdl_status mdl_sliding_window(const mdl_mapping *m, size_t axis, int64_t width, 
     REQUIRE(width >= 0 && width <= view.extents[axis], MDL_ERROR_SLICE_OUT_OF_RANGE);
     REQUIRE(has_stride(&view, axis), MDL_ERROR_NEEDS_COPY);
     int64_t windows;
-    REQUIRE(!add_overflows(view.extents[axis] - width, 1, &windows), MDL_ERROR_OVERFLOW);
+    REQUIRE(!ckd_add(&windows, view.extents[axis] - width, 1), MDL_ERROR_OVERFLOW);
     view.unique &= width <= 1 || windows == 1;
     set_axis(&view, axis, windows, view.strides[axis]);
     set_axis(&view, view.rank++, width, view.strides[axis]);

@@ -102,7 +102,7 @@ static bool add_cell_of_pieces(struct lattice *lattice, struct range *range, con
         if (piece.absent || !clip_region(&piece.region, &piece.region))
             continue;
         struct lattice own;
-        lattice_init(&own, 0, NULL, NULL);
+        lattice_init(&own, 0, nullptr, nullptr);
         if (!(is_cut(&piece.region) ? add_rows(&own, range, &piece, cell->number)
                                     : add_strips(&own, range, m, &piece, cell)))
             continue;
@@ -152,13 +152,13 @@ static bool pay_for_cells(struct budget *budget, struct cell *a, struct cell *b)
 OUT_OF_LINE static mdl_answer search_cells(struct operand a, struct operand b, uint64_t distance,
                                            struct budget *budget)
 {
-    for (struct cell in_a = {0}, in_b = {0};; in_b.number++) {
+    for (struct cell in_a = {}, in_b = {};; in_b.number++) {
         struct lattice lattice;
         struct range of_a, of_b;
-        lattice_init(&lattice, 0, NULL, NULL);
+        lattice_init(&lattice, 0, nullptr, nullptr);
         if (!add_cell(&lattice, &of_b, b.m, b.pieces, &in_b)) {
             in_a.number++;
-            in_b = (struct cell){0};
+            in_b = (struct cell){};
             add_cell(&lattice, &of_b, b.m, b.pieces, &in_b);
         }
         if (!add_cell(&lattice, &of_a, a.m, a.pieces, &in_a))
@@ -180,7 +180,7 @@ OUT_OF_LINE static mdl_answer search_only_cells(const mdl_mapping *a, const mdl_
                                                 uint64_t distance, struct budget *budget)
 {
     struct lattice lattice;
-    lattice_init(&lattice, 0, NULL, NULL);
+    lattice_init(&lattice, 0, nullptr, nullptr);
     add_only_cell(&lattice, a);
     add_only_cell(&lattice, b);
     return mdli_lattice_holds(&lattice, distance + (uint64_t)b->span - 1, budget);
@@ -194,10 +194,10 @@ OUT_OF_LINE static mdl_status walk_against_cells(const mdl_mapping *walked, stru
 {
     struct solver solver;
     solver.budget = budget;
-    for (struct cell cell = {0}; *found == MDL_NO; cell.number++) {
+    for (struct cell cell = {}; *found == MDL_NO; cell.number++) {
         struct lattice lattice;
         struct range range;
-        lattice_init(&lattice, 0, NULL, NULL);
+        lattice_init(&lattice, 0, nullptr, nullptr);
         if (!add_cell(&lattice, &range, other.m, other.pieces, &cell))
             break;
         mdli_prepare_solver(&solver, mdli_merge_terms(lattice.count, lattice.terms), lattice.terms);
@@ -283,5 +283,5 @@ mdl_status mdl_overlap_while(const mdl_mapping *a, int64_t a_offset, const mdl_m
 mdl_status mdl_overlap(const mdl_mapping *a, int64_t a_offset, const mdl_mapping *b,
                        int64_t b_offset, uint64_t max_work, mdl_answer *answer)
 {
-    return mdl_overlap_while(a, a_offset, b, b_offset, max_work, NULL, NULL, answer);
+    return mdl_overlap_while(a, a_offset, b, b_offset, max_work, nullptr, nullptr, answer);
 }

@@ -1,4 +1,6 @@
 /* Views that regroup the elements or their bytes. */
+#include <stdckdint.h>
+
 #include "mapping/draft.h"
 #include "shape/axes.h"
 
@@ -103,7 +105,7 @@ mdl_status mdl_coalesce(const mdl_mapping *m, mdl_order order, mdl_mapping **out
 static mdl_status rescale(int64_t *count, int64_t from, int64_t to, mdl_status if_inexact)
 {
     REQUIRE(*count % to == 0, if_inexact);
-    return multiply_overflows(*count / to, from, count) ? MDL_ERROR_OVERFLOW : MDL_OK;
+    return ckd_mul(count, *count / to, from) ? MDL_ERROR_OVERFLOW : MDL_OK;
 }
 
 mdl_status mdl_reinterpret(const mdl_mapping *m, size_t axis, size_t element_size,

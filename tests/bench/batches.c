@@ -22,15 +22,16 @@ static void library_offsets(void *context, size_t repeats)
 {
     batch *b = context;
     while (repeats--)
-        REQUIRE(!mdl_offsets(b->m, b->count, (const int64_t **)b->axes, b->step, b->offsets, NULL),
-                b->m);
+        REQUIRE(
+            !mdl_offsets(b->m, b->count, (const int64_t **)b->axes, b->step, b->offsets, nullptr),
+            b->m);
 }
 
 static void library_indices(void *context, size_t repeats)
 {
     batch *b = context;
     while (repeats--)
-        REQUIRE(!mdl_indices(b->m, b->count, b->offsets, b->axes, b->step, NULL), b->m);
+        REQUIRE(!mdl_indices(b->m, b->count, b->offsets, b->axes, b->step, nullptr), b->m);
 }
 
 static void plain_offsets(void *context, size_t repeats)
@@ -44,7 +45,7 @@ static void plain_offsets(void *context, size_t repeats)
             int64_t offset = origin;
             for (size_t r = 0; r < b.rank; r++) {
                 index[r] = b.axes[r][k * b.step];
-                REQUIRE((uint64_t)index[r] < (uint64_t)extents[r], NULL);
+                REQUIRE((uint64_t)index[r] < (uint64_t)extents[r], nullptr);
                 offset += index[r] * b.strides[r];
             }
             b.offsets[k] = b.strided ? offset : mdl_offset(b.m, index);
@@ -60,12 +61,12 @@ static void plain_indices(void *context, size_t repeats)
         for (size_t k = 0; k < b.count; k++) {
             int64_t index[MDL_MAX_RANK];
             int64_t rest = b.offsets[k];
-            REQUIRE(b.strided || mdl_index(b.m, rest, index) == MDL_OK, NULL);
+            REQUIRE(b.strided || mdl_index(b.m, rest, index) == MDL_OK, nullptr);
             for (size_t r = 0; r < b.rank; r++) {
                 if (b.strided) {
                     int64_t steps = rest / llabs(b.strides[r]);
                     rest %= llabs(b.strides[r]);
-                    REQUIRE((uint64_t)steps < (uint64_t)extents[r], NULL);
+                    REQUIRE((uint64_t)steps < (uint64_t)extents[r], nullptr);
                     index[r] = b.strides[r] < 0 ? extents[r] - 1 - steps : steps;
                 }
                 b.axes[r][k * b.step] = index[r];

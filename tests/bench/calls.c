@@ -39,7 +39,7 @@ static size_t count;
 /* Calls that need only a shape. */
 #define SHAPE_CALLS(X)                                                                             \
     X(shape_size, STATUS(mdl_shape_size(rank, extents, numbers)))                                  \
-    X(shape_concat, STATUS(mdl_shape_concat(rank, extents, 0, NULL, numbers)))                     \
+    X(shape_concat, STATUS(mdl_shape_concat(rank, extents, 0, nullptr, numbers)))                  \
     X(check_index, STATUS(mdl_check_index(rank, extents, index_in)))                               \
     X(index_equal, VALUE(mdl_index_equal(rank, index_in, rank, index_in)))                         \
     X(first_index, mdl_first_index(rank, extents, numbers))                                        \
@@ -51,7 +51,7 @@ static size_t count;
     X(broadcast_shapes, STATUS(mdl_broadcast_shapes(1, &rank, &extents, &count, numbers)))         \
     X(broadcast_index,                                                                             \
       STATUS(mdl_broadcast_index(rank, extents, rank, extents, index_in, numbers)))                \
-    X(python_slice, STATUS(mdl_python_slice(size, &offset_in, NULL, -3, &(mdl_slice){0})))         \
+    X(python_slice, STATUS(mdl_python_slice(size, &offset_in, nullptr, -3, &(mdl_slice){0})))      \
     X(layout_right, HANDLE(mdl_layout_right(rank, extents, &out)))                                 \
     X(layout_left_padded, HANDLE(mdl_layout_left_padded(rank, extents, 2, &out)))                  \
     X(layout_stride, HANDLE(mdl_layout_stride(rank, extents, strides, &out)))                      \
@@ -89,7 +89,7 @@ static size_t count;
     X(hash, VALUE(mdl_hash(m)))                                                                    \
     X(check_buffer, STATUS(mdl_check_buffer(m, 1, SIZE_MAX)))                                      \
     X(describe, VALUE(mdl_describe(m, text, sizeof text)))                                         \
-    X(verify, VALUE(mdl_verify(m, 1 << 16, NULL)))                                                 \
+    X(verify, VALUE(mdl_verify(m, 1 << 16, nullptr)))                                              \
     X(overlap, STATUS(mdl_overlap(m, 0, other, 1, 0, &(mdl_answer){0})))                           \
     X(self_overlap, STATUS(mdl_self_overlap(m, 0, &(mdl_answer){0})))                              \
     X(iterate, (STATUS(mdl_iterate(1, &m, MDL_VISIT_MEMORY_ORDER, 0, 1, &iterator)),               \
@@ -170,7 +170,7 @@ static void tabulate(const char *heading, const call *calls, size_t call_count,
 int main(void)
 {
     for (size_t r = 1; r <= 4; r++) {
-        choose(right(r, I64(10, 20, 30, 40)), NULL);
+        choose(right(r, I64(10, 20, 30, 40)), nullptr);
         bare = bare_layout(rank, extents);
         race("mdl_offset", offset, "a bare call", bare_call);
     }

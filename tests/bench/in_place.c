@@ -83,7 +83,7 @@ int main(int count, char **arguments)
     const char *const *cases = count > 2 ? (const char *const *)arguments + 2 : usual_cases;
     printf("%-32s %9s %9s %10s\n", "case", "MiB", "GB/s", "of memcpy");
     for (size_t k = 0; k < (count > 2 ? (size_t)count - 2 : COUNT(usual_cases)); k++) {
-        struct job job = {.threads = count > 1 ? strtoul(arguments[1], NULL, 10) : 1};
+        struct job job = {.threads = count > 1 ? strtoul(arguments[1], nullptr, 10) : 1};
         if (job.threads == 0 || !plan_case(&job, cases[k])) {
             puts("usage: bench_in_place [THREADS [BYTES:SHAPE:AXES...]]");
             return EXIT_FAILURE;

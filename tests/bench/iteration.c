@@ -55,8 +55,9 @@ static void by_iterator(void *context, size_t repeats)
 {
     const sum *s = context;
     for (; repeats--; keep(s->c)) {
-        mdl_iterator *iterator = NULL;
-        REQUIRE(mdl_iterate(3, s->maps, MDL_VISIT_MEMORY_ORDER, 0, 1, &iterator) == MDL_OK, NULL);
+        mdl_iterator *iterator = nullptr;
+        REQUIRE(mdl_iterate(3, s->maps, MDL_VISIT_MEMORY_ORDER, 0, 1, &iterator) == MDL_OK,
+                nullptr);
         add_all(iterator, s->c, s->a, s->b);
         mdl_iterator_free(iterator);
     }

@@ -85,7 +85,7 @@ static void callbacks_alone(void *context, size_t repeats)
     while (repeats--)
         for (int64_t index[2] = {0, 0}; index[0] < n; index[0]++)
             for (index[1] = 0; index[1] < n; index[1]++)
-                callback(NULL, index);
+                callback(nullptr, index);
 }
 
 static void race(const char *name, copy c, void (*rival)(void *, size_t))

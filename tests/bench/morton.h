@@ -22,15 +22,13 @@ static inline int64_t gather_bits(int64_t x)
     return (x | x >> 8) & 0xffff;
 }
 
-static inline int64_t morton_offset(void *side, const int64_t *index)
+static inline int64_t morton_offset(void *, const int64_t *index)
 {
-    (void)side;
     return 2 * spread_bits(index[0]) + spread_bits(index[1]);
 }
 
-static inline bool morton_index(void *side, int64_t offset, int64_t *index)
+static inline bool morton_index(void *, int64_t offset, int64_t *index)
 {
-    (void)side;
     index[0] = gather_bits(offset >> 1);
     index[1] = gather_bits(offset);
     return true;
@@ -41,9 +39,8 @@ static inline int64_t morton_span(void *side)
     return *(int64_t *)side * *(int64_t *)side;
 }
 
-static inline bool morton_is_unique(void *side)
+static inline bool morton_is_unique(void *)
 {
-    (void)side;
     return true;
 }
 
@@ -54,13 +51,13 @@ static inline mdl_mapping *morton(int64_t side, bool complete)
         .struct_size = sizeof table,
         .offset = morton_offset,
         .required_span_size = morton_span,
-        .index = complete ? morton_index : NULL,
-        .is_unique = complete ? morton_is_unique : NULL,
+        .index = complete ? morton_index : nullptr,
+        .is_unique = complete ? morton_is_unique : nullptr,
     };
     int64_t *context = scratch(1, sizeof side);
     *context = side;
-    mdl_mapping *m = NULL;
-    REQUIRE(mdl_layout_custom(SHAPE(side, side), &table, context, &m) == MDL_OK, NULL);
+    mdl_mapping *m = nullptr;
+    REQUIRE(mdl_layout_custom(SHAPE(side, side), &table, context, &m) == MDL_OK, nullptr);
     return hold(m);
 }
 

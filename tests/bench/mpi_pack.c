@@ -89,7 +89,7 @@ static void check_agreement(face *f)
 {
     size_t bytes = (size_t)f->message_bytes;
     unsigned char *wanted = malloc(bytes);
-    CHECK(wanted != NULL);
+    CHECK(wanted != nullptr);
     pack_by_mpi(f, 1);
     memcpy(wanted, f->message, bytes);
     memset(f->message, 0, bytes);

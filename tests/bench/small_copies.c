@@ -34,7 +34,7 @@ __attribute__((always_inline)) static inline void loop_over(const copy *c, size_
 {
     int64_t to[2];
     int64_t from[2];
-    REQUIRE(mdl_strides(c->to, to) == MDL_OK && mdl_strides(c->from, from) == MDL_OK, NULL);
+    REQUIRE(mdl_strides(c->to, to) == MDL_OK && mdl_strides(c->from, from) == MDL_OK, nullptr);
     const int64_t to_row = to[0], to_column = to[1], from_row = from[0], from_column = from[1];
     const int64_t n = mdl_extents(c->to)[0];
     char *restrict dst = c->dst;

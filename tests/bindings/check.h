@@ -2,7 +2,6 @@
 #ifndef TESTS_BINDINGS_CHECK_H
 #define TESTS_BINDINGS_CHECK_H
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 

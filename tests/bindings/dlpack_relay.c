@@ -1,4 +1,4 @@
-/* For dlpack_numpy_test.py: imports a tensor and exports its transpose, or returns NULL. */
+/* For dlpack_numpy_test.py: imports a tensor and exports its transpose, or returns nullptr. */
 #include <mdlayout/dlpack.h>
 
 #ifdef DLPACK_MAJOR_VERSION
@@ -23,9 +23,9 @@ managed_tensor *relay_transposed(managed_tensor *source)
     mdl_status status = mdl_from_dlpack(&source->dl_tensor, &array);
 #endif
     if (status != MDL_OK)
-        return NULL;
+        return nullptr;
     mdl_array turned = array;
-    managed_tensor *result = NULL;
+    managed_tensor *result = nullptr;
     DLDataType dtype = source->dl_tensor.dtype;
     if (mdl_transpose(array.map, &turned.map) == MDL_OK) {
 #ifdef DLPACK_MAJOR_VERSION

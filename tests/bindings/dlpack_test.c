@@ -16,7 +16,7 @@ static DLTensor tensor_of(int ndim, int64_t *shape, int64_t *strides, uint64_t b
 
 static void expect_items(DLTensor tensor, const int32_t *expected, size_t count)
 {
-    int32_t found[8] = {0};
+    int32_t found[8] = {};
     mdl_array from;
     mdl_array to = {.data = found, .bytes = count * sizeof *found, .element_size = sizeof *found};
     cr_assert_eq(mdl_from_dlpack(&tensor, &from), MDL_OK);
@@ -41,18 +41,18 @@ static void count_release(void *counter)
 
 Test(dlpack, import_follows_strides_and_byte_offset)
 {
-    expect_items(tensor_of(1, (int64_t[]){3}, NULL, 8), (int32_t[]){2, 3, 4}, 3);
-    expect_items(tensor_of(2, (int64_t[]){2, 3}, NULL, 0), (int32_t[]){0, 1, 2, 3, 4, 5}, 6);
+    expect_items(tensor_of(1, (int64_t[]){3}, nullptr, 8), (int32_t[]){2, 3, 4}, 3);
+    expect_items(tensor_of(2, (int64_t[]){2, 3}, nullptr, 0), (int32_t[]){0, 1, 2, 3, 4, 5}, 6);
     expect_items(tensor_of(2, (int64_t[]){2, 2}, (int64_t[]){-4, 2}, 20), (int32_t[]){5, 7, 1, 3},
                  4);
     expect_items(tensor_of(1, (int64_t[]){2}, (int64_t[]){0}, 4), (int32_t[]){1, 1}, 2);
-    expect_items(tensor_of(0, NULL, NULL, 28), (int32_t[]){7}, 1);
+    expect_items(tensor_of(0, nullptr, nullptr, 28), (int32_t[]){7}, 1);
 }
 
 Test(dlpack, import_counts_lanes_and_takes_empty_tensors)
 {
-    DLTensor tensor = tensor_of(1, (int64_t[]){0}, NULL, 0);
-    tensor.data = NULL;
+    DLTensor tensor = tensor_of(1, (int64_t[]){0}, nullptr, 0);
+    tensor.data = nullptr;
     tensor.dtype.lanes = 3;
     mdl_array array;
     cr_assert_eq(mdl_from_dlpack(&tensor, &array), MDL_OK);
@@ -62,7 +62,7 @@ Test(dlpack, import_counts_lanes_and_takes_empty_tensors)
 
 Test(dlpack, import_takes_whole_bytes_of_small_lanes_in_managed_memory)
 {
-    DLTensor tensor = tensor_of(1, (int64_t[]){5}, NULL, 0);
+    DLTensor tensor = tensor_of(1, (int64_t[]){5}, nullptr, 0);
     tensor.dtype = (DLDataType){kDLUInt, 4, 2};
     tensor.device.device_type = kDLCUDAManaged;
     mdl_array array;
@@ -73,7 +73,7 @@ Test(dlpack, import_takes_whole_bytes_of_small_lanes_in_managed_memory)
 
 Test(dlpack, import_refuses_bad_tensors)
 {
-    const DLTensor good = tensor_of(1, (int64_t[]){2}, NULL, 0);
+    const DLTensor good = tensor_of(1, (int64_t[]){2}, nullptr, 0);
     DLTensor bad = good;
     bad.dtype = (DLDataType){kDLInt, 4, 1};
     expect_refusal(bad, MDL_ERROR_SUB_BYTE_ELEMENT);
@@ -83,12 +83,12 @@ Test(dlpack, import_refuses_bad_tensors)
     bad.device.device_type = kDLCUDA;
     expect_refusal(bad, MDL_ERROR_DEVICE_MEMORY);
     bad = good;
-    bad.data = NULL;
+    bad.data = nullptr;
     expect_refusal(bad, MDL_ERROR_NULL_POINTER);
-    expect_refusal(tensor_of(-1, good.shape, NULL, 0), MDL_ERROR_RANK_TOO_LARGE);
-    expect_refusal(tensor_of(1, (int64_t[]){-2}, NULL, 0), MDL_ERROR_NEGATIVE_EXTENT);
-    expect_refusal(tensor_of(1, (int64_t[]){INT64_MAX}, NULL, 0), MDL_ERROR_TOO_MANY_BYTES);
-    expect_refusal(tensor_of(1, good.shape, NULL, UINT64_MAX), MDL_ERROR_TOO_MANY_BYTES);
+    expect_refusal(tensor_of(-1, good.shape, nullptr, 0), MDL_ERROR_RANK_TOO_LARGE);
+    expect_refusal(tensor_of(1, (int64_t[]){-2}, nullptr, 0), MDL_ERROR_NEGATIVE_EXTENT);
+    expect_refusal(tensor_of(1, (int64_t[]){INT64_MAX}, nullptr, 0), MDL_ERROR_TOO_MANY_BYTES);
+    expect_refusal(tensor_of(1, good.shape, nullptr, UINT64_MAX), MDL_ERROR_TOO_MANY_BYTES);
 }
 
 Test(dlpack, each_dtype_converts_as_its_c_type)
@@ -121,16 +121,16 @@ Test(dlpack, each_dtype_converts_as_its_c_type)
         DLTensor dst = {.data = found, .device = {kDLCPU, 0}, .dtype = {kDLComplex, 128, 1}};
         DLTensor src = {
             .data = (void *)cases[k].element, .device = dst.device, .dtype = cases[k].dtype};
-        cr_assert_eq(mdl_copy_dlpack(&dst, &src, NULL), MDL_OK);
+        cr_assert_eq(mdl_copy_dlpack(&dst, &src, nullptr), MDL_OK);
         cr_assert(found[0] == cases[k].value && found[1] == 0, "case %zu", k);
     }
 }
 
 Test(dlpack, copies_take_options_and_move_unknown_dtypes)
 {
-    float found[4] = {0};
+    float found[4] = {};
     DLTensor src = tensor_of(1, (int64_t[]){2}, (int64_t[]){-2}, 12);
-    DLTensor dst = tensor_of(1, (int64_t[]){4}, NULL, 0);
+    DLTensor dst = tensor_of(1, (int64_t[]){4}, nullptr, 0);
     dst.data = found;
     dst.dtype.code = kDLFloat;
     mdl_copy_options options = {.struct_size = sizeof options,
@@ -144,18 +144,18 @@ Test(dlpack, copies_take_options_and_move_unknown_dtypes)
     options.struct_size = 0;
     cr_assert_eq(mdl_copy_dlpack(&dst, &src, &options), MDL_ERROR_BAD_OPTIONS);
 
-    int32_t moved[2] = {0};
-    dst = tensor_of(1, src.shape, NULL, 0);
+    int32_t moved[2] = {};
+    dst = tensor_of(1, src.shape, nullptr, 0);
     dst.data = moved;
     src.dtype = (DLDataType){kDLUInt, 8, 4};
-    cr_assert_eq(mdl_copy_dlpack(&dst, &src, NULL), MDL_ERROR_UNKNOWN_TYPE);
+    cr_assert_eq(mdl_copy_dlpack(&dst, &src, nullptr), MDL_ERROR_UNKNOWN_TYPE);
     dst.dtype = (DLDataType){kDLInt, 16, 2};
-    cr_assert_eq(mdl_copy_dlpack(&dst, &src, NULL), MDL_ERROR_UNKNOWN_TYPE);
+    cr_assert_eq(mdl_copy_dlpack(&dst, &src, nullptr), MDL_ERROR_UNKNOWN_TYPE);
     cr_assert_eq(moved[0], 0);
     dst.dtype = src.dtype;
-    cr_assert_eq(mdl_copy_dlpack(&dst, &src, NULL), MDL_OK);
+    cr_assert_eq(mdl_copy_dlpack(&dst, &src, nullptr), MDL_OK);
     cr_assert(moved[0] == 3 && moved[1] == 1);
-    cr_assert_eq(mdl_copy_dlpack(&dst, NULL, NULL), MDL_ERROR_NULL_POINTER);
+    cr_assert_eq(mdl_copy_dlpack(&dst, nullptr, nullptr), MDL_ERROR_NULL_POINTER);
 }
 
 Test(dlpack, export_outlives_the_mapping_and_releases_once)
@@ -182,12 +182,13 @@ Test(dlpack, export_refuses_without_releasing)
     DLManagedTensor *managed;
     cr_assert_eq(mdl_to_dlpack(&array, int32, count_release, &releases, &managed),
                  MDL_ERROR_NOT_STRIDED);
-    cr_assert_eq(mdl_to_dlpack(&array, (DLDataType){kDLInt, 16, 1}, NULL, NULL, &managed),
+    cr_assert_eq(mdl_to_dlpack(&array, (DLDataType){kDLInt, 16, 1}, nullptr, nullptr, &managed),
                  MDL_ERROR_ELEMENT_MISMATCH);
-    cr_assert_eq(mdl_to_dlpack(&array, (DLDataType){kDLInt, 4, 7}, NULL, NULL, &managed),
+    cr_assert_eq(mdl_to_dlpack(&array, (DLDataType){kDLInt, 4, 7}, nullptr, nullptr, &managed),
                  MDL_ERROR_SUB_BYTE_ELEMENT);
     array.bytes = 23;
-    cr_assert_eq(mdl_to_dlpack(&array, int32, NULL, NULL, &managed), MDL_ERROR_BUFFER_TOO_SMALL);
+    cr_assert_eq(mdl_to_dlpack(&array, int32, nullptr, nullptr, &managed),
+                 MDL_ERROR_BUFFER_TOO_SMALL);
     cr_assert(!managed && releases == 0);
     mdl_free(array.map);
 }
@@ -195,8 +196,8 @@ Test(dlpack, export_refuses_without_releasing)
 #ifdef DLPACK_FLAG_BITMASK_IS_SUBBYTE_TYPE_PADDED
 Test(dlpack, a_padded_value_takes_a_whole_byte)
 {
-    struct DLManagedTensorVersioned managed = {.version = {.major = 1, .minor = 1},
-                                               .dl_tensor = tensor_of(1, (int64_t[]){5}, NULL, 0)};
+    struct DLManagedTensorVersioned managed = {
+        .version = {.major = 1, .minor = 1}, .dl_tensor = tensor_of(1, (int64_t[]){5}, nullptr, 0)};
     managed.dl_tensor.dtype = (DLDataType){kDLInt, 4, 1};
     mdl_array array;
     bool read_only;

@@ -113,9 +113,8 @@ void mdspan_indexes_through_any_handle()
         mdl::make_mdspan<2>(items, mapping::blas_packed(4, MDL_LOWER, MDL_ROW_MAJOR));
     CHECK(packed[3, 1] == 7 && packed[1, 3] == 7 && !packed.is_unique() && !packed.is_strided());
     CHECK(failure_of([&] { (void)packed.stride(0); }) == MDL_ERROR_NOT_STRIDED);
-    CHECK(failure_of([&] {
-              mdl::make_mdspan<2>(items, mapping::left({4, 4}));
-          }) == MDL_ERROR_BUFFER_TOO_SMALL);
+    CHECK(failure_of([&] { mdl::make_mdspan<2>(items, mapping::left({4, 4})); }) ==
+          MDL_ERROR_BUFFER_TOO_SMALL);
 }
 
 void moved_from_objects_stay_usable()
@@ -263,9 +262,8 @@ void mdspans_copy_and_convert()
 
     CHECK(failure_of([&] { mdl::copy(columns, std::mdspan(bytes.data(), 3, 2)); }) ==
           MDL_ERROR_SHAPE_MISMATCH);
-    CHECK(failure_of([&] {
-              mdl::copy(columns, rows, {.scale = {1, 2}, .bias = {1}});
-          }) == MDL_ERROR_SCALE_LENGTH);
+    CHECK(failure_of([&] { mdl::copy(columns, rows, {.scale = {1, 2}, .bias = {1}}); }) ==
+          MDL_ERROR_SCALE_LENGTH);
     CHECK(failure_of([&] { mdl::copy(columns, rows, {.before = {1}}); }) ==
           MDL_ERROR_RANK_MISMATCH);
 }

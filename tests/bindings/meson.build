@@ -4,7 +4,7 @@ foreach source : ['mdspan_test.cpp', 'fortran_test.f90']
   test(source, with_library, args: [run_program, files(source)], suite: 'installed', timeout: 120)
 endforeach
 foreach source : files('fortran_test.f90', '../../examples/sections.f90')
-  test(fs.name(source) + ' with Flang', with_library, args: [run_program, source], env: {'FC': 'flang-new-19'}, suite: 'installed', timeout: 120)
+  test(fs.name(source) + ' with Flang', with_library, args: [run_program, source], env: {'FC': 'flang-22'}, suite: 'installed', timeout: 120)
 endforeach
 foreach source : files('interfaces_bench.cpp', 'interfaces_bench.f90')
   benchmark(fs.name(source), with_library, args: [run_program, source], suite: 'interfaces', timeout: 120)

@@ -141,7 +141,7 @@ static void bad_input_is_refused(void)
     CHECK(mdl_layout_blas_packed(3, MDL_UPPER, MDL_ROW_MAJOR, &m) == MDL_OK);
     check_refusal(m, MPI_INT, MDL_ERROR_NOT_STRIDED);
     check_refusal(m, MPI_DATATYPE_NULL, MDL_ERROR_NULL_POINTER);
-    check_refusal(NULL, MPI_INT, MDL_ERROR_NULL_POINTER);
+    check_refusal(nullptr, MPI_INT, MDL_ERROR_NULL_POINTER);
     mdl_free(m);
     CHECK(mdl_layout_band(4, 4, 1, 1, MDL_BAND_BY_COLUMNS, 0, &m) == MDL_OK);
     check_refusal(m, MPI_INT, MDL_ERROR_NOT_STRIDED);

@@ -13,10 +13,10 @@ static unsigned char source[MOST * WIDEST], expected[MOST * WIDEST], actual[MOST
 static void convert_on(const struct tier *tier, const mdl_copy_options *options, size_t count,
                        const void *src)
 {
-    const struct tuning tuning = mdli_derive_tuning(tier, &(struct caches){0});
+    const struct tuning tuning = mdli_derive_tuning(tier, &(struct caches){});
     const struct move_setting setting = {
         .tuning = &tuning, .element = conversion_of(options), .threads = 1};
-    struct box box = {0};
+    struct box box = {};
     box_add_axis(&box, (struct axis){.extent = count,
                                      .dst = (ptrdiff_t)setting.element.dst_bytes,
                                      .src = (ptrdiff_t)setting.element.src_bytes});
@@ -85,9 +85,8 @@ static void for_each_pair(void (*check)(dice *d, mdl_copy_options options, size_
     }
 }
 
-static void check_plain(dice *d, mdl_copy_options options, size_t count)
+static void check_plain(dice *, mdl_copy_options options, size_t count)
 {
-    (void)d;
     check_tiers(&options, count);
 }
 
@@ -118,8 +117,8 @@ static void check_scaled(dice *d, mdl_copy_options options, size_t count)
                                       {0x1p-140, 0x1p-149}};
     for (size_t k = 0; k < COUNT_OF(pairs); k++) {
         const size_t given = k ? 1 + pick(d, 3) : 3;
-        options.scale = given & 1 ? &pairs[k][0] : NULL;
-        options.bias = given & 2 ? &pairs[k][1] : NULL;
+        options.scale = given & 1 ? &pairs[k][0] : nullptr;
+        options.bias = given & 2 ? &pairs[k][1] : nullptr;
         check_tiers(&options, MIN(count, k ? 256 : 2048));
     }
 }

@@ -80,8 +80,8 @@ static bool check_job(dice *d, mover *move, const void *shape)
     if (MAX(dst_bytes, src_bytes) > ARENA_BYTES - 4 * LINE_BYTES || scales > MOST_SCALES)
         return false;
     const size_t given = one_in(d, 2) ? 0 : 1 + pick(d, 3);
-    job.options.scale = given & 1 ? factors + MOST_SCALES - scales : NULL;
-    job.options.bias = given & 2 ? factors : NULL;
+    job.options.scale = given & 1 ? factors + MOST_SCALES - scales : nullptr;
+    job.options.bias = given & 2 ? factors : nullptr;
     job.setting.element = conversion_of(&job.options);
 
     const size_t margins = dst_bytes + 2 * (size_t)LINE_BYTES;
@@ -115,7 +115,7 @@ static bool check_job(dice *d, mover *move, const void *shape)
 static long rounds(long usual)
 {
     const char *factor = getenv("MDLAYOUT_TEST_ROUNDS");
-    return usual * (factor ? strtol(factor, NULL, 10) : 1);
+    return usual * (factor ? strtol(factor, nullptr, 10) : 1);
 }
 
 /* Strides that nest in any order, mostly without gaps. Returns where the first element lies. */
@@ -248,7 +248,7 @@ static void move_listed(const void *scale_at, const struct buffers *buffers, siz
     const size_t first = (size_t)share_start(job.count, part, parts);
     mdli_move_listed(&job.setting, buffers, (size_t)share_start(job.count, part + 1, parts) - first,
                      job.dst_at + first, job.src_at + first,
-                     scale_at ? job.scale_at + first : NULL);
+                     scale_at ? job.scale_at + first : nullptr);
 }
 
 Test(shapes, lists)
@@ -263,7 +263,7 @@ Test(shapes, lists)
         for (size_t k = 0; k < count; k++)
             add_element((ptrdiff_t)(order[k] * job.setting.element.dst_bytes), roll(&d, 0, 9999),
                         varies ? roll(&d, 0, 99) : 0);
-        left -= check_job(&d, move_listed, varies ? job.scale_at : NULL);
+        left -= check_job(&d, move_listed, varies ? job.scale_at : nullptr);
     }
 }
 
@@ -284,7 +284,7 @@ Test(shapes, a_list_may_be_its_own_source)
     for (int pass = 0; pass < 2; pass++) {
         const struct move_setting setting = {.tuning = mdli_tuning(),
                                              .element = conversion_of(pass ? &to_float : &options)};
-        mdli_move_listed(&setting, &buffers, COUNT, at, at, NULL);
+        mdli_move_listed(&setting, &buffers, COUNT, at, at, nullptr);
     }
     for (int32_t k = 0; k < COUNT; k++)
         cr_assert_arr_eq(&numbers[k], &(float){(float)(k + 5)}, sizeof(float));
@@ -303,7 +303,7 @@ Test(shapes, a_run_may_be_its_own_source)
         do
             roll_job(&d);
         while (job.setting.element.dst_bytes != job.setting.element.src_bytes);
-        job.options.scale = one_in(&d, 2) ? factors : NULL;
+        job.options.scale = one_in(&d, 2) ? factors : nullptr;
         job.setting.element = conversion_of(&job.options);
         const struct tier *tier = mdli_tuning()->tier;
         while (tier->narrower && one_in(&d, 2))

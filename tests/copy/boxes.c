@@ -33,7 +33,7 @@ static void move_by_loop(const struct subject *subject, const struct buffers *bu
 {
     const struct shape *shape = subject->shape;
     const size_t size = subject->element_bytes;
-    int64_t index[MOST_AXES] = {0};
+    int64_t index[MOST_AXES] = {};
     int64_t to = origin_of(shape, shape->dst, 1), from = origin_of(shape, shape->src, 1);
     for (size_t r = 0; r < shape->rank;) {
         memcpy(buffers->dst + (size_t)to * size, buffers->src + (size_t)from * size, size);

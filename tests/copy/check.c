@@ -32,7 +32,7 @@ size_t any_element_size(void)
 int rounds(int usual)
 {
     const char *factor = getenv("MDLAYOUT_TEST_ROUNDS");
-    return usual * (factor ? (int)strtol(factor, NULL, 10) : 1);
+    return usual * (factor ? (int)strtol(factor, nullptr, 10) : 1);
 }
 
 /* Against the start of the arena, against its end, or anywhere in a cache line. */

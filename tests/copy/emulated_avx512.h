@@ -28,7 +28,7 @@ static inline void emulated_mask_storeu_epi8(void *to, uint64_t mask, __m512i v)
         const __auto_type whole_ = (v);                                                            \
         result result_;                                                                            \
         for (size_t half_ = 0; half_ < 2; half_++) {                                               \
-            part part_ = {0};                                                                      \
+            part part_ = {};                                                                       \
             memcpy(&part_, (const char *)&whole_ + half_ * (in), in);                              \
             const __auto_type converted_ = _mm256_##operation(part_, ##__VA_ARGS__);               \
             memcpy((char *)&result_ + half_ * (out), &converted_, out);                            \

@@ -7,16 +7,16 @@
 
 int main(int argc, char **argv)
 {
-    REQUIRE(argc == 2 && chdir(argv[1]) == 0, NULL);
+    REQUIRE(argc == 2 && chdir(argv[1]) == 0, nullptr);
     DIR *directory = opendir(".");
-    REQUIRE(directory, NULL);
+    REQUIRE(directory, nullptr);
     int count = 0;
     for (const struct dirent *entry; (entry = readdir(directory));) {
         if (entry->d_name[0] == '.')
             continue;
         static uint8_t data[1 << 16];
         FILE *file = fopen(entry->d_name, "rb");
-        REQUIRE(file, NULL);
+        REQUIRE(file, nullptr);
         size_t size = fread(data, 1, sizeof data, file);
         (void)fclose(file);
         (void)fprintf(stderr, "%s\n", entry->d_name);

@@ -39,11 +39,11 @@ static mdl_status take_any_view(dice *d, const mdl_mapping *m, mdl_mapping **vie
 
 static void check_any_view(dice *d, const mdl_mapping *m)
 {
-    mdl_mapping *view = NULL;
+    mdl_mapping *view = nullptr;
     int64_t offset = 0;
     mdl_answer shared = MDL_UNKNOWN;
     mdl_status status = take_any_view(d, m, &view, &offset);
-    REQUIRE((status == MDL_OK) == (hold(view) != NULL), m);
+    REQUIRE((status == MDL_OK) == (hold(view) != nullptr), m);
     if (!view)
         return;
     audit(view);
@@ -56,7 +56,7 @@ static void check_element_sizes(dice *d, const mdl_mapping *m)
     size_t axis = pick(d, mdl_rank(m) + 1);
     size_t old_size = (size_t)roll_magnitude(d);
     size_t new_size = (size_t)roll_magnitude(d);
-    mdl_mapping *view = NULL;
+    mdl_mapping *view = nullptr;
     size_t bytes[2];
     if (mdl_reinterpret(m, axis, old_size, new_size, &view) != MDL_OK)
         return;
@@ -69,9 +69,9 @@ static void check_first_runs(dice *d, const mdl_mapping *m)
 {
     int64_t parts = 1 + roll_below(d, PTRDIFF_MAX);
     size_t part = (size_t)roll_below(d, parts);
-    mdl_iterator *iterator = NULL;
+    mdl_iterator *iterator = nullptr;
     REQUIRE(mdl_iterate(1, &m, (mdl_visit)pick(d, 2), part, (size_t)parts, &iterator) == MDL_OK, m);
-    const mdl_run *run = NULL;
+    const mdl_run *run = nullptr;
     for (int k = 0; k < 5 && (run = mdl_iterator_next(iterator)); k++) {
         int64_t last = run->offsets[0] + (run->length - 1) * run->strides[0];
         REQUIRE(run->offsets[0] >= 0 && run->offsets[0] < mdl_required_span_size(m), m);

@@ -68,7 +68,7 @@ static void draw_conversion(struct trial *t, bool same_size)
         (mdl_copy_options){.dst_type = to,
                            .src_type = from,
                            .src_byte_order = swapped != is_big ? MDL_BIG_ENDIAN : MDL_LITTLE_ENDIAN,
-                           .scale = scaled ? factors : NULL};
+                           .scale = scaled ? factors : nullptr};
     t->setting.element = (struct conversion){.dst_bytes = mdl_type_size(to),
                                              .src_bytes = mdl_type_size(from),
                                              .converts = true,
@@ -101,7 +101,7 @@ static size_t draw_extents(struct trial *t, size_t most_bytes)
         room /= extent;
         elements *= extent;
     }
-    t->axes[pick(d, t->rank)].scale = t->options.scale != NULL;
+    t->axes[pick(d, t->rank)].scale = t->options.scale != nullptr;
     return elements * t->setting.element.dst_bytes;
 }
 
@@ -294,7 +294,7 @@ Test(boxes, vast_permutations_keep_to_the_real_bound)
                                              .element = no_conversion(1),
                                              .threads = (size_t)1 << pick(&t.dice, 8)};
         char first;
-        const size_t scratch = mdli_permute(&box, &setting, &first, NULL);
+        const size_t scratch = mdli_permute(&box, &setting, &first, nullptr);
         if (scratch > MAX(bytes / 16, 1 << 20))
             cr_assert_fail("seed %u: %zu bytes for %zu", (unsigned)seed, scratch, bytes);
     }

@@ -16,7 +16,7 @@ static bool cap_address_space(size_t spare)
     const bool read = fgets(line, sizeof line, statistics);
     if (fclose(statistics) != 0 || !read)
         return false;
-    const rlim_t cap = strtoul(line, NULL, 10) * (size_t)sysconf(_SC_PAGESIZE) + spare;
+    const rlim_t cap = strtoul(line, nullptr, 10) * (size_t)sysconf(_SC_PAGESIZE) + spare;
     return setrlimit(RLIMIT_AS, &(struct rlimit){.rlim_cur = cap, .rlim_max = cap}) == 0;
 }
 
@@ -26,11 +26,11 @@ int main(int count, char **arguments)
         puts("usage: capped ROWS COLUMNS SPARE_MEBIBYTES");
         return EXIT_FAILURE;
     }
-    const int64_t rows = strtol(arguments[1], NULL, 10);
-    const int64_t columns = strtol(arguments[2], NULL, 10);
+    const int64_t rows = strtol(arguments[1], nullptr, 10);
+    const int64_t columns = strtol(arguments[2], nullptr, 10);
     const size_t bytes = (size_t)(rows * columns) * sizeof(uint64_t);
-    void *items = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (items == MAP_FAILED || !cap_address_space(strtoul(arguments[3], NULL, 10) << 20)) {
+    void *items = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (items == MAP_FAILED || !cap_address_space(strtoul(arguments[3], nullptr, 10) << 20)) {
         perror("capped");
         return EXIT_FAILURE;
     }

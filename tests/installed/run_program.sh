@@ -30,12 +30,12 @@ case $source in
         read -ra more <<<"$(pkg-config --cflags --libs lapacke)"
         flags+=("${more[@]}")
     fi
-    cc -std=c11 "${warnings[@]}" "$source" "${flags[@]}" -lm -o program
+    "${CC:-cc}" -std=c23 "${warnings[@]}" "$source" "${flags[@]}" -lm -o program
     ;;
 *.cpp)
-    read -ra compiler <<<"${MDSPAN_CXX:-clang++-19 -stdlib=libc++ -std=c++23}"
+    read -ra compiler <<<"${MDSPAN_CXX:-c++ -std=c++23}"
     "${compiler[@]}" -x c++ -E - <<<'#include <mdspan>' &>/dev/null ||
-        skip "clang++-19 and libc++, or a compiler with <mdspan> and its flags in MDSPAN_CXX"
+        skip "GCC 16, or another compiler with <mdspan> and its flags in MDSPAN_CXX"
     # With these, the standard library checks the preconditions of its own mappings.
     checks=(-D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_DEBUG -D_GLIBCXX_ASSERTIONS)
     [[ ${more[*]} != *-O2* ]] || checks=() # They would slow a benchmark's loops.

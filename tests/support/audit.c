@@ -56,7 +56,7 @@ static void audit_points(const mdl_mapping *m)
     shape s = shape_of(m);
     int64_t size = size_of(&s);
     int64_t strides[MDL_MAX_RANK];
-    int64_t index[MDL_MAX_RANK] = {0};
+    int64_t index[MDL_MAX_RANK] = {};
     bool has_strides = mdl_is_strided(m);
     bool invertible = mdl_is_unique(m) || is_symmetric(m);
     REQUIRE(mdl_size(m) == size, m);
@@ -71,7 +71,7 @@ static void audit_points(const mdl_mapping *m)
             index_at(&s, MDL_ROW_MAJOR, k, index);
         else
             random_index(&d, &s, index);
-        audit_point(m, index, has_strides ? strides : NULL, invertible);
+        audit_point(m, index, has_strides ? strides : nullptr, invertible);
     }
 }
 
@@ -121,19 +121,19 @@ static bool has_twin(const mdl_mapping *m, mdl_layout_kind kind, const listing *
         if (strides[r] < 0 || l->distinct < l->count)
             return false;
     }
-    mdl_mapping *twin = NULL;
+    mdl_mapping *twin = nullptr;
     construct(kind == MDL_LAYOUT_STRIDE ? MDL_LAYOUT_STRIDE_RELAXED : kind, s.rank, s.extents,
               padding, strides, &twin);
     return hold(twin) && same_function(m, twin);
 }
 
-/* `l` and `strides` are NULL for a mapping too large to list. */
+/* `l` and `strides` are nullptr for a mapping too large to list. */
 static void audit_conversions(const mdl_mapping *m, const listing *l, const int64_t *strides)
 {
     for (mdl_layout_kind kind = MDL_LAYOUT_LEFT; strcmp(mdl_kind_name(kind), "none") != 0; kind++) {
-        mdl_mapping *converted = NULL;
+        mdl_mapping *converted = nullptr;
         mdl_status status = mdl_convert(m, kind, &converted);
-        REQUIRE((status == MDL_OK) == (hold(converted) != NULL), m);
+        REQUIRE((status == MDL_OK) == (hold(converted) != nullptr), m);
         REQUIRE(status == MDL_OK || kind != mdl_kind(m), m);
         if (l && (kind < MDL_LAYOUT_CUSTOM || kind == MDL_LAYOUT_RFP))
             REQUIRE((status == MDL_OK) == has_twin(m, kind, l, strides), m);
@@ -171,7 +171,7 @@ static void audit_by_listing(const mdl_mapping *m)
         REQUIRE(mdl_is_contiguous(m, order) ==
                     counts_up(offsets_in_order(m, order), (size_t)mdl_size(m)),
                 m);
-    REQUIRE(mdl_verify(m, 0, NULL) == MDL_OK, m);
+    REQUIRE(mdl_verify(m, 0, nullptr) == MDL_OK, m);
     if (unique)
         audit_gaps(m, &l);
     else if (!is_symmetric(m))
@@ -184,7 +184,7 @@ static void audit_round_trips(const mdl_mapping *m)
 {
     int64_t parameters[MDL_MAX_PARAMETERS];
     size_t count;
-    mdl_mapping *again = NULL;
+    mdl_mapping *again = nullptr;
     mdl_status status = mdl_simplify(m, &again);
     REQUIRE(status == MDL_OK ? mdl_equal(hold(again), m) || mdl_size(m) > LISTABLE
                              : mdl_size(m) == 0,
@@ -208,8 +208,8 @@ void audit(const mdl_mapping *m)
     if (mdl_size(m) <= LISTABLE) {
         audit_by_listing(m);
     } else {
-        audit_conversions(m, NULL, NULL);
-        const mdl_status status = mdl_verify(m, 50, NULL);
+        audit_conversions(m, nullptr, nullptr);
+        const mdl_status status = mdl_verify(m, 50, nullptr);
         REQUIRE(status == MDL_ERROR_UNDECIDED ||
                     (status == MDL_OK && mdl_kind(m) == MDL_LAYOUT_BAND),
                 m);

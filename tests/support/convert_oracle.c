@@ -159,8 +159,8 @@ static uint64_t convert_half(uint64_t bits, const mdl_copy_options *options, siz
     if (scaled) {
         const bool narrow = is_narrow(options->dst_type) && is_narrow(options->src_type);
         n = scale(n, formats[narrow ? MDL_TYPE_FLOAT32 : MDL_TYPE_FLOAT64],
-                  options->scale ? options->scale + position : NULL,
-                  options->bias && !imaginary ? options->bias + position : NULL);
+                  options->scale ? options->scale + position : nullptr,
+                  options->bias && !imaginary ? options->bias + position : nullptr);
     }
     if (to.family == BOOLEAN)
         return n.kind != FINITE || n.mantissa != 0;

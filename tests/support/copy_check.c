@@ -132,14 +132,14 @@ static mdl_status run_plan(dice *d, const mdl_plan *plan, operand dst, operand s
     return MDL_OK;
 }
 
-/* The same array as mdl_layout_bytes() describes it, or NULL if that cannot. */
+/* The same array as mdl_layout_bytes() describes it, or nullptr if that cannot. */
 static const mdl_mapping *in_bytes(const mdl_mapping *m, size_t element_size)
 {
     int64_t strides[MDL_MAX_RANK];
-    mdl_mapping *bytes = NULL;
+    mdl_mapping *bytes = nullptr;
     if (mdl_kind(m) > MDL_LAYOUT_STRIDE_RELAXED || !mdl_is_always_strided(m) ||
         mdl_strides(m, strides) != MDL_OK)
-        return NULL;
+        return nullptr;
     for (size_t r = 0; r < mdl_rank(m); r++)
         strides[r] *= (int64_t)element_size;
     mdl_layout_bytes(mdl_rank(m), mdl_extents(m), strides, element_size, &bytes);
@@ -166,12 +166,12 @@ mdl_status copy_by_any_call(dice *d, const copy_case *c)
                                 c->element_size)
                      : mdl_copy_with(dst.data, dst.bytes, dst.map, src.data, src.bytes, src.map,
                                      c->element_size, &options);
-    mdl_plan *plan = NULL;
+    mdl_plan *plan = nullptr;
     mdl_status status =
         plain ? mdl_plan_copy(dst.map, src.map, c->element_size, &plan)
               : mdl_plan_copy_with(dst.map, src.map, c->element_size, &options, &plan);
     if (status == MDL_OK) {
-        REQUIRE(mdl_plan_describe(plan, NULL, 0) > 0, dst.map);
+        REQUIRE(mdl_plan_describe(plan, nullptr, 0) > 0, dst.map);
         status = run_plan(d, plan, dst, src, c->one_buffer);
     }
     mdl_plan_free(plan);
@@ -279,8 +279,8 @@ static void add_conversion(dice *d, copy_case *c)
     const size_t rank = mdl_rank(c->dst.map);
     o->scale_axis = rank ? pick(d, rank) : 0;
     o->scale_count = rank && !one_in(d, 4) ? (size_t)mdl_extents(c->dst.map)[o->scale_axis] : 1;
-    o->scale = one_in(d, 4) ? NULL : random_factors(d, o->scale_count);
-    o->bias = one_in(d, 4) ? NULL : random_factors(d, o->scale_count);
+    o->scale = one_in(d, 4) ? nullptr : random_factors(d, o->scale_count);
+    o->bias = one_in(d, 4) ? nullptr : random_factors(d, o->scale_count);
 }
 
 /* Puts a source of another shape anywhere, or a window of the destination in its own place. */
@@ -307,8 +307,8 @@ static void add_placement(dice *d, copy_case *c)
             .kind = MDL_SLICE_RANGE, .first = before[r], .count = s.extents[r], .step = 1};
     }
     c->options.border = rolls && !one_in(d, 3) ? MDL_BORDER_WRAP : (mdl_border)pick(d, 6);
-    c->options.before = c->options.border && one_in(d, 16) ? NULL : before;
-    mdl_mapping *view = NULL;
+    c->options.before = c->options.border && one_in(d, 16) ? nullptr : before;
+    mdl_mapping *view = nullptr;
     if (inside && c->one_buffer)
         mdl_submapping(c->dst.map, s.rank, window, &view, &(int64_t){0});
     c->src.map = hold(view) ? view : rolls && c->one_buffer ? c->dst.map : random_mapping(d, &s);
@@ -324,10 +324,10 @@ copy_case random_copy_case(dice *d, int64_t max_size)
     }
     size_t max_rank = one_in(d, 4) ? 14 : one_in(d, 2) ? 2 : 4;
     shape s = random_shape(d, max_rank, I64(40, 40, 300, max_size)[pick(d, 4)], max_size);
-    copy_case c = plain_case(random_mapping(d, &s), NULL, element_size);
+    copy_case c = plain_case(random_mapping(d, &s), nullptr, element_size);
     /* Such a case shares its layout too, as far as it can. */
     c.one_buffer = one_in(d, 5);
-    mdl_mapping *turned = NULL;
+    mdl_mapping *turned = nullptr;
     if (one_in(d, 3)) {
         add_placement(d, &c);
     } else if (c.one_buffer) {

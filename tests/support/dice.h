@@ -4,7 +4,6 @@
 
 #include "support/random.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct dice {

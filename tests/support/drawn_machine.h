@@ -36,7 +36,7 @@ static inline mdl_status copy_on_drawn_machine(dice *d, const copy_case *c)
         .dst = (char *)c->dst.data, .src = src, .src_end = src + c->src.bytes};
     if (operands_overlap(&job, &arrays))
         return mdli_run_overlapping(&job, &arrays, 1);
-    struct program *program = NULL;
+    struct program *program = nullptr;
     mdl_status status = one_in(d, 2) ? mdli_compile(&job, &program) : MDL_OK;
     const size_t parts = one_in(d, 4) ? 2 + pick(d, 5) : 1;
     for (size_t part = parts; status == MDL_OK && part-- > 0;)

@@ -1,5 +1,7 @@
 #include "support/generate.h"
 
+#include <stdckdint.h>
+
 #include "support/halves.h"
 #include "support/listed.h"
 #include "support/oracle.h"
@@ -137,8 +139,8 @@ mdl_mapping *random_blocked(dice *d, const shape *s)
         count++;
     }
     deal_strides(d, count, levels);
-    mdl_mapping *m = NULL;
-    REQUIRE(mdl_layout_blocked(s->rank, extents, counts, levels, &m) == MDL_OK, NULL);
+    mdl_mapping *m = nullptr;
+    REQUIRE(mdl_layout_blocked(s->rank, extents, counts, levels, &m) == MDL_OK, nullptr);
     hold(m);
     if (!aligned) {
         REQUIRE(mdl_submapping(m, s->rank, window, &m, &(int64_t){0}) == MDL_OK, m);
@@ -154,7 +156,7 @@ mdl_mapping *random_mapping(dice *d, const shape *s)
         return random_symmetric(d, s->extents[0]);
     if (s->rank == 2 && one_in(d, 5) && s->extents[0] + s->extents[1] < 1000)
         return random_band(d, s->extents[0], s->extents[1]);
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     switch (pick(d, 16)) {
     case 0:
         return left(s->rank, s->extents);
@@ -173,7 +175,7 @@ mdl_mapping *random_mapping(dice *d, const shape *s)
         m = one_in(d, 3) ? random_array_view(d, s) : random_scatter(d, s);
         return listed_like(m, (unsigned)roll(d, 0, SAYS_ALL));
     case 7:
-        REQUIRE(mdl_strides(random_array_view(d, s), strides) == MDL_OK, NULL);
+        REQUIRE(mdl_strides(random_array_view(d, s), strides) == MDL_OK, nullptr);
         for (size_t r = 0; r < s->rank; r++)
             strides[r] = llabs(strides[r]);
         return strided(s->rank, s->extents, strides);
@@ -186,7 +188,7 @@ mdl_mapping *random_mapping(dice *d, const shape *s)
             return random_blocked(d, s);
         const int64_t split = roll(d, 1, s->extents[0] - 1);
         m = new_halves(s->rank, s->extents, split, roll(d, 0, 2));
-        REQUIRE(m, NULL);
+        REQUIRE(m, nullptr);
         return hold(m);
     default:
         return random_array_view(d, s);
@@ -204,9 +206,9 @@ static bool nested_strides(mdl_layout_kind kind, const shape *s, int64_t padding
     for (size_t k = 0; k < s->rank && !overflow; k++) {
         size_t r = from_left ? k : s->rank - 1 - k;
         strides[r] = stride;
-        overflow = __builtin_mul_overflow(stride, s->extents[r], &stride);
+        overflow = ckd_mul(&stride, stride, s->extents[r]);
         if (k == 0 && padded && s->rank > 1 && stride % padding)
-            overflow = __builtin_add_overflow(stride, padding - stride % padding, &stride);
+            overflow = ckd_add(&stride, stride, padding - stride % padding);
     }
     return !overflow;
 }
@@ -220,8 +222,7 @@ static int64_t strided_span(const shape *s, const int64_t *strides)
     for (size_t r = 0; r < s->rank; r++) {
         int64_t reach = 0;
         int64_t steps = strides[r] < 0 ? 1 - s->extents[r] : s->extents[r] - 1;
-        if (__builtin_mul_overflow(steps, strides[r], &reach) ||
-            __builtin_add_overflow(span, reach, &span))
+        if (ckd_mul(&reach, steps, strides[r]) || ckd_add(&span, span, reach))
             return -1;
     }
     return span;
@@ -232,7 +233,7 @@ static mdl_mapping *extreme_band(dice *d)
     int64_t numbers[5];
     for (size_t k = 0; k < COUNT(numbers); k++)
         numbers[k] = roll_magnitude(d);
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     const mdl_status status = mdl_layout_band(numbers[0], numbers[1], numbers[2], numbers[3],
                                               (mdl_band_order)pick(d, 4), numbers[4], &m);
     REQUIRE(m ? status == MDL_OK
@@ -263,8 +264,8 @@ static mdl_mapping *extreme_blocked(dice *d)
         for (size_t k = 0; k < MOST; rest /= own[k++].extent)
             expected += rest % own[k].extent * own[k].stride;
     }
-    mdl_mapping *m = NULL;
-    REQUIRE(mdl_layout_blocked(s.rank, s.extents, counts, levels, &m) == MDL_OK, NULL);
+    mdl_mapping *m = nullptr;
+    REQUIRE(mdl_layout_blocked(s.rank, s.extents, counts, levels, &m) == MDL_OK, nullptr);
     REQUIRE(mdl_offset(m, last) == expected && mdl_is_unique(m), m);
     return hold(m);
 }
@@ -283,7 +284,7 @@ mdl_mapping *extreme_mapping(dice *d)
         strides[r] = kind == MDL_LAYOUT_STRIDE ? roll_magnitude(d) : roll_extreme(d);
     }
     int64_t padding = roll_below(d, INT64_MAX) + 1;
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     mdl_status status = construct(kind, s.rank, s.extents, padding, strides, &m);
     hold(m);
 

@@ -17,7 +17,7 @@ mdl_mapping *random_array_view(dice *d, const shape *s);
 mdl_mapping *random_blocked(dice *d, const shape *s);
 /* Any kind, unique or not. */
 mdl_mapping *random_mapping(dice *d, const shape *s);
-/* Calls a constructor at extreme values and checks its verdict. NULL if that is a refusal. */
+/* Calls a constructor at extreme values and checks its verdict. nullptr if that is a refusal. */
 mdl_mapping *extreme_mapping(dice *d);
 
 #endif

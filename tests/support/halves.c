@@ -42,7 +42,7 @@ static mdl_status index_at(const mdl_mapping *m, int64_t wanted, int64_t *index)
 
 static mdl_status strides(const mdl_mapping *m, int64_t *found)
 {
-    int64_t index[MDL_MAX_RANK] = {0};
+    int64_t index[MDL_MAX_RANK] = {};
     for (size_t r = 0; r < m->rank; index[r++] = 0) {
         index[r] = m->extents[r] > 1;
         found[r] = offset(m, index);
@@ -87,7 +87,7 @@ mdl_mapping *new_halves(size_t rank, const int64_t *extents, int64_t split, int6
     const size_t bytes = sizeof(mdl_mapping) + rank * sizeof *extents + sizeof h;
     mdl_mapping *m = malloc(bytes);
     if (!m)
-        return NULL;
+        return nullptr;
     *m = (mdl_mapping){.checked_offset = checked_offset,
                        .layout = &halves_layout,
                        .kind = (mdl_layout_kind)UNHEARD_OF,

@@ -6,7 +6,7 @@
 #include <mdlayout/mdlayout.h>
 
 /* The indices before `split` on the first axis lie in row-major order. After a gap, the others lie
- * in column-major order. Neither half may be empty. NULL if memory runs out. */
+ * in column-major order. Neither half may be empty. nullptr if memory runs out. */
 mdl_mapping *new_halves(size_t rank, const int64_t *extents, int64_t split, int64_t gap);
 
 #endif

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 static atomic_int requests, threads, live_blocks;
 static atomic_int doomed_request = -1;
@@ -36,7 +35,7 @@ static bool granted(void)
 
 static void *counted(void *block, size_t bytes)
 {
-    live_blocks += block != NULL;
+    live_blocks += block != nullptr;
     total_bytes += bytes;
     if (bytes > most_bytes)
         most_bytes = bytes;
@@ -51,17 +50,17 @@ int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
 
 void *__wrap_malloc(size_t bytes)
 {
-    return counted(granted() ? __real_malloc(bytes) : NULL, bytes);
+    return counted(granted() ? __real_malloc(bytes) : nullptr, bytes);
 }
 
 void *__wrap_calloc(size_t count, size_t bytes)
 {
-    return counted(granted() ? __real_calloc(count, bytes) : NULL, count * bytes);
+    return counted(granted() ? __real_calloc(count, bytes) : nullptr, count * bytes);
 }
 
 void __wrap_free(void *block)
 {
-    live_blocks -= block != NULL;
+    live_blocks -= block != nullptr;
     __real_free(block);
 }
 

@@ -13,21 +13,21 @@ static int64_t look_up(void *context, const int64_t *index)
 {
     const list *l = context;
     for (size_t r = 0; r < l->shape.rank; r++)
-        REQUIRE(index[r] >= 0 && index[r] < l->shape.extents[r], NULL);
+        REQUIRE(index[r] >= 0 && index[r] < l->shape.extents[r], nullptr);
     return l->offsets[position_of(&l->shape, MDL_ROW_MAJOR, index)];
 }
 
 static int64_t span_of(void *context)
 {
     const list *l = context;
-    REQUIRE(size_of(&l->shape) != 0, NULL);
+    REQUIRE(size_of(&l->shape) != 0, nullptr);
     return l->span;
 }
 
 static bool search(void *context, int64_t offset, int64_t *index)
 {
     const list *l = context;
-    REQUIRE(offset >= 0 && offset < l->span, NULL);
+    REQUIRE(offset >= 0 && offset < l->span, nullptr);
     for (int64_t k = 0, count = size_of(&l->shape); k < count; k++) {
         if (l->offsets[k] == offset) {
             index_at(&l->shape, MDL_ROW_MAJOR, k, index);
@@ -37,9 +37,8 @@ static bool search(void *context, int64_t offset, int64_t *index)
     return false;
 }
 
-static bool yes(void *context)
+static bool yes(void *)
 {
-    (void)context;
     return true;
 }
 
@@ -47,7 +46,7 @@ mdl_mapping *listed(size_t rank, const int64_t *extents, const int64_t *offsets,
                     unsigned claims)
 {
     list *l = malloc(sizeof *l);
-    REQUIRE(l, NULL);
+    REQUIRE(l, nullptr);
     *l = (list){.shape.rank = rank, .offsets = offsets, .span = span};
     for (size_t r = 0; r < rank; r++)
         l->shape.extents[r] = extents[r];
@@ -56,13 +55,13 @@ mdl_mapping *listed(size_t rank, const int64_t *extents, const int64_t *offsets,
         .offset = look_up,
         .required_span_size = span_of,
         .destroy = free,
-        .index = claims & HAS_INVERSE ? search : NULL,
-        .is_unique = claims & SAYS_UNIQUE ? yes : NULL,
-        .is_exhaustive = claims & SAYS_EXHAUSTIVE ? yes : NULL,
-        .is_strided = claims & SAYS_STRIDED ? yes : NULL,
+        .index = claims & HAS_INVERSE ? search : nullptr,
+        .is_unique = claims & SAYS_UNIQUE ? yes : nullptr,
+        .is_exhaustive = claims & SAYS_EXHAUSTIVE ? yes : nullptr,
+        .is_strided = claims & SAYS_STRIDED ? yes : nullptr,
     };
-    mdl_mapping *m = NULL;
-    REQUIRE(mdl_layout_custom(rank, extents, &table, l, &m) == MDL_OK, NULL);
+    mdl_mapping *m = nullptr;
+    REQUIRE(mdl_layout_custom(rank, extents, &table, l, &m) == MDL_OK, nullptr);
     return hold(m);
 }
 

@@ -33,15 +33,15 @@ static void push(mdl_mapping *mapping, void *memory)
 
 mdl_mapping *hold(mdl_mapping *m)
 {
-    push(m, NULL);
+    push(m, nullptr);
     return m;
 }
 
 void *scratch(size_t count, size_t item_bytes)
 {
     void *memory = count ? calloc(count, item_bytes) : calloc(1, 1);
-    REQUIRE(memory, NULL);
-    push(NULL, memory);
+    REQUIRE(memory, nullptr);
+    push(nullptr, memory);
     return memory;
 }
 
@@ -80,29 +80,29 @@ mdl_status construct(mdl_layout_kind kind, size_t rank, const int64_t *extents, 
 static mdl_mapping *make(mdl_layout_kind kind, size_t rank, const int64_t *extents, int64_t padding,
                          const int64_t *strides)
 {
-    mdl_mapping *m = NULL;
-    REQUIRE(construct(kind, rank, extents, padding, strides, &m) == MDL_OK, NULL);
+    mdl_mapping *m = nullptr;
+    REQUIRE(construct(kind, rank, extents, padding, strides, &m) == MDL_OK, nullptr);
     return hold(m);
 }
 
 mdl_mapping *left(size_t rank, const int64_t *extents)
 {
-    return make(MDL_LAYOUT_LEFT, rank, extents, 0, NULL);
+    return make(MDL_LAYOUT_LEFT, rank, extents, 0, nullptr);
 }
 
 mdl_mapping *right(size_t rank, const int64_t *extents)
 {
-    return make(MDL_LAYOUT_RIGHT, rank, extents, 0, NULL);
+    return make(MDL_LAYOUT_RIGHT, rank, extents, 0, nullptr);
 }
 
 mdl_mapping *left_padded(size_t rank, const int64_t *extents, int64_t padding)
 {
-    return make(MDL_LAYOUT_LEFT_PADDED, rank, extents, padding, NULL);
+    return make(MDL_LAYOUT_LEFT_PADDED, rank, extents, padding, nullptr);
 }
 
 mdl_mapping *right_padded(size_t rank, const int64_t *extents, int64_t padding)
 {
-    return make(MDL_LAYOUT_RIGHT_PADDED, rank, extents, padding, NULL);
+    return make(MDL_LAYOUT_RIGHT_PADDED, rank, extents, padding, nullptr);
 }
 
 mdl_mapping *strided(size_t rank, const int64_t *extents, const int64_t *strides)
@@ -117,37 +117,37 @@ mdl_mapping *relaxed(size_t rank, const int64_t *extents, const int64_t *strides
 
 mdl_mapping *packed(int64_t n, mdl_triangle triangle, mdl_order order)
 {
-    mdl_mapping *m = NULL;
-    REQUIRE(mdl_layout_blas_packed(n, triangle, order, &m) == MDL_OK, NULL);
+    mdl_mapping *m = nullptr;
+    REQUIRE(mdl_layout_blas_packed(n, triangle, order, &m) == MDL_OK, nullptr);
     return hold(m);
 }
 
 mdl_mapping *rfp(int64_t n, mdl_triangle triangle, bool transposed)
 {
-    mdl_mapping *m = NULL;
-    REQUIRE(mdl_layout_rfp(n, triangle, transposed, &m) == MDL_OK, NULL);
+    mdl_mapping *m = nullptr;
+    REQUIRE(mdl_layout_rfp(n, triangle, transposed, &m) == MDL_OK, nullptr);
     return hold(m);
 }
 
 mdl_mapping *band(int64_t rows, int64_t columns, int64_t lower, int64_t upper, mdl_band_order order,
                   int64_t leading_dimension)
 {
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     REQUIRE(mdl_layout_band(rows, columns, lower, upper, order, leading_dimension, &m) == MDL_OK,
-            NULL);
+            nullptr);
     return hold(m);
 }
 
 mdl_mapping *tagged(size_t rank, const int64_t *extents, const char *tag)
 {
-    mdl_mapping *m = NULL;
-    REQUIRE(mdl_layout_tagged(rank, extents, tag, &m) == MDL_OK, NULL);
+    mdl_mapping *m = nullptr;
+    REQUIRE(mdl_layout_tagged(rank, extents, tag, &m) == MDL_OK, nullptr);
     return hold(m);
 }
 
 mdl_mapping *whole_blocks(const mdl_mapping *m)
 {
-    mdl_mapping *whole = NULL;
+    mdl_mapping *whole = nullptr;
     REQUIRE(mdl_whole_blocks(m, &whole, &(int64_t){0}) == MDL_OK, m);
     return hold(whole);
 }

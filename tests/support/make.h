@@ -19,7 +19,7 @@ typedef struct shape {
 shape shape_of(const mdl_mapping *m);
 bool has_shape(const mdl_mapping *m, size_t rank, const int64_t *extents);
 
-/* Holds `m`, which may be NULL, and returns it. */
+/* Holds `m`, which may be nullptr, and returns it. */
 mdl_mapping *hold(mdl_mapping *m);
 /* Zeroed memory that is held. */
 void *scratch(size_t count, size_t item_bytes);

@@ -1,5 +1,6 @@
 #include "support/oracle.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +18,7 @@ int64_t size_of(const shape *s)
     for (size_t r = 0; r < s->rank; r++) {
         if (s->extents[r] == 0)
             return 0;
-        overflow |= __builtin_mul_overflow(size, s->extents[r], &size);
+        overflow |= ckd_mul(&size, size, s->extents[r]);
     }
     return overflow ? -1 : size;
 }
@@ -71,7 +72,7 @@ listing list_offsets(const mdl_mapping *m)
 
 bool lists_offset(const listing *l, int64_t offset)
 {
-    return bsearch(&offset, l->sorted, l->count, sizeof offset, compare_int64) != NULL;
+    return bsearch(&offset, l->sorted, l->count, sizeof offset, compare_int64) != nullptr;
 }
 
 bool same_function(const mdl_mapping *a, const mdl_mapping *b)

@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Aborts unless `condition` holds, naming the mapping `m`, which may be NULL. */
+/* Aborts unless `condition` holds, naming the mapping `m`, which may be nullptr. */
 #define REQUIRE(condition, m) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition, m))
 
-_Noreturn static inline void fail(const char *file, int line, const char *condition,
-                                  const mdl_mapping *m)
+[[noreturn]] static inline void fail(const char *file, int line, const char *condition,
+                                     const mdl_mapping *m)
 {
     char text[4096] = "";
     mdl_describe(m, text, sizeof text);

@@ -1,5 +1,7 @@
 #include "support/view_chain.h"
 
+#include <stdckdint.h>
+
 #include "support/audit.h"
 #include "support/generate.h"
 #include "support/oracle.h"
@@ -86,9 +88,8 @@ static void take_permutation(dice *d, step *s)
     s->status = mdl_permute(s->parent, s->from.rank, axes, &s->view);
 }
 
-static void take_transpose(dice *d, step *s)
+static void take_transpose(dice *, step *s)
 {
-    (void)d;
     for (size_t r = s->from.rank; r > 0; r--)
         keep_axes(s, r - 1, r);
     s->status = mdl_transpose(s->parent, &s->view);
@@ -154,7 +155,7 @@ static void take_coalesced(dice *d, step *s)
         REQUIRE(s->to.extents[r] != 1, s->parent);
         size_t slower = s->order == MDL_ROW_MAJOR ? r - 1 : r + 1;
         int64_t pitch = 0;
-        if (slower < s->to.rank && !__builtin_mul_overflow(strides[r], s->to.extents[r], &pitch))
+        if (slower < s->to.rank && !ckd_mul(&pitch, strides[r], s->to.extents[r]))
             REQUIRE(strides[slower] != pitch, s->parent);
     }
 }

@@ -43,9 +43,9 @@ static mdl_mapping *read_layout(const char *text, const char *levels_text)
     int_list extents, strides;
     level_list levels;
     bool has_strides = false;
-    mdl_mapping *layout = NULL;
+    mdl_mapping *layout = nullptr;
     if (parse_shape(text, &extents, &strides, &has_strides))
-        return NULL;
+        return nullptr;
     check_round_trip(&extents);
     if (!parse_levels(levels_text, &levels) && levels.rank == extents.count)
         mdl_layout_blocked(extents.count, extents.items, levels.counts, levels.items, &layout);
@@ -68,8 +68,8 @@ static void try_lines(char *const *lines)
     if (spells(lines[2], "left_padded"))
         require(!has_list);
 
-    mdl_mapping *layout = read_layout(lines[0], lines[2]), *last = NULL;
-    view sliced = {NULL, 0};
+    mdl_mapping *layout = read_layout(lines[0], lines[2]), *last = nullptr;
+    view sliced = {nullptr, 0};
     size_t bad_axis = 0;
     if (layout && has_slices && subscript_view(layout, &selectors, &sliced, &bad_axis) == MDL_OK) {
         if (has_list && permute_view(sliced.mapping, &list, &last) != MDL_OK)

@@ -40,8 +40,8 @@ Test(arrays, bad_input_names_its_cause_and_clears_the_slice)
     expect_status(mdl_array_slice(&array, 1, &beyond, &slice), MDL_ERROR_SLICE_OUT_OF_RANGE);
     cr_expect(!slice.data && !slice.map);
     expect_status(mdl_array_slice(&short_buffer, 1, &first, &slice), MDL_ERROR_BUFFER_TOO_SMALL);
-    expect_status(mdl_array_slice(NULL, 1, &first, &slice), MDL_ERROR_NULL_POINTER);
-    expect_status(mdl_array_slice(&array, 1, &first, NULL), MDL_ERROR_NULL_POINTER);
+    expect_status(mdl_array_slice(nullptr, 1, &first, &slice), MDL_ERROR_NULL_POINTER);
+    expect_status(mdl_array_slice(&array, 1, &first, nullptr), MDL_ERROR_NULL_POINTER);
     expect_status(mdl_array_copy(&array, &(mdl_array){items, 6, right(SHAPE(3)), 2}),
                   MDL_ERROR_ELEMENT_MISMATCH);
 }

@@ -91,14 +91,14 @@ static void check_batch(dice *d, const mdl_mapping *m, size_t count, size_t step
             p.axes[r][k * step] = index[mirrored ? 1 - r : r];
     }
     int64_t *offsets = make_points(1, count, 1, pick(d, 8)).axes[0];
-    assert_ok(offsets_of(m, count, &p, offsets, NULL));
+    assert_ok(offsets_of(m, count, &p, offsets, nullptr));
     cr_assert(same_items(count, offsets, expected), "offsets of %s", text_of(m));
 
     points back = make_points(s.rank, count, step, misalignment);
-    mdl_status status = mdl_indices(m, count, offsets, back.axes, step, NULL);
+    mdl_status status = mdl_indices(m, count, offsets, back.axes, step, nullptr);
     if (is_symmetric(m)) {
         const points mirror = {.step = step, .axes = {p.axes[1], p.axes[0]}};
-        assert_ok(offsets_of(m, count, &mirror, offsets, NULL));
+        assert_ok(offsets_of(m, count, &mirror, offsets, nullptr));
         cr_assert(same_items(count, offsets, expected), "mirrored offsets of %s", text_of(m));
     }
     if (mdl_is_unique(m) || is_symmetric(m))
@@ -108,7 +108,7 @@ static void check_batch(dice *d, const mdl_mapping *m, size_t count, size_t step
     else
         cr_assert(count == 0 || status == MDL_ERROR_NOT_UNIQUE || status == MDL_ERROR_UNDECIDED);
     if (count > 0)
-        check_bad_points(d, m, count, &p, status == MDL_OK ? offsets : NULL);
+        check_bad_points(d, m, count, &p, status == MDL_OK ? offsets : nullptr);
     release_to(mark);
 }
 
@@ -127,7 +127,7 @@ static size_t random_count(dice *d)
 
 Test(batches, small_mappings_of_every_kind)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(1500); trial++, release_to(0)) {
         shape s = random_shape(&d, 9, 20, 300);
         check_every_step(&d, random_mapping(&d, &s), size_of(&s) ? random_count(&d) : 0);
@@ -136,7 +136,7 @@ Test(batches, small_mappings_of_every_kind)
 
 Test(batches, mappings_at_extreme_values)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(4000); trial++, release_to(0)) {
         const mdl_mapping *m = extreme_mapping(&d);
         if (mdl_size(m) > 0)
@@ -146,7 +146,7 @@ Test(batches, mappings_at_extreme_values)
 
 Test(batches, views_of_arrays_of_every_magnitude)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(2000); trial++, release_to(0)) {
         shape s = random_shape(&d, 4, POW2(1 + trial % 40), POW2(48));
         if (size_of(&s) > 0)
@@ -157,7 +157,7 @@ Test(batches, views_of_arrays_of_every_magnitude)
 /* Long enough for the kernels that must be prepared, and for several stages of rows. */
 Test(batches, long_batches_of_every_kind)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(600); trial++, release_to(0)) {
         shape s = random_shape(&d, 6, POW2(2 + trial % 12), POW2(34));
         const mdl_mapping *m = size_of(&s) > 2000 ? random_blocked(&d, &s) : random_mapping(&d, &s);
@@ -169,7 +169,7 @@ Test(batches, long_batches_of_every_kind)
 /* Where a kernel that works in 32 bits or in doubles must give way to a wider one. */
 Test(batches, spans_beside_each_power_of_two)
 {
-    dice d = {0};
+    dice d = {};
     for (int bits = 12; bits <= 63; bits++, release_to(0)) {
         for (int64_t span = (INT64_MAX >> (63 - bits)) - 1, k = 0; k < 4; k++) {
             int64_t divisor = I64(1, 3, 7, 641, POW2(bits / 2) + 1)[pick(&d, 5)];
@@ -189,7 +189,7 @@ Test(batches, packed_up_to_the_largest_n)
     static const int64_t sizes[] = {
         1,     2,     3,        4096,     5793,      46340,    46341,        65535,         65536,
         92681, 92682, 47453133, 94906266, 134217729, POW2(31), POW2(31) + 1, LARGEST_PACKED};
-    dice d = {0};
+    dice d = {};
     for (size_t k = 0; k < 4 * COUNT(sizes); k++)
         check_every_step(&d, packed(sizes[k / 4], (mdl_triangle)(k % 2), (mdl_order)(k / 2 % 2)),
                          1001);
@@ -199,7 +199,7 @@ Test(batches, packed_up_to_the_largest_n)
 Test(batches, the_floating_point_environment_does_not_matter)
 {
     static const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
-    dice d = {0};
+    dice d = {};
     feclearexcept(FE_ALL_EXCEPT);
     for (int trial = 0; trial < TRIALS(2000); trial++, release_to(0)) {
         cr_assert_eq(fesetround(modes[trial % 4]), 0);
@@ -220,14 +220,14 @@ Test(batches, outputs_larger_than_the_last_level_cache)
         offsets[k] = (int64_t)k;
     for (size_t step = 1; step <= 2; step++) {
         points p = make_points(2, count, step, 1);
-        assert_ok(mdl_indices(m, count, offsets, p.axes, step, NULL));
+        assert_ok(mdl_indices(m, count, offsets, p.axes, step, nullptr));
         size_t k = 0;
         while (k < count && p.axes[0][k * step] == offsets[k] / 2503 &&
                p.axes[1][k * step] == offsets[k] % 2503)
             k++;
         cr_assert_eq(k, count);
         memset(back, CANARY, count * sizeof *back);
-        assert_ok(offsets_of(m, count, &p, back, NULL));
+        assert_ok(offsets_of(m, count, &p, back, nullptr));
         cr_assert(same_items(count, back, offsets));
         p.axes[1][(count - 100) * step] = 2503;
         expect_status(offsets_of(m, count, &p, back, &k), MDL_ERROR_INDEX_OUT_OF_RANGE);
@@ -238,18 +238,19 @@ Test(batches, outputs_larger_than_the_last_level_cache)
 Test(batches, bad_arguments_name_their_cause)
 {
     const mdl_mapping *m = right(SHAPE(4));
-    int64_t items[1] = {0};
+    int64_t items[1] = {};
     int64_t *axes[] = {items};
     const int64_t *zeros[] = {I64(0)};
     size_t first_bad = 7;
     expect_status(mdl_offsets(m, 1, zeros, 0, items, &first_bad), MDL_ERROR_ZERO_STEP);
     expect_status(mdl_indices(m, 1, zeros[0], axes, 0, &first_bad), MDL_ERROR_ZERO_STEP);
-    expect_status(mdl_offsets(m, SIZE_MAX / 8, zeros, 1, items, NULL), MDL_ERROR_TOO_MANY_BYTES);
-    expect_status(mdl_indices(m, 4, zeros[0], axes, SIZE_MAX / 2, NULL), MDL_ERROR_TOO_MANY_BYTES);
-    expect_status(mdl_offsets(m, 0, (const int64_t *[]){NULL}, 1, NULL, &first_bad), MDL_OK);
-    expect_status(mdl_indices(m, 0, NULL, (int64_t *[]){NULL}, 1, &first_bad), MDL_OK);
+    expect_status(mdl_offsets(m, SIZE_MAX / 8, zeros, 1, items, nullptr), MDL_ERROR_TOO_MANY_BYTES);
+    expect_status(mdl_indices(m, 4, zeros[0], axes, SIZE_MAX / 2, nullptr),
+                  MDL_ERROR_TOO_MANY_BYTES);
+    expect_status(mdl_offsets(m, 0, (const int64_t *[]){nullptr}, 1, nullptr, &first_bad), MDL_OK);
+    expect_status(mdl_indices(m, 0, nullptr, (int64_t *[]){nullptr}, 1, &first_bad), MDL_OK);
     cr_expect_eq(first_bad, 7);
-    expect_status(mdl_offsets(right(SHAPE(0)), 1, zeros, 1, items, NULL),
+    expect_status(mdl_offsets(right(SHAPE(0)), 1, zeros, 1, items, nullptr),
                   MDL_ERROR_INDEX_OUT_OF_RANGE);
     expect_status(mdl_indices(right(SHAPE(0)), 1, zeros[0], axes, 1, &first_bad),
                   MDL_ERROR_OFFSET_OUT_OF_SPAN);

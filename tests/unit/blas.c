@@ -25,7 +25,7 @@ typedef struct matrix {
 
 static matrix random_blas_matrix(dice *d, int64_t rows, int64_t columns, mdl_order order)
 {
-    matrix a = {0};
+    matrix a = {};
     do
         a.map = random_mapping(d, &(shape){2, {rows, columns}});
     while (mdl_blas_matrix(a.map, order, &a.transposed, &a.leading_dimension) != MDL_OK);
@@ -50,7 +50,7 @@ static CBLAS_TRANSPOSE blas_transpose(const matrix *a)
 
 Test(blas, dgemm_multiplies_views)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(1000); trial++, release_to(0)) {
         mdl_order order = (mdl_order)(trial % 2);
         int rows = (int)roll(&d, 1, 5);
@@ -81,7 +81,7 @@ static const mdl_mapping *random_vector(dice *d, int64_t length)
 
 Test(blas, dgemv_multiplies_views)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(1000); trial++, release_to(0)) {
         mdl_order order = (mdl_order)(trial % 2);
         int64_t rows = roll(&d, 1, 5);
@@ -198,7 +198,7 @@ static void check_against_lapack(dice *d, int n, mdl_triangle triangle, mdl_orde
 Test(blas, packing_and_unpacking_agree_with_lapack)
 {
     static const int sizes[] = {1, 2, 3, 7, 8, 9, 31, 64, 65, 257, 600};
-    dice d = {0};
+    dice d = {};
     for (size_t k = 0; k < 4 * COUNT(sizes); k++, release_to(0))
         check_against_lapack(&d, sizes[k / 4], (mdl_triangle)(k % 2), (mdl_order)(k / 2 % 2));
 }

@@ -56,7 +56,7 @@ int64_t read_number(const char *label)
 
 shape read_shape(const char *label)
 {
-    shape s = {.rank = (size_t)read_number(NULL)};
+    shape s = {.rank = (size_t)read_number(nullptr)};
     read_numbers(label, s.rank, s.extents);
     return s;
 }

@@ -13,7 +13,7 @@ void check_case(bool holds, const char *condition);
 
 /* Takes the next word if it is `word`. */
 bool next_is(const char *word);
-/* These first take `label`, unless that is NULL. */
+/* These first take `label`, unless that is nullptr. */
 int64_t read_number(const char *label);
 void read_numbers(const char *label, size_t count, int64_t *numbers);
 /* A rank, then `label`, then the extents. */

@@ -6,8 +6,8 @@ static void check_probes(const mdl_mapping *m, int64_t count)
 {
     for (; count > 0; count--) {
         int64_t index[MDL_MAX_RANK];
-        read_numbers(NULL, mdl_rank(m), index);
-        expect_of_case(mdl_offset(m, index) == read_number(NULL));
+        read_numbers(nullptr, mdl_rank(m), index);
+        expect_of_case(mdl_offset(m, index) == read_number(nullptr));
     }
 }
 
@@ -17,10 +17,11 @@ static void check_mapping(void)
     mdl_layout_kind kind = read_kind();
     shape s = read_shape("ext");
     int64_t padding = read_number("pad");
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     expect_of_case(next_is("->"));
     if (!next_is("ok")) {
-        expect_of_case(construct(kind, s.rank, s.extents, padding, NULL, &m) == MDL_ERROR_OVERFLOW);
+        expect_of_case(construct(kind, s.rank, s.extents, padding, nullptr, &m) ==
+                       MDL_ERROR_OVERFLOW);
         return;
     }
     int64_t strides[MDL_MAX_RANK];
@@ -65,13 +66,13 @@ static void check_packed(void)
     expect_of_case(table || big || next_is("at"));
     mdl_order order = read_order();
     mdl_triangle triangle = next_is("upper") ? MDL_UPPER : MDL_LOWER;
-    int64_t n = read_number(triangle == MDL_UPPER ? NULL : "lower");
+    int64_t n = read_number(triangle == MDL_UPPER ? nullptr : "lower");
     const mdl_mapping *m = packed(n, triangle, order);
     expect_of_case(big || mdl_required_span_size(m) == read_number("span"));
     if (table) {
         expect_of_case(next_is("off"));
         for (int64_t k = 0; k < n * n; k++)
-            expect_of_case(mdl_offset(m, I64(k / n, k % n)) == read_number(NULL));
+            expect_of_case(mdl_offset(m, I64(k / n, k % n)) == read_number(nullptr));
     } else {
         check_probes(m, big ? 1 : read_number("probes"));
     }

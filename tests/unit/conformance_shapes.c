@@ -28,7 +28,7 @@ static void check_position(bool ravel)
 {
     mdl_order order = read_order();
     shape s = read_shape("ext");
-    int64_t index[MDL_MAX_RANK] = {0};
+    int64_t index[MDL_MAX_RANK] = {};
     reverse_for(order, s.rank, s.extents);
     if (ravel) {
         int64_t flat = 0;
@@ -44,12 +44,12 @@ static void check_position(bool ravel)
 
 static void check_broadcast_shape(void)
 {
-    size_t count = (size_t)read_number(NULL);
+    size_t count = (size_t)read_number(nullptr);
     shape *shapes = scratch(count, sizeof *shapes);
     size_t *ranks = scratch(count, sizeof *ranks);
     const int64_t **extents = scratch(count, sizeof *extents);
     for (size_t k = 0; k < count; k++) {
-        shapes[k] = read_shape(NULL);
+        shapes[k] = read_shape(nullptr);
         ranks[k] = shapes[k].rank;
         extents[k] = shapes[k].extents;
     }

@@ -14,7 +14,7 @@ static mdl_slice read_cpp_slice(liberties *taken)
     bool pair = next_is("pair");
     bool range = next_is("range");
     int64_t given[3];
-    read_numbers(at || all || pair || range ? NULL : "extent", 3, given);
+    read_numbers(at || all || pair || range ? nullptr : "extent", 3, given);
     if (at || all)
         return (mdl_slice){.kind = at ? MDL_SLICE_AT : MDL_SLICE_ALL, .first = given[0]};
     mdl_slice slice = {MDL_SLICE_RANGE, given[0], given[1], pair ? 1 : given[2]};
@@ -37,15 +37,15 @@ static void check_submdspan(void)
     int64_t padding = read_number("pad");
     int64_t strides[MDL_MAX_RANK];
     read_numbers("str", s.rank, strides);
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     assert_ok(construct(kind, s.rank, s.extents, padding, strides, &m));
     mdl_slice slices[MDL_MAX_RANK];
-    liberties taken = {0};
+    liberties taken = {};
     expect_of_case(next_is("slices"));
     for (size_t r = 0; r < s.rank; r++)
         slices[r] = read_cpp_slice(&taken);
 
-    mdl_mapping *view = NULL;
+    mdl_mapping *view = nullptr;
     int64_t offset = 0;
     mdl_submapping(hold(m), s.rank, slices, &view, &offset);
     hold(view);
@@ -81,14 +81,14 @@ static mdl_status apply_slice(const mdl_mapping *m, mdl_mapping **out, int64_t *
         int64_t extent = mdl_extents(m)[r];
         int64_t given[5];
         if (next_is("at")) {
-            int64_t at = read_number(NULL);
+            int64_t at = read_number(nullptr);
             slices[r] = (mdl_slice){.kind = MDL_SLICE_AT, .first = at < 0 ? at + extent : at};
             continue;
         }
         read_numbers("sl", 5, given);
         if (status == MDL_OK)
-            status = mdl_python_slice(extent, given[0] ? &given[1] : NULL,
-                                      given[2] ? &given[3] : NULL, given[4], &slices[r]);
+            status = mdl_python_slice(extent, given[0] ? &given[1] : nullptr,
+                                      given[2] ? &given[3] : nullptr, given[4], &slices[r]);
     }
     return status == MDL_OK ? mdl_submapping(m, mdl_rank(m), slices, out, offset) : status;
 }
@@ -98,7 +98,7 @@ static mdl_status apply_transpose(const mdl_mapping *m, mdl_mapping **out)
     size_t axes[MDL_MAX_RANK];
     expect_of_case(next_is("axes"));
     for (size_t r = 0; r < mdl_rank(m); r++)
-        axes[r] = (size_t)read_number(NULL);
+        axes[r] = (size_t)read_number(nullptr);
     return mdl_permute(m, mdl_rank(m), axes, out);
 }
 
@@ -107,7 +107,7 @@ static mdl_status apply_shape(const mdl_mapping *m, mdl_mapping **out)
     bool reshape = next_is("order");
     mdl_order order = reshape ? read_order() : MDL_ROW_MAJOR;
     expect_of_case(next_is("to"));
-    shape s = read_shape(NULL);
+    shape s = read_shape(nullptr);
     return reshape ? mdl_reshape(m, s.rank, s.extents, order, out)
                    : mdl_broadcast(m, s.rank, s.extents, out);
 }
@@ -125,7 +125,7 @@ static mdl_status apply_windows(const mdl_mapping *m, mdl_mapping **out)
     mdl_status status = mdl_clone(m, out);
     for (int64_t count = read_number("windows"); count > 0; count--) {
         int64_t given[2];
-        read_numbers(NULL, 2, given);
+        read_numbers(nullptr, 2, given);
         if (status == MDL_OK)
             status = mdl_sliding_window(hold(*out), (size_t)given[0], given[1], out);
     }
@@ -142,7 +142,7 @@ static void check_numpy_view(void)
                    next_is("reshape"));
     int64_t place = 0;
     const mdl_mapping *m = read_view(&place);
-    mdl_mapping *view = NULL;
+    mdl_mapping *view = nullptr;
     int64_t offset = 0;
     mdl_status status = slice       ? apply_slice(m, &view, &offset)
                         : transpose ? apply_transpose(m, &view)

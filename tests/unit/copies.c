@@ -6,14 +6,14 @@
 
 Test(copies, random_ones_agree_with_the_plain_loop)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(12000); trial++, release_to(0))
         check_random_copy(&d, trial % 8 ? 500 : 20000);
 }
 
 Test(copies, results_larger_than_the_last_level_cache)
 {
-    dice d = {0};
+    dice d = {};
     const mdl_mapping *rows = right_padded(SHAPE(1500, 1501), 5);
     const mdl_mapping *sources[] = {left(SHAPE(1500, 1501)), right(SHAPE(1500, 1501)),
                                     right(SHAPE(1500, 1))};
@@ -24,7 +24,7 @@ Test(copies, results_larger_than_the_last_level_cache)
 
 Test(copies, a_packed_matrix_of_one_element_broadcasts)
 {
-    dice d = {0};
+    dice d = {};
     const mdl_mapping *one = packed(1, MDL_LOWER, MDL_COLUMN_MAJOR);
     check_copy(&d, right(SHAPE(5, 2)), one, 4);
     check_copy(&d, packed(15, MDL_LOWER, MDL_COLUMN_MAJOR), one, 4);
@@ -80,7 +80,7 @@ Test(copies, long_rows_are_filled_whether_or_not_the_bytes_are_alike)
 Test(copies, a_scalar_fills_the_elements_and_not_the_gaps)
 {
     char text[] = "..............";
-    assert_ok(mdl_copy(text, 14, right_padded(SHAPE(2, 3), 4), "ab", 2, right(0, NULL), 2));
+    assert_ok(mdl_copy(text, 14, right_padded(SHAPE(2, 3), 4), "ab", 2, right(0, nullptr), 2));
     cr_expect_str_eq(text, "ababab..ababab");
 }
 
@@ -93,7 +93,7 @@ static void expect_refusal(const mdl_mapping *to, size_t dst_bytes, const mdl_ma
     mdl_plan *plan = (mdl_plan *)dst;
     bool by_buffers = cause == MDL_ERROR_BUFFER_TOO_SMALL;
     expect_status(mdl_plan_copy(to, from, element_size, &plan), by_buffers ? MDL_OK : cause);
-    cr_assert_eq(plan != NULL, by_buffers);
+    cr_assert_eq(plan != nullptr, by_buffers);
     if (plan) {
         expect_status(mdl_plan_run(plan, dst, dst_bytes, src, src_bytes), cause);
         expect_status(mdl_plan_run_part(plan, dst, dst_bytes, src, src_bytes, 0, 2), cause);
@@ -107,7 +107,7 @@ Test(copies, a_refusal_names_its_cause_and_writes_nothing)
 {
     const mdl_mapping *m = right(SHAPE(3, 3));
     const mdl_mapping *row = right(SHAPE(3));
-    const mdl_mapping *one = right(0, NULL);
+    const mdl_mapping *one = right(0, nullptr);
     const mdl_mapping *vast = strided(SHAPE(3), I64(POW2(60)));
     const mdl_mapping *triangle = packed(3, MDL_UPPER, MDL_ROW_MAJOR);
     expect_refusal(m, 8, m, 9, 1, MDL_ERROR_BUFFER_TOO_SMALL);
@@ -133,12 +133,12 @@ Test(copies, strides_that_address_nothing_may_be_extreme)
     assert_ok(mdl_copy(text, 6, m, "aabbcc", 6, right(SHAPE(1, 3, 1)), 2));
     cr_expect_str_eq(text, "ccbbaa");
     m = relaxed(SHAPE(INT64_MAX, 0, INT64_MAX), I64(INT64_MAX, INT64_MIN, INT64_MAX));
-    assert_ok(mdl_copy(NULL, 0, m, NULL, 0, m, PTRDIFF_MAX));
+    assert_ok(mdl_copy(nullptr, 0, m, nullptr, 0, m, PTRDIFF_MAX));
 }
 
 Test(plans, a_plan_outlives_its_mappings_and_serves_any_buffers)
 {
-    mdl_plan *plan = NULL;
+    mdl_plan *plan = nullptr;
     assert_ok(mdl_plan_copy(left(SHAPE(2, 3)), right(SHAPE(2, 3)), 1, &plan));
     release_to(0);
     char text[] = "......";
@@ -170,7 +170,7 @@ static void check_parts_are_disjoint(const mdl_mapping *to, const mdl_mapping *f
     const unsigned char *ones = memset(scratch(src_bytes, 1), 1, src_bytes);
     unsigned char *writers = scratch(dst_bytes, 1);
     unsigned char *expected = scratch(dst_bytes, 1);
-    mdl_plan *plan = NULL;
+    mdl_plan *plan = nullptr;
     if (mdl_plan_copy(to, from, element_size, &plan) == MDL_ERROR_NOT_UNIQUE)
         return;
     for (size_t part = 0; part < parts; part++) {
@@ -186,7 +186,7 @@ static void check_parts_are_disjoint(const mdl_mapping *to, const mdl_mapping *f
 
 Test(plans, each_byte_is_written_by_exactly_one_part)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(2000); trial++, release_to(0)) {
         shape s = random_shape(&d, 4, 150, 8000);
         shape source = random_source_shape(&d, &s);
@@ -202,14 +202,14 @@ Test(copies, interleaved_axes_stay_unique_when_they_are_split)
     for (size_t r = 0; r < twos.rank; r++)
         twos.extents[r] = 2;
     const mdl_mapping *whole = strided(SHAPE(1024, 1024), I64(1025, 1024));
-    mdl_mapping *split = NULL, *unproven = NULL;
+    mdl_mapping *split = nullptr, *unproven = nullptr;
     assert_ok(mdl_reshape(whole, twos.rank, twos.extents, MDL_ROW_MAJOR, &split));
     assert_ok(mdl_convert(hold(split), MDL_LAYOUT_STRIDE_RELAXED, &unproven));
     const size_t bytes = bytes_for(whole, 1);
     const unsigned char *src = noise(bytes, 1);
     unsigned char *expected = scratch(bytes, 1);
     plain_copy(expected, whole, src, right(SHAPE(1024, 1024)), 1);
-    for (const mdl_mapping *m = hold(unproven); m; m = m == split ? NULL : split) {
+    for (const mdl_mapping *m = hold(unproven); m; m = m == split ? nullptr : split) {
         unsigned char *dst = scratch(bytes, 1);
         int64_t index[MDL_MAX_RANK];
         assert_ok(mdl_copy(dst, bytes, m, src, bytes, right(twos.rank, twos.extents), 1));

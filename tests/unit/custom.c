@@ -26,9 +26,8 @@ static void count_destruction(void *context)
     ((reversal *)context)->destroyed++;
 }
 
-static bool yes(void *context)
+static bool yes(void *)
 {
-    (void)context;
     return true;
 }
 
@@ -52,7 +51,7 @@ static const mdl_layout_table minimal = {
 
 static mdl_mapping *reversed(const mdl_layout_table *table, reversal *context)
 {
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     assert_ok(mdl_layout_custom(1, &context->length, table, context, &m));
     return hold(m);
 }
@@ -62,9 +61,9 @@ Test(custom, the_context_lives_until_its_last_user_is_freed)
     for (int last = 0; last < 3; last++) {
         reversal context = {.length = 3};
         const mdl_mapping *m = reversed(&minimal, &context);
-        mdl_mapping *clone = NULL;
-        mdl_iterator *iterator = NULL;
-        mdl_plan *plan = NULL;
+        mdl_mapping *clone = nullptr;
+        mdl_iterator *iterator = nullptr;
+        mdl_plan *plan = nullptr;
         assert_ok(last == 0   ? mdl_clone(m, &clone)
                   : last == 1 ? mdl_iterate(1, &m, MDL_VISIT_INDEX_ORDER, 0, 1, &iterator)
                               : mdl_plan_copy(right(SHAPE(3)), m, 1, &plan));
@@ -89,10 +88,10 @@ Test(custom, a_refused_context_stays_with_the_caller)
                    MDL_ERROR_OVERFLOW);
     expect_refused(mdl_layout_custom(SHAPE(3), &table, &(reversal){0}, out),
                    MDL_ERROR_BROKEN_LAYOUT);
-    table.offset = NULL;
+    table.offset = nullptr;
     expect_refused(mdl_layout_custom(SHAPE(3), &table, &context, out), MDL_ERROR_BAD_TABLE);
     table = minimal;
-    table.required_span_size = NULL;
+    table.required_span_size = nullptr;
     expect_refused(mdl_layout_custom(SHAPE(3), &table, &context, out), MDL_ERROR_BAD_TABLE);
     table = minimal;
     table.struct_size = 0;
@@ -112,7 +111,7 @@ Test(custom, the_table_may_be_older_or_newer_than_the_library)
     struct {
         mdl_layout_table known;
         bool (*unknown)(void *);
-    } newer = {minimal, NULL};
+    } newer = {minimal, nullptr};
     newer.known.struct_size = sizeof newer;
     reversed(&newer.known, &context);
     newer.unknown = yes;
@@ -177,14 +176,14 @@ Test(custom, a_vast_span_does_not_stop_the_queries_of_a_few_indices)
     int64_t index = 0;
     cr_expect(mdl_is_unique(m) && !mdl_is_exhaustive(m) && !mdl_is_strided(m));
     cr_expect(mdl_index(m, INT64_MAX - 1, &index) == MDL_OK && index == 1);
-    expect_status(mdl_verify(m, 0, NULL), MDL_OK);
+    expect_status(mdl_verify(m, 0, nullptr), MDL_OK);
 }
 
 static void expect_counterexample(const mdl_mapping *m, mdl_counterexample expected)
 {
     mdl_counterexample found;
     memset(&found, 1, sizeof found);
-    expect_status(mdl_verify(m, 0, NULL), MDL_ERROR_BROKEN_LAYOUT);
+    expect_status(mdl_verify(m, 0, nullptr), MDL_ERROR_BROKEN_LAYOUT);
     expect_status(mdl_verify(m, 0, &found), MDL_ERROR_BROKEN_LAYOUT);
     cr_expect(found.claim == expected.claim && found.offset == expected.offset &&
                   same_items(MDL_MAX_RANK, found.index, expected.index) &&
@@ -218,9 +217,9 @@ Test(custom, the_verifier_gives_a_counterexample_to_each_claim)
 Test(custom, the_verifier_keeps_to_its_budget)
 {
     const mdl_mapping *m = listed(SHAPE(4), I64(0, 1, 2, 9), 4, 0);
-    expect_status(mdl_verify(m, 3, NULL), MDL_ERROR_UNDECIDED);
-    expect_status(mdl_verify(m, 4, NULL), MDL_ERROR_BROKEN_LAYOUT);
-    expect_status(mdl_verify(right(SHAPE(4)), UINT64_MAX, NULL), MDL_OK);
+    expect_status(mdl_verify(m, 3, nullptr), MDL_ERROR_UNDECIDED);
+    expect_status(mdl_verify(m, 4, nullptr), MDL_ERROR_BROKEN_LAYOUT);
+    expect_status(mdl_verify(right(SHAPE(4)), UINT64_MAX, nullptr), MDL_OK);
 }
 
 /* Copies to and from `liar` with margins around its buffer, which must stay as they are. */
@@ -249,7 +248,7 @@ static void check_containment(const mdl_mapping *liar)
     const int64_t *offsets = offsets_in_order(liar, MDL_ROW_MAJOR);
     for (int64_t k = 0; k < mdl_size(liar); k++)
         cr_assert(offsets[k] >= -1 && offsets[k] < span);
-    mdl_iterator *iterator = NULL;
+    mdl_iterator *iterator = nullptr;
     int64_t visited = 0;
     if (mdl_iterate(1, &liar, MDL_VISIT_MEMORY_ORDER, 0, 1, &iterator) == MDL_OK) {
         for (const mdl_run *run; (run = mdl_iterator_next(iterator)); visited += run->length) {
@@ -260,7 +259,7 @@ static void check_containment(const mdl_mapping *liar)
                       visited == mdl_size(liar) ? MDL_OK : MDL_ERROR_BROKEN_LAYOUT);
     }
     mdl_iterator_free(iterator);
-    mdl_mapping *view = NULL;
+    mdl_mapping *view = nullptr;
     mdl_transpose(liar, &view);
     cr_assert_leq(mdl_required_span_size(hold(view)), span);
     mdl_convert(liar, MDL_LAYOUT_STRIDE_RELAXED, &view);
@@ -269,7 +268,7 @@ static void check_containment(const mdl_mapping *liar)
 
 Test(custom, a_layout_that_lies_cannot_reach_outside_its_buffer)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(5000); trial++, release_to(0)) {
         shape s = random_shape(&d, 3, 6, 50);
         if (size_of(&s) < 2)
@@ -284,7 +283,7 @@ Test(custom, a_layout_that_lies_cannot_reach_outside_its_buffer)
         if (wild >= 0 && wild < l.span)
             continue;
         cr_assert(status != MDL_OK || claims & SAYS_STRIDED);
-        expect_status(mdl_verify(liar, 0, NULL), MDL_ERROR_BROKEN_LAYOUT);
+        expect_status(mdl_verify(liar, 0, nullptr), MDL_ERROR_BROKEN_LAYOUT);
     }
 }
 
@@ -300,7 +299,7 @@ Test(custom, an_offset_outside_the_span_is_reported_by_every_call_that_meets_it)
     cr_expect_eq(first_bad, 1);
     expect_status(mdl_index(liar, 3, out), MDL_ERROR_BROKEN_LAYOUT);
     expect_status(mdl_self_overlap(liar, 0, &answer), MDL_ERROR_BROKEN_LAYOUT);
-    expect_status(mdl_overlap(liar, 0, right(0, NULL), 2, 0, &answer), MDL_ERROR_BROKEN_LAYOUT);
+    expect_status(mdl_overlap(liar, 0, right(0, nullptr), 2, 0, &answer), MDL_ERROR_BROKEN_LAYOUT);
     expect_status(copy_within_margins(liar), MDL_ERROR_BROKEN_LAYOUT);
     cr_expect_not(mdl_is_unique(liar) || mdl_is_exhaustive(liar) || mdl_is_strided(liar));
 }
@@ -308,7 +307,7 @@ Test(custom, an_offset_outside_the_span_is_reported_by_every_call_that_meets_it)
 Test(custom, a_layout_that_changes_after_planning_cannot_reach_outside_its_buffer)
 {
     int64_t offsets[] = {1, 0, 2, 3};
-    mdl_plan *plan = NULL;
+    mdl_plan *plan = nullptr;
     assert_ok(mdl_plan_copy(listed(SHAPE(4), offsets, 4, 0), right(SHAPE(4)), 1, &plan));
     offsets[2] = 5;
     char buffer[] = "........";
@@ -348,7 +347,7 @@ static mdl_mapping *new_snake(snake *s)
                                     .offset = snake_offset,
                                     .required_span_size = snake_span,
                                     .index = snake_index};
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     assert_ok(mdl_layout_custom(SHAPE(s->side, s->side), &table, s, &m));
     return hold(m);
 }
@@ -391,7 +390,7 @@ Test(custom, a_vast_layout_costs_only_what_is_copied)
     snake s = {.side = sizeof(size_t) < 8 ? 40000 : 3000000000};
     const mdl_mapping *m = new_snake(&s);
     const mdl_mapping *rows = right(SHAPE(s.side, s.side));
-    mdl_plan *plan = NULL;
+    mdl_plan *plan = nullptr;
     char text[] = "....";
     for (int way = 0; way < 2; way++) {
         assert_ok(mdl_plan_copy(way ? m : rows, way ? rows : m, 1, &plan));

@@ -7,7 +7,7 @@
 Test(drawn_copies, agree_with_the_plain_loop)
 {
     const char *factor = getenv("MDLAYOUT_TEST_ROUNDS");
-    const long rounds = 6000 * (factor ? strtol(factor, NULL, 10) : 1);
+    const long rounds = 6000 * (factor ? strtol(factor, nullptr, 10) : 1);
     dice d = {.seed = (uint64_t)rounds};
     for (long round = 0; round < rounds; round++, release_to(0))
         check_copy_case(&d, random_copy_case(&d, round % 8 ? 600 : 20000), copy_on_drawn_machine);

@@ -26,7 +26,7 @@ static void check_strides(size_t rank, const int64_t *extents, int64_t *strides)
         if (mdl_equal(m, neighbour) != same || (same && mdl_hash(m) != mdl_hash(neighbour)))
             cr_assert_fail("equality of %s on axis %zu", text_of(m), r);
     }
-    mdl_mapping *strict = NULL;
+    mdl_mapping *strict = nullptr;
     expect_status(mdl_layout_stride(rank, extents, strides, &strict),
                   negative           ? MDL_ERROR_NEGATIVE_STRIDE
                   : mdl_is_unique(m) ? MDL_OK
@@ -38,7 +38,7 @@ static void check_strides(size_t rank, const int64_t *extents, int64_t *strides)
 
 static void check_all(size_t rank, int64_t max_extent, int64_t min_stride, int64_t max_stride)
 {
-    int64_t extents[4] = {0};
+    int64_t extents[4] = {};
     do {
         int64_t strides[4] = {min_stride, min_stride, min_stride, min_stride};
         do

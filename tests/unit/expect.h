@@ -16,10 +16,10 @@
 #define expect_status(call, expected) check_status(call, expected, #call, __LINE__)
 #define assert_ok(call) cr_assert(check_status(call, MDL_OK, #call, __LINE__))
 
-/* `call` must fail thus, and make the handle that it writes to `out` NULL. */
+/* `call` must fail thus, and make the handle that it writes to `out` nullptr. */
 #define expect_refused(call, expected)                                                             \
     do {                                                                                           \
-        mdl_mapping *handle = right(0, NULL);                                                      \
+        mdl_mapping *handle = right(0, nullptr);                                                   \
         mdl_mapping **out = &handle;                                                               \
         expect_status(call, expected);                                                             \
         cr_expect_null(handle, "%s", #call);                                                       \

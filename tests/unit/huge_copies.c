@@ -12,7 +12,7 @@ Test(huge_copies, one_goes_past_4_gibibytes)
     const mdl_mapping *from = relaxed(SHAPE(side, side), I64(3, 1));
     const unsigned char *src = noise(bytes_for(from, 1), 1);
     unsigned char *dst =
-        mmap(NULL, bytes_for(to, 1), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        mmap(nullptr, bytes_for(to, 1), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     cr_assert_neq(dst, MAP_FAILED);
     madvise(dst, bytes_for(to, 1), MADV_HUGEPAGE); /* A million page faults would take seconds. */
     assert_ok(mdl_copy(dst, bytes_for(to, 1), to, src, bytes_for(from, 1), from, 1));

@@ -32,7 +32,7 @@ static size_t drain(dice *d, mdl_iterator *iterator, size_t operands, bool strid
                     size_t room)
 {
     size_t count = 0;
-    mdl_run first = {0};
+    mdl_run first = {};
     for (mdl_block block; (block = next_either_way(d, iterator)).runs > 0;) {
         const mdl_run *run = &block.first;
         cr_assert(run->length >= 1 && (uint64_t)(run->length * block.runs) <= room - count);
@@ -74,7 +74,7 @@ static void check_walk(dice *d, const shape *s, size_t count, const mdl_mapping 
     size_t parts = one_in(d, 2) ? 1 : 1 + pick(d, 9);
     size_t done = 0;
     for (size_t part = 0; part < parts; part++) {
-        mdl_iterator *iterator = NULL;
+        mdl_iterator *iterator = nullptr;
         assert_ok(mdl_iterate(count, operands, order, part, parts, &iterator));
         for (size_t skip = pick(d, 3); skip > 0; skip--)
             mdl_iterator_next(iterator);
@@ -95,10 +95,10 @@ static void check_walk(dice *d, const shape *s, size_t count, const mdl_mapping 
 
 static void check_random_walks(int trials, int64_t max_extent, int64_t max_size)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < trials; trial++, release_to(0)) {
         shape s = random_shape(&d, 5, max_extent, max_size);
-        const mdl_mapping *operands[MDL_MAX_OPERANDS] = {0};
+        const mdl_mapping *operands[MDL_MAX_OPERANDS] = {};
         size_t count = 1 + pick(&d, one_in(&d, 4) ? MDL_MAX_OPERANDS : 3);
         size_t whole = pick(&d, count);
         for (size_t k = 0; k < count; k++) {
@@ -125,7 +125,7 @@ Test(iteration, walks_larger_than_a_tile_visit_each_index_once)
 
 static mdl_run first_run(const mdl_mapping *m, mdl_visit order, size_t part, size_t parts)
 {
-    mdl_iterator *iterator = NULL;
+    mdl_iterator *iterator = nullptr;
     assert_ok(mdl_iterate(1, &m, order, part, parts, &iterator));
     const mdl_run *next = mdl_iterator_next(iterator);
     mdl_run run = next ? *next : (mdl_run){0};
@@ -145,7 +145,7 @@ Test(iteration, runs_are_as_long_as_the_order_allows)
 Test(iteration, a_sliced_matrix_is_one_block)
 {
     const mdl_mapping *m = strided(SHAPE(30, 20), I64(25, 1));
-    mdl_iterator *iterator = NULL;
+    mdl_iterator *iterator = nullptr;
     assert_ok(mdl_iterate(1, &m, MDL_VISIT_MEMORY_ORDER, 0, 1, &iterator));
     const mdl_block *block = mdl_iterator_next_block(iterator);
     cr_expect(block->runs == 30 && block->steps[0] == 25 && block->first.length == 20);
@@ -164,7 +164,7 @@ Test(iteration, shares_of_the_longest_mapping_do_not_overflow)
 
 Test(iteration, extreme_mappings_start_their_shares_at_the_right_index)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(5000); trial++, release_to(0)) {
         const mdl_mapping *m = extreme_mapping(&d);
         shape s = shape_of(m);
@@ -187,7 +187,7 @@ Test(iteration, a_vast_band_is_shared_by_the_indices_that_it_holds)
     /* Row 0 holds two indices, the last row two, and each other row three. */
     const int64_t n = POW2(30), held = 3 * n - 2;
     const mdl_mapping *m = band(n, n, 1, 1, MDL_BAND_BY_COLUMNS, 0);
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < 100; trial++) {
         const int64_t k = trial ? roll_below(&d, held) : held - 1, row = (k + 1) / 3;
         const mdl_run run = first_run(m, MDL_VISIT_INDEX_ORDER, (size_t)k, (size_t)held);

@@ -55,7 +55,7 @@ static void check_triangles(dice *d, int n, mdl_triangle triangle, mdl_order ord
 Test(lapack, triangles_move_as_in_its_own_routines)
 {
     static const int sizes[] = {1, 2, 3, 4, 7, 8, 31, 64, 129, 300};
-    dice d = {0};
+    dice d = {};
     for (size_t k = 0; k < 8 * COUNT(sizes); k++, release_to(0))
         check_triangles(&d, sizes[k / 8], (mdl_triangle)(k % 2), (mdl_order)(k / 2 % 2), k / 4 % 2);
 }
@@ -71,7 +71,7 @@ static double *dominant_matrix(dice *d, int64_t n)
 
 Test(lapack, pftrf_factorises_a_matrix_in_rfp)
 {
-    dice d = {0};
+    dice d = {};
     for (int k = 0; k < 8; k++, release_to(0)) {
         const int n = 20 + k % 2;
         const mdl_triangle triangle = (mdl_triangle)(k / 2 % 2);
@@ -94,7 +94,7 @@ Test(lapack, pftrf_factorises_a_matrix_in_rfp)
 Test(lapack, gbmv_and_gbsv_read_bands_in_each_order)
 {
     enum { N = 40, LOWER = 3, UPPER = 2, WIDTH = LOWER + UPPER + 1 };
-    dice d = {0};
+    dice d = {};
     const mdl_mapping *full = right(SHAPE(N, N));
     for (int by_rows = 0; by_rows < 2; by_rows++) {
         double *a = dominant_matrix(&d, N);

@@ -24,7 +24,7 @@ static void expect_storage(const mdl_mapping *m, const char *elements, const cha
 static mdl_mapping *tiled(size_t rank, const int64_t *extents, const int64_t *tile,
                           mdl_order tile_order, mdl_order element_order)
 {
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     assert_ok(mdl_layout_tiled(rank, extents, tile, tile_order, element_order, &m));
     return hold(m);
 }
@@ -36,7 +36,7 @@ static mdl_mapping *window(const mdl_mapping *m, const int64_t *first, const int
     for (size_t r = 0; r < mdl_rank(m); r++)
         slices[r] =
             (mdl_slice){.kind = MDL_SLICE_RANGE, .first = first[r], .count = count[r], .step = 1};
-    mdl_mapping *view = NULL;
+    mdl_mapping *view = nullptr;
     assert_ok(mdl_submapping(m, mdl_rank(m), slices, &view, offset));
     return hold(view);
 }
@@ -46,8 +46,8 @@ Test(layouts, verifying_a_band_spends_nothing_on_absent_indices)
     const int64_t n = 100000;
     const mdl_mapping *m = band(n, 2 * n, 1, 2, MDL_BAND_BY_ROWS, 0);
     const uint64_t held = 4 * (uint64_t)n - 1;
-    expect_status(mdl_verify(m, held, NULL), MDL_OK);
-    expect_status(mdl_verify(m, held - 1, NULL), MDL_ERROR_UNDECIDED);
+    expect_status(mdl_verify(m, held, nullptr), MDL_OK);
+    expect_status(mdl_verify(m, held - 1, nullptr), MDL_ERROR_UNDECIDED);
 }
 
 Test(layouts, known_storage)
@@ -75,10 +75,10 @@ Test(layouts, morton_order_interleaves_the_bits)
         levels[k] = (mdl_level){.extent = 2, .stride = POW2(2 * k + 1)};
         levels[BITS + k] = (mdl_level){.extent = 2, .stride = POW2(2 * k)};
     }
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     assert_ok(mdl_layout_blocked(SHAPE(POW2(BITS), POW2(BITS)), COUNTS(BITS, BITS), levels, &m));
     cr_expect(mdl_is_unique(hold(m)) && mdl_is_exhaustive(m) && !mdl_is_strided(m));
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(1000); trial++) {
         const int64_t offset = roll_below(&d, mdl_size(m));
         int64_t index[2] = {0, 0}, back[2];
@@ -94,7 +94,7 @@ Test(layouts, a_block_cyclic_piece_is_unique_without_a_search)
 {
     const int64_t rows = POW2(20) + 5, blocks = POW2(14);
     const int64_t last[] = {32 * blocks + 4, 32 * 1000 - 1};
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     assert_ok(mdl_layout_blocked(SHAPE(last[0] + 1, last[1] + 1), COUNTS(2, 2),
                                  LEVELS({32, 1}, {blocks + 1, 64}, {32, rows}, {1000, 96 * rows}),
                                  &m));
@@ -125,7 +125,7 @@ Test(layouts, tags_may_be_typed_in_many_ways)
     expect_refused(mdl_layout_tagged(SHAPE(2, 3), "aB0b", out), MDL_ERROR_EMPTY_LEVEL);
     expect_refused(mdl_layout_tagged(SHAPE(2, 3), "aB99999999999999999999b", out),
                    MDL_ERROR_OVERFLOW);
-    expect_refused(mdl_layout_tagged(SHAPE(2, 3), NULL, out), MDL_ERROR_NULL_POINTER);
+    expect_refused(mdl_layout_tagged(SHAPE(2, 3), nullptr, out), MDL_ERROR_NULL_POINTER);
 }
 
 Test(layouts, constructors_name_the_cause)
@@ -147,8 +147,8 @@ Test(layouts, constructors_name_the_cause)
     expect_refused(mdl_layout_blocked(SHAPE(1, 1), COUNTS(1, SIZE_MAX), many, out),
                    MDL_ERROR_TOO_MANY_LEVELS);
     expect_refused(mdl_layout_blocked(SHAPE(-1), COUNTS(1), many, out), MDL_ERROR_NEGATIVE_EXTENT);
-    expect_refused(mdl_layout_blocked(SHAPE(1), COUNTS(1), NULL, out), MDL_ERROR_NULL_POINTER);
-    expect_refused(mdl_layout_blocked(SHAPE(1), NULL, many, out), MDL_ERROR_NULL_POINTER);
+    expect_refused(mdl_layout_blocked(SHAPE(1), COUNTS(1), nullptr, out), MDL_ERROR_NULL_POINTER);
+    expect_refused(mdl_layout_blocked(SHAPE(1), nullptr, many, out), MDL_ERROR_NULL_POINTER);
     expect_refused(mdl_layout_tiled(SHAPE(4), I64(0), MDL_ROW_MAJOR, MDL_ROW_MAJOR, out),
                    MDL_ERROR_EMPTY_LEVEL);
     expect_refused(mdl_layout_tiled(SHAPE(4), I64(2), (mdl_order)2, MDL_ROW_MAJOR, out),
@@ -181,16 +181,16 @@ Test(layouts, stored_parameters_are_checked)
                    MDL_ERROR_NOT_CONVERTIBLE);
     expect_refused(mdl_layout_from_parameters(MDL_LAYOUT_NONE, SHAPE(3), 1, I64(1), out),
                    MDL_ERROR_BAD_ENUM);
-    expect_refused(mdl_layout_from_parameters(MDL_LAYOUT_RIGHT, SHAPE(3), 1, NULL, out),
+    expect_refused(mdl_layout_from_parameters(MDL_LAYOUT_RIGHT, SHAPE(3), 1, nullptr, out),
                    MDL_ERROR_NULL_POINTER);
-    expect_status(mdl_parameters(NULL, &(size_t){0}, &(int64_t){0}), MDL_ERROR_NULL_POINTER);
+    expect_status(mdl_parameters(nullptr, &(size_t){0}, &(int64_t){0}), MDL_ERROR_NULL_POINTER);
 }
 
 Test(layouts, a_window_leads_back_to_its_whole_blocks)
 {
     const mdl_mapping *m = tagged(SHAPE(5, 7), "AB2a4b");
     int64_t there = 0, back = 0, first = 0;
-    mdl_mapping *whole = NULL;
+    mdl_mapping *whole = nullptr;
     const mdl_mapping *view = window(m, I64(1, 3), I64(3, 3), &there);
     assert_ok(mdl_whole_blocks(view, &whole, &back));
     cr_expect(there == -back && has_shape(hold(whole), SHAPE(6, 8)) &&
@@ -210,7 +210,7 @@ Test(layouts, a_window_leads_back_to_its_whole_blocks)
 Test(layouts, views_of_blocks_exist_where_the_levels_allow)
 {
     const mdl_mapping *m = tagged(SHAPE(2, 40, 3, 5), "aBcd8b");
-    mdl_mapping *view = NULL;
+    mdl_mapping *view = nullptr;
     mdl_slice slices[4] = {[1] = {.kind = MDL_SLICE_RANGE, .first = 1, .count = 3}};
     for (slices[1].step = 1; slices[1].step <= 16; slices[1].step++) {
         const int64_t step = slices[1].step;
@@ -237,7 +237,7 @@ Test(layouts, other_kinds_convert_to_the_new_ones)
                                      band(4, 3, 3, 2, MDL_BAND_BY_DIAGONALS_T, 0),
                                      rfp(5, MDL_UPPER, true)};
     for (size_t k = 0; k < COUNT(mappings); k++) {
-        mdl_mapping *m = NULL;
+        mdl_mapping *m = nullptr;
         assert_ok(mdl_convert(listed_like(mappings[k], 0), mdl_kind(mappings[k]), &m));
         cr_expect(same_function(hold(m), mappings[k]), "%s", text_of(m));
     }
@@ -292,7 +292,7 @@ Test(layouts, overlap_needs_no_enumeration)
 static mdl_mapping *with_levels(const int64_t *extents, const size_t *counts,
                                 const mdl_level *levels)
 {
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     assert_ok(mdl_layout_blocked(2, extents, counts, levels, &m));
     return hold(m);
 }
@@ -309,7 +309,7 @@ static mdl_mapping *morton(size_t bits)
 
 Test(layouts, windows_of_one_array_meet_where_their_indices_do)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < 300; trial++, release_to(0)) {
         const size_t bits = trial % 2 ? 16 : 3;
         const mdl_mapping *m = morton(bits);
@@ -334,14 +334,14 @@ Test(layouts, levels_that_are_not_nested_need_no_enumeration)
 {
     const mdl_mapping *m = with_levels(I64(5999, 2999), COUNTS(2, 2),
                                        LEVELS({2, 3}, {3000, 8}, {3, 2}, {1000, 24000}));
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < 100; trial++) {
         const int64_t index[] = {roll(&d, 0, 5998), roll(&d, 0, 2998)};
         int64_t found[2];
         assert_ok(mdl_index(m, mdl_offset(m, index), found));
         cr_assert_arr_eq(found, index, sizeof index);
     }
-    expect_status(mdl_index(m, 3 + 2999 * 8, (int64_t[2]){0}), MDL_ERROR_OFFSET_IN_GAP);
+    expect_status(mdl_index(m, 3 + 2999 * 8, (int64_t[2]){}), MDL_ERROR_OFFSET_IN_GAP);
 
     mdl_answer collides = MDL_NO;
     m = with_levels(I64(5001, 5000), COUNTS(2, 1), LEVELS({2, 0}, {2501, 100000}, {5000, 1}));
@@ -365,7 +365,7 @@ Test(layouts, a_window_across_blocks_may_have_strides_far_beyond_its_span)
 
 static int64_t count_runs(const mdl_mapping *m, mdl_visit visit)
 {
-    mdl_iterator *iterator = NULL;
+    mdl_iterator *iterator = nullptr;
     assert_ok(mdl_iterate(1, &m, visit, 0, 1, &iterator));
     int64_t runs = 0;
     while (mdl_iterator_next(iterator))

@@ -71,7 +71,7 @@ Test(mappings, queries_name_the_cause_and_write_nothing)
     expect_status(mdl_index(triangle, -1, out), MDL_ERROR_OFFSET_OUT_OF_SPAN);
     expect_status(mdl_index(strided(SHAPE(2, 3), I64(3, 2)), 1, out), MDL_ERROR_OFFSET_IN_GAP);
     expect_status(mdl_stride(padded, 2, out), MDL_ERROR_AXIS_OUT_OF_RANGE);
-    expect_status(mdl_stride(right(0, NULL), 0, out), MDL_ERROR_AXIS_OUT_OF_RANGE);
+    expect_status(mdl_stride(right(0, nullptr), 0, out), MDL_ERROR_AXIS_OUT_OF_RANGE);
     expect_status(mdl_stride(triangle, 0, out), MDL_ERROR_NOT_STRIDED);
     expect_status(mdl_strides(listed_like(triangle, 0), out), MDL_ERROR_NOT_STRIDED);
     expect_status(mdl_packed_variant(padded, &(mdl_triangle){0}, &(mdl_order){0}),
@@ -100,7 +100,7 @@ Test(mappings, byte_counts_are_checked)
 Test(mappings, byte_strides_gain_an_axis_for_the_element)
 {
     static const int64_t zeros[MDL_MAX_RANK];
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     assert_ok(mdl_layout_bytes(SHAPE(2, 3), I64(-28, 8), 8, &m));
     cr_expect(has_strides(hold(m), SHAPE(2, 3, 8), I64(-28, 8, 1)));
     cr_expect_eq(mdl_kind(m), MDL_LAYOUT_STRIDE_RELAXED);
@@ -112,11 +112,11 @@ Test(mappings, byte_strides_gain_an_axis_for_the_element)
 
 Test(mappings, random_ones_agree_with_enumeration_and_outlive_their_originals)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(5000); trial++, release_to(0)) {
         shape s = random_shape(&d, 6, 12, 150);
-        mdl_mapping *original = NULL;
-        mdl_mapping *clone = NULL;
+        mdl_mapping *original = nullptr;
+        mdl_mapping *clone = nullptr;
         const mdl_mapping *m = random_mapping(&d, &s);
         assert_ok(mdl_clone(m, &original));
         assert_ok(mdl_clone(original, &clone));
@@ -128,7 +128,7 @@ Test(mappings, random_ones_agree_with_enumeration_and_outlive_their_originals)
 
 Test(mappings, equal_means_the_same_function_whatever_the_kinds)
 {
-    dice d = {0};
+    dice d = {};
     int equal = 0;
     int collisions = 0;
     for (int trial = 0; trial < TRIALS(20000); trial++, release_to(0)) {
@@ -160,7 +160,7 @@ Test(text, descriptions_are_cut_as_snprintf_cuts)
 {
     const char *whole = "right_padded (2,3):(4,1) span 7";
     const mdl_mapping *m = right_padded(SHAPE(2, 3), 4);
-    cr_expect_eq(mdl_describe(m, NULL, 99), strlen(whole));
+    cr_expect_eq(mdl_describe(m, nullptr, 99), strlen(whole));
     for (size_t capacity = 0; capacity < 40; capacity++) {
         char text[40];
         char expected[40];

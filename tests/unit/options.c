@@ -49,7 +49,7 @@ Test(options, known_conversions)
     cr_expect_arr_eq(bytes, ((uint8_t[]){0, 0, 1, 254, 255, 0}), sizeof bytes);
 
     const double just_over_a_tie[] = {1 + 0x1p-11 + 0x1p-40};
-    COPY(native, right(0, NULL), just_over_a_tie, right(0, NULL),
+    COPY(native, right(0, nullptr), just_over_a_tie, right(0, nullptr),
          OPTIONS(.dst_type = MDL_TYPE_FLOAT16, .src_type = MDL_TYPE_FLOAT64));
     cr_expect_eq(native[0], 0x3c01);
 }
@@ -130,7 +130,7 @@ Test(options, a_plan_keeps_what_they_point_to)
     double scale = 2, bias = 1;
     int64_t before = 1;
     uint8_t fill = 9, out[3];
-    mdl_plan *plan = NULL;
+    mdl_plan *plan = nullptr;
     assert_ok(
         mdl_plan_copy_with(right(SHAPE(3)), right(SHAPE(1)), 0,
                            OPTIONS(.dst_type = MDL_TYPE_UINT8, .src_type = MDL_TYPE_UINT8,
@@ -149,7 +149,7 @@ Test(options, a_plan_keeps_what_they_point_to)
 static size_t count_steps(const mdl_mapping *to, const mdl_mapping *from,
                           const mdl_copy_options *options)
 {
-    mdl_plan *plan = NULL;
+    mdl_plan *plan = nullptr;
     char text[8192];
     assert_ok(mdl_plan_copy_with(to, from, 1, options, &plan));
     cr_assert_lt(mdl_plan_describe(plan, text, sizeof text), sizeof text);
@@ -165,13 +165,13 @@ Test(options, steps_stay_few)
     cr_expect_eq(count_steps(tagged(SHAPE(48, 50), "Ab16a"), right(SHAPE(35, 50)),
                              OPTIONS(.border = MDL_BORDER_CONSTANT)),
                  3);
-    cr_expect_leq(count_steps(tagged(SHAPE(2, 6000), "Ba4b"), tagged(SHAPE(2, 6000), "Ba3b"), NULL),
-                  6);
+    cr_expect_leq(
+        count_steps(tagged(SHAPE(2, 6000), "Ba4b"), tagged(SHAPE(2, 6000), "Ba3b"), nullptr), 6);
     cr_expect_leq(
         count_steps(right(SHAPE(20000)), right(SHAPE(3)), OPTIONS(.border = MDL_BORDER_REFLECT)),
         5);
     cr_expect_eq(count_steps(packed(50, MDL_UPPER, MDL_ROW_MAJOR),
-                             packed(50, MDL_LOWER, MDL_ROW_MAJOR), NULL),
+                             packed(50, MDL_LOWER, MDL_ROW_MAJOR), nullptr),
                  1);
 
     /* 3^9 boxes of a few elements each would do this one. */

@@ -1,4 +1,6 @@
 /* Overlap against enumeration, and the reach of the default budget. */
+#include <stdckdint.h>
+
 #include "expect.h"
 #include "support/generate.h"
 #include "support/oracle.h"
@@ -26,15 +28,14 @@ static void check_pair(dice *d, const mdl_mapping *a, const mdl_mapping *b, int6
     mdl_answer truth = MDL_NO;
     for (size_t k = 0; k < in_b.count; k++) {
         int64_t offset = 0;
-        if (!__builtin_add_overflow(in_b.offsets[k], distance, &offset) &&
-            lists_offset(&in_a, offset))
+        if (!ckd_add(&offset, in_b.offsets[k], distance) && lists_offset(&in_a, offset))
             truth = MDL_YES;
     }
     int64_t a_offset = 0;
     int64_t b_offset = 0;
     do
         a_offset = roll_extreme(d);
-    while (__builtin_add_overflow(a_offset, distance, &b_offset));
+    while (ckd_add(&b_offset, a_offset, distance));
     cr_assert_eq(overlap(a, a_offset, b, b_offset, 0), truth, "%s", text_of(a));
     cr_assert_eq(overlap(b, b_offset, a, a_offset, UINT64_MAX), truth, "%s", text_of(a));
     mdl_answer hurried = overlap(a, a_offset, b, b_offset, 1 + pick(d, 20));
@@ -43,7 +44,7 @@ static void check_pair(dice *d, const mdl_mapping *a, const mdl_mapping *b, int6
 
 Test(overlap, mappings_of_every_kind_agree_with_enumeration)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(20000); trial++, release_to(0)) {
         shape s = random_shape(&d, 4, 6, 40);
         shape t = random_shape(&d, 4, 6, 10);
@@ -67,7 +68,7 @@ static mdl_mapping *few_far_apart(dice *d, int64_t max_stride)
 
 Test(overlap, strides_of_every_magnitude_agree_with_enumeration)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(6000); trial++, release_to(0)) {
         int64_t max_stride = (INT64_MAX >> (trial % 2 ? 0 : trial % 56)) - 1;
         const mdl_mapping *a = few_far_apart(&d, max_stride);
@@ -92,7 +93,7 @@ Test(overlap, even_and_odd_items_are_disjoint)
 /* Two progressions meet, if at all, among the first |a.step| items of b that are inside a. */
 static bool ranges_meet(mdl_slice a, mdl_slice b)
 {
-    for (mdl_slice *s = &a; s; s = s == &a ? &b : NULL) {
+    for (mdl_slice *s = &a; s; s = s == &a ? &b : nullptr) {
         if (s->step < 0)
             *s = (mdl_slice){s->kind, s->first + (s->count - 1) * s->step, s->count, -s->step};
     }
@@ -119,7 +120,7 @@ static mdl_slice random_range(dice *d, int64_t extent, int64_t max_step)
 /* Two slices of one array share an element exactly if they meet on every axis. */
 Test(overlap, the_default_budget_decides_slices_of_huge_arrays)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(6000); trial++, release_to(0)) {
         shape s = {.rank = 1 + pick(&d, trial % 10 ? 6 : 20)};
         for (size_t r = 0; r < s.rank; r++)
@@ -165,7 +166,7 @@ Test(overlap, a_hard_case_ends_as_unknown_and_no_call_guesses)
     int64_t strides[MDL_MAX_RANK];
     int64_t index[MDL_MAX_RANK];
     const mdl_mapping *m = knapsack(MDL_MAX_RANK, 62, strides);
-    cr_expect_eq(overlap(m, 0, right(0, NULL), mdl_required_span_size(m) / 2, 0), MDL_UNKNOWN);
+    cr_expect_eq(overlap(m, 0, right(0, nullptr), mdl_required_span_size(m) / 2, 0), MDL_UNKNOWN);
     m = knapsack(MDL_MAX_RANK, 36, strides);
     cr_expect_eq(self_overlap(m, 0), MDL_UNKNOWN);
     cr_expect_not(mdl_is_unique(m));
@@ -173,7 +174,7 @@ Test(overlap, a_hard_case_ends_as_unknown_and_no_call_guesses)
     expect_refused(mdl_convert(m, MDL_LAYOUT_STRIDE, out), MDL_ERROR_UNDECIDED);
     expect_refused(mdl_layout_stride(MDL_MAX_RANK, mdl_extents(m), strides, out),
                    MDL_ERROR_UNDECIDED);
-    expect_status(mdl_plan_copy(m, right(0, NULL), 1, &(mdl_plan *){NULL}),
+    expect_status(mdl_plan_copy(m, right(0, nullptr), 1, &(mdl_plan *){nullptr}),
                   sizeof(size_t) < 8 ? MDL_ERROR_TOO_MANY_BYTES : MDL_ERROR_UNDECIDED);
 }
 
@@ -207,7 +208,7 @@ Test(overlap, a_search_with_no_limit_can_be_cancelled)
     const mdl_mapping *m = knapsack(MDL_MAX_RANK, 62, strides);
     int turns = 2;
     mdl_answer answer = MDL_NO;
-    assert_ok(mdl_overlap_while(m, 0, right(0, NULL), mdl_required_span_size(m) / 2, UINT64_MAX,
+    assert_ok(mdl_overlap_while(m, 0, right(0, nullptr), mdl_required_span_size(m) / 2, UINT64_MAX,
                                 count_down, &turns, &answer));
     cr_expect(answer == MDL_UNKNOWN && turns == 0);
 }

@@ -26,7 +26,7 @@
 
 Test(resources, a_mapping_is_one_allocation)
 {
-    mdl_mapping *m = NULL;
+    mdl_mapping *m = nullptr;
     for (mdl_layout_kind kind = MDL_LAYOUT_LEFT; kind < MDL_LAYOUT_CUSTOM; kind++, hold(m))
         expect_allocations(1, construct(kind, SHAPE(2, 3), 4, I64(3, 2), &m));
     expect_allocations(1, mdl_flip(m, 0, &m));
@@ -54,8 +54,9 @@ Test(resources, batches_and_strided_overlap_allocate_nothing)
         const mdl_mapping *m = mappings[k / 2];
         size_t step = 1 + k % 2;
         int64_t *axes[] = {rows, rows + (step == 1 ? POINTS : 1)};
-        expect_allocations(0, mdl_indices(m, POINTS, offsets, axes, step, NULL));
-        expect_allocations(0, mdl_offsets(m, POINTS, (const int64_t **)axes, step, offsets, NULL));
+        expect_allocations(0, mdl_indices(m, POINTS, offsets, axes, step, nullptr));
+        expect_allocations(0,
+                           mdl_offsets(m, POINTS, (const int64_t **)axes, step, offsets, nullptr));
     }
     expect_allocations(0, mdl_overlap(interleaved, 0, mappings[2], 1, 0, &(mdl_answer){0}));
 }
@@ -89,7 +90,7 @@ Test(resources, a_set_of_offsets_grows_with_their_number_and_not_their_span)
             offsets[k ^ 1] = 64 * k * (scattered ? k + 1 : 1) + (scattered ? k % 7 : 0);
         const mdl_mapping *m = listed(SHAPE(ITEMS), offsets, offsets[ITEMS - 2] + 1, 0);
         watch_heap(-1);
-        expect_status(mdl_verify(m, ITEMS - 1, NULL), MDL_ERROR_UNDECIDED);
+        expect_status(mdl_verify(m, ITEMS - 1, nullptr), MDL_ERROR_UNDECIDED);
         cr_expect_eq(stop_watching().largest, 0);
         watch_heap(-1);
         cr_expect(mdl_is_unique(m));
@@ -192,7 +193,7 @@ static bool judge(attempt *a, mdl_status status, const char *call)
         a->expected_outputs = out;
         memcpy(a->expected_data, data, data_bytes);
     }
-    const struct outputs *expected = refused ? &(struct outputs){0} : &a->expected_outputs;
+    const struct outputs *expected = refused ? &(struct outputs){} : &a->expected_outputs;
     cr_assert(refused || status == a->expected_status, "%s: %s", call, mdl_status_message(status));
     cr_assert(out.answer == expected->answer && same_items(2, out.numbers, expected->numbers), "%s",
               call);
@@ -205,15 +206,13 @@ static bool judge(attempt *a, mdl_status status, const char *call)
     for (attempt a = {.doomed = -1}; arm(&a), judge(&a, call, #call);)                             \
     continue
 
-static int64_t first_coordinate(void *context, const int64_t *index)
+static int64_t first_coordinate(void *, const int64_t *index)
 {
-    (void)context;
     return index[0];
 }
 
-static int64_t two(void *context)
+static int64_t two(void *)
 {
-    (void)context;
     return 2;
 }
 
@@ -229,7 +228,7 @@ Test(resources, constructors_survive_a_failed_allocation)
     fail_each_request(mdl_layout_band(3, 3, 1, 1, MDL_BAND_BY_ROWS, 0, &out.mapping));
     fail_each_request(mdl_layout_rfp(3, MDL_UPPER, true, &out.mapping));
     fail_each_request(mdl_layout_bytes(SHAPE(2), I64(8), 4, &out.mapping));
-    fail_each_request(mdl_layout_custom(SHAPE(2), &table, NULL, &out.mapping));
+    fail_each_request(mdl_layout_custom(SHAPE(2), &table, nullptr, &out.mapping));
 }
 
 static void fail_views_of(const mdl_mapping *m)
@@ -263,9 +262,9 @@ static void fail_work_on(const mdl_mapping *m, const mdl_mapping *other)
     const mdl_mapping *both[] = {m, other};
     const unsigned char *src = noise(data_bytes, 2);
     fail_each_request(mdl_index(m, 0, out.numbers));
-    fail_each_request(mdl_indices(m, 1, I64(0), axes, 1, NULL));
+    fail_each_request(mdl_indices(m, 1, I64(0), axes, 1, nullptr));
     fail_each_request(mdl_strides(m, out.numbers));
-    fail_each_request(mdl_verify(m, 0, NULL));
+    fail_each_request(mdl_verify(m, 0, nullptr));
     fail_each_request(mdl_self_overlap(m, 0, &out.answer));
     fail_each_request(mdl_overlap(m, 0, other, 1, 0, &out.answer));
     fail_each_request(mdl_iterate(2, both, MDL_VISIT_MEMORY_ORDER, 0, 1, &out.iterator));
@@ -276,7 +275,7 @@ static void fail_work_on(const mdl_mapping *m, const mdl_mapping *other)
 
 Test(resources, every_call_on_every_kind_survives_a_failed_allocation)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < 400; trial++, release_to(0)) {
         const shape s = {2, {I64(1, 3, 40)[trial % 3], trial % 3 == 2 ? 40 : 3}};
         const mdl_mapping *m = random_mapping(&d, &s);
@@ -290,7 +289,7 @@ Test(resources, every_call_on_every_kind_survives_a_failed_allocation)
 
 Test(resources, a_copy_with_options_survives_a_failed_allocation)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(1000); trial++, release_to(0)) {
         const copy_case c = random_copy_case(&d, 2000);
         const size_t size = c.options.dst_type ? 16 : c.element_size;
@@ -305,7 +304,7 @@ Test(resources, a_copy_with_options_survives_a_failed_allocation)
 Test(resources, a_copy_survives_each_thread_that_cannot_start)
 {
     const mdl_mapping *to = right(SHAPE(1500, 1500));
-    mdl_plan *plan = NULL;
+    mdl_plan *plan = nullptr;
     assert_ok(mdl_plan_copy(to, left(SHAPE(1500, 1500)), 8, &plan));
     data_bytes = bytes_for(to, 8);
     data = noise(data_bytes, 1);

@@ -21,8 +21,8 @@ static int64_t linearize(size_t rank, const int64_t *extents, const int64_t *ind
 
 Test(shapes, size_is_one_at_rank_zero_and_multiplies_under_concatenation)
 {
-    cr_assert_eq(size(0, NULL), 1);
-    dice d = {0};
+    cr_assert_eq(size(0, nullptr), 1);
+    dice d = {};
     for (int trial = 0; trial < TRIALS; trial++) {
         shape s = random_shape(&d, 32, 1000, POW2(31));
         shape t = random_shape(&d, 32, 1000, POW2(31));
@@ -37,7 +37,7 @@ Test(shapes, size_is_one_at_rank_zero_and_multiplies_under_concatenation)
 
 Test(shapes, size_is_zero_exactly_when_an_extent_is)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS; trial++) {
         shape s = {.rank = pick(&d, 6)};
         bool has_zero = false;
@@ -54,7 +54,7 @@ Test(shapes, size_is_zero_exactly_when_an_extent_is)
 
 Test(shapes, enumeration_gives_size_coordinates_and_linearize_counts_them)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS; trial++) {
         shape s = random_shape(&d, 6, 9, 200);
         int64_t index[MDL_MAX_RANK];
@@ -76,7 +76,7 @@ Test(shapes, enumeration_gives_size_coordinates_and_linearize_counts_them)
 
 Test(shapes, linearize_is_horners_rule_and_self_broadcast_is_the_identity)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS; trial++) {
         shape s = random_shape(&d, 8, POW2(trial % 62), INT64_MAX);
         if (s.rank == 0 || size_of(&s) == 0)
@@ -97,7 +97,7 @@ Test(shapes, linearize_is_horners_rule_and_self_broadcast_is_the_identity)
 
 Test(shapes, indices_differ_by_rank_or_by_coordinate)
 {
-    cr_expect(mdl_index_equal(0, NULL, 0, NULL));
+    cr_expect(mdl_index_equal(0, nullptr, 0, nullptr));
     cr_expect_not(mdl_index_equal(SHAPE(1, 2), SHAPE(1, 3)));
     cr_expect_not(mdl_index_equal(SHAPE(1, 2), SHAPE(1, 2, 0)));
 }
@@ -105,7 +105,7 @@ Test(shapes, indices_differ_by_rank_or_by_coordinate)
 Test(shapes, no_shapes_broadcast_to_rank_zero)
 {
     size_t rank = 9;
-    assert_ok(mdl_broadcast_shapes(0, NULL, NULL, &rank, NULL));
+    assert_ok(mdl_broadcast_shapes(0, nullptr, nullptr, &rank, nullptr));
     cr_expect_eq(rank, 0);
 }
 

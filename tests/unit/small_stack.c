@@ -55,7 +55,7 @@ static void call_shapes(const shape *s)
     int64_t other[MDL_MAX_RANK];
     size_t rank = 0;
     assert_ok(mdl_shape_size(s->rank, s->extents, other));
-    assert_ok(mdl_shape_concat(s->rank, s->extents, 0, NULL, other));
+    assert_ok(mdl_shape_concat(s->rank, s->extents, 0, nullptr, other));
     assert_ok(mdl_unlinearize(s->rank, s->extents, 1, index));
     assert_ok(mdl_linearize(s->rank, s->extents, index, other));
     assert_ok(mdl_broadcast_index(s->rank, s->extents, s->rank, s->extents, index, other));
@@ -71,8 +71,8 @@ static void call_batches(const mdl_mapping *m)
     for (size_t step = 1; step <= MDL_MAX_RANK; step *= MDL_MAX_RANK) {
         for (size_t r = 0; r < MDL_MAX_RANK; r++)
             axes[r] = rows + (step == 1 ? r * POINTS : r);
-        assert_ok(measured(mdl_offsets(m, POINTS, (const int64_t **)axes, step, offsets, NULL)));
-        cr_assert_eq(measured(mdl_indices(m, POINTS, offsets, axes, step, NULL)) == MDL_OK,
+        assert_ok(measured(mdl_offsets(m, POINTS, (const int64_t **)axes, step, offsets, nullptr)));
+        cr_assert_eq(measured(mdl_indices(m, POINTS, offsets, axes, step, nullptr)) == MDL_OK,
                      mdl_is_unique(m));
     }
 }
@@ -80,13 +80,13 @@ static void call_batches(const mdl_mapping *m)
 static void call_pairs(const mdl_mapping *a, const mdl_mapping *b)
 {
     const mdl_mapping *operands[MDL_MAX_OPERANDS] = {a, b, a, b, a, b, a, b};
-    mdl_iterator *iterator = NULL;
+    mdl_iterator *iterator = nullptr;
     assert_ok(
         measured(mdl_iterate(COUNT(operands), operands, MDL_VISIT_MEMORY_ORDER, 1, 2, &iterator)));
     cr_assert_not_null(mdl_iterator_next(iterator));
     mdl_iterator_free(iterator);
     assert_ok(measured(mdl_overlap(a, 0, b, mdl_required_span_size(a) / 2, 0, &(mdl_answer){0})));
-    cr_assert_gt(mdl_describe(a, NULL, 0), MDL_MAX_RANK);
+    cr_assert_gt(mdl_describe(a, nullptr, 0), MDL_MAX_RANK);
     call_batches(a);
 }
 
@@ -117,7 +117,7 @@ static void copy_large(int variant)
                                       .dst_type = MDL_TYPE_FLOAT32,
                                       .src_type = variant & 2 ? MDL_TYPE_INT32 : MDL_TYPE_FLOAT32,
                                       .border = variant & 4 ? MDL_BORDER_CONSTANT : MDL_BORDER_NONE,
-                                      .before = variant & 4 ? I64(1, 1) : NULL,
+                                      .before = variant & 4 ? I64(1, 1) : nullptr,
                                       .region = variant & 8 ? MDL_REGION_LOWER : MDL_REGION_ALL};
     const mdl_mapping *to = right(SHAPE(N, N - 100)), *from = left(SHAPE(N, N - 100));
     assert_ok(measured(mdl_copy_with(dst, bytes, to, src, bytes, from, 0, &options)));
@@ -140,11 +140,11 @@ static mdl_mapping *tangle(dice *d, size_t long_axes)
 
 static void *call_everything(void *unused)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < 60; trial++, release_to(0)) {
         shape s = tall_shape(&d, 6);
         const mdl_mapping *m = random_mapping(&d, &s);
-        mdl_mapping *view = NULL;
+        mdl_mapping *view = nullptr;
         call_shapes(&s);
         check_view_chain(&d, m, 8);
         call_pairs(m, listed_like(m, 0));
@@ -180,7 +180,7 @@ Test(small_stack, every_call_fits)
                  0);
     /* A guard of one page would let a large frame jump over it unnoticed. */
     cr_assert_eq(pthread_attr_setguardsize(&attributes, (size_t)16 << 20), 0);
-    cr_assert_eq(pthread_create(&thread, &attributes, call_everything, NULL), 0);
-    cr_assert_eq(pthread_join(thread, NULL), 0);
+    cr_assert_eq(pthread_create(&thread, &attributes, call_everything, nullptr), 0);
+    cr_assert_eq(pthread_join(thread, nullptr), 0);
     pthread_attr_destroy(&attributes);
 }

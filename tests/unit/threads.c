@@ -42,10 +42,10 @@ static void on_each_thread(void *(*run)(void *), job j)
     job jobs[THREADS];
     for (j.part = 0; j.part < THREADS; j.part++) {
         jobs[j.part] = j;
-        REQUIRE(pthread_create(&threads[j.part], NULL, run, &jobs[j.part]) == 0, NULL);
+        REQUIRE(pthread_create(&threads[j.part], nullptr, run, &jobs[j.part]) == 0, nullptr);
     }
     for (size_t k = 0; k < THREADS; k++)
-        REQUIRE(pthread_join(threads[k], NULL) == 0, NULL);
+        REQUIRE(pthread_join(threads[k], nullptr) == 0, nullptr);
 }
 
 static atomic_int arrived;
@@ -64,16 +64,16 @@ static void *share_mapping(void *argument)
     for (arrived++; arrived % THREADS != 0;)
         sched_yield();
     for (int k = 0; k < 200; k++) {
-        mdl_mapping *clone = NULL;
+        mdl_mapping *clone = nullptr;
         REQUIRE(mdl_clone(m, &clone) == MDL_OK && mdl_is_unique(clone), m);
-        REQUIRE(mdl_offsets(clone, POINTS, (const int64_t *[]){rows, columns}, 1, offsets, NULL) ==
-                    MDL_OK,
+        REQUIRE(mdl_offsets(clone, POINTS, (const int64_t *[]){rows, columns}, 1, offsets,
+                            nullptr) == MDL_OK,
                 m);
         REQUIRE(offsets[k % POINTS] == mdl_offset(m, I64(rows[k % POINTS], columns[k % POINTS])),
                 m);
         mdl_free(clone);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void *run_part(void *argument)
@@ -82,7 +82,7 @@ static void *run_part(void *argument)
     REQUIRE(mdl_plan_run_part(j->plan, j->dst, j->dst_bytes, j->src, j->src_bytes, j->part,
                               THREADS) == MDL_OK,
             j->to);
-    return NULL;
+    return nullptr;
 }
 
 static void run_on_library_threads(const job *j, const unsigned char *src)
@@ -110,7 +110,7 @@ static void *run_channel(void *argument)
     const job *j = argument;
     REQUIRE(mdl_plan_run(j->plan, j->dst + j->part, j->dst_bytes, j->src, j->src_bytes) == MDL_OK,
             j->to);
-    return NULL;
+    return nullptr;
 }
 
 static void check_gaps_belong_to_others(const mdl_mapping *from)
@@ -134,7 +134,7 @@ static void check_in_place_then_forked(void)
         _exit(EXIT_SUCCESS);
     }
     int status = -1;
-    REQUIRE(child > 0 && waitpid(child, &status, 0) == child && status == 0, NULL);
+    REQUIRE(child > 0 && waitpid(child, &status, 0) == child && status == 0, nullptr);
     mdl_plan_free(j.plan);
 }
 
@@ -149,7 +149,7 @@ int main(void)
     const mdl_mapping *triangle = packed(SIDE, MDL_UPPER, MDL_COLUMN_MAJOR);
     check_threads(rows, columns, 16);
     check_threads(rows, columns, 3);
-    check_threads(rows, right(0, NULL), 12);
+    check_threads(rows, right(0, nullptr), 12);
     check_threads(columns, columns, 16);
     check_threads(triangle, rows, 24);
     check_threads(rows, triangle, 16);

@@ -4,18 +4,9 @@
 #include "support/oracle.h"
 #include "support/view_chain.h"
 
-#define ALL                                                                                        \
-    {                                                                                              \
-        MDL_SLICE_ALL, 0, 0, 0                                                                     \
-    }
-#define AT(first)                                                                                  \
-    {                                                                                              \
-        MDL_SLICE_AT, first, 0, 0                                                                  \
-    }
-#define RANGE(first, count, step)                                                                  \
-    {                                                                                              \
-        MDL_SLICE_RANGE, first, count, step                                                        \
-    }
+#define ALL {MDL_SLICE_ALL, 0, 0, 0}
+#define AT(first) {MDL_SLICE_AT, first, 0, 0}
+#define RANGE(first, count, step) {MDL_SLICE_RANGE, first, count, step}
 #define SLICES(...)                                                                                \
     COUNT(((const mdl_slice[]){__VA_ARGS__})), (const mdl_slice[])                                 \
     {                                                                                              \
@@ -40,7 +31,7 @@ static int64_t offset;
 
 Test(views, random_chains_agree_with_enumeration)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(6000); trial++, release_to(0)) {
         shape s = random_shape(&d, 5, 12, 200);
         check_view_chain(&d, random_mapping(&d, &s), 5);
@@ -49,7 +40,7 @@ Test(views, random_chains_agree_with_enumeration)
 
 Test(views, random_chains_hold_at_extreme_values)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(10000); trial++, release_to(0)) {
         const mdl_mapping *m = extreme_mapping(&d);
         if (m)
@@ -123,7 +114,7 @@ Test(views, reshape_depends_on_the_order)
 /* Tries every way to write the size as three extents, on strides that often line up by chance. */
 Test(views, reshape_is_a_view_whenever_one_exists)
 {
-    dice d = {0};
+    dice d = {};
     for (int trial = 0; trial < TRIALS(1500); trial++, release_to(0)) {
         shape from = random_shape(&d, 4, 6, 72);
         int64_t strides[MDL_MAX_RANK];
@@ -158,7 +149,7 @@ static int64_t byte_offset(const mdl_mapping *m, const int64_t *index, size_t ax
 
 Test(views, another_element_size_keeps_every_byte_in_place)
 {
-    dice d = {0};
+    dice d = {};
     int made = 0;
     for (int trial = 0; trial < TRIALS(5000); trial++, release_to(0)) {
         shape s = random_shape(&d, 3, 8, 60);
@@ -190,8 +181,8 @@ Test(views, python_slices_select_what_python_selects)
         int64_t ends[] = {given[1] - 7, given[2] - 7}; /* -7 stands for None. */
         int64_t step = I64(1, 2, 3, 5, INT64_MAX, -1, -2, -3, INT64_MIN)[given[3]];
         mdl_slice slice;
-        assert_ok(mdl_python_slice(extent, given[1] ? &ends[0] : NULL, given[2] ? &ends[1] : NULL,
-                                   step, &slice));
+        assert_ok(mdl_python_slice(extent, given[1] ? &ends[0] : nullptr,
+                                   given[2] ? &ends[1] : nullptr, step, &slice));
         cr_assert_eq(slice.kind == MDL_SLICE_ALL, !given[1] && !given[2] && step == 1);
         int64_t start = ends[0] < 0 ? ends[0] + extent : ends[0];
         int64_t stop = ends[1] < 0 ? ends[1] + extent : ends[1];
@@ -238,8 +229,9 @@ Test(views, bad_slices_name_their_cause)
         mdl_submapping(packed(3, MDL_UPPER, MDL_ROW_MAJOR), SLICES(ALL, ALL), out, &offset),
         MDL_ERROR_NOT_STRIDED);
     cr_expect_eq(offset, 7);
-    expect_status(mdl_python_slice(5, NULL, NULL, 0, &(mdl_slice){0}), MDL_ERROR_ZERO_STEP);
-    expect_status(mdl_python_slice(-1, NULL, NULL, 1, &(mdl_slice){0}), MDL_ERROR_NEGATIVE_EXTENT);
+    expect_status(mdl_python_slice(5, nullptr, nullptr, 0, &(mdl_slice){0}), MDL_ERROR_ZERO_STEP);
+    expect_status(mdl_python_slice(-1, nullptr, nullptr, 1, &(mdl_slice){0}),
+                  MDL_ERROR_NEGATIVE_EXTENT);
 }
 
 Test(views, bad_axes_name_their_cause)

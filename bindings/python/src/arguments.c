@@ -8,7 +8,7 @@ static PyObject *needs_copy_error;
 PyObject *import_from(const char *module, const char *name)
 {
     PyObject *home = PyImport_ImportModule(module);
-    PyObject *found = home ? PyObject_GetAttrString(home, name) : NULL;
+    PyObject *found = home ? PyObject_GetAttrString(home, name) : nullptr;
     Py_XDECREF(home);
     return found;
 }
@@ -41,7 +41,7 @@ bool find_numpy_parts(void)
 
 PyObject *call_with(PyObject *function, PyObject *args, PyObject *kwargs)
 {
-    PyObject *result = args && kwargs ? PyObject_Call(function, args, kwargs) : NULL;
+    PyObject *result = args && kwargs ? PyObject_Call(function, args, kwargs) : nullptr;
     Py_XDECREF(args);
     Py_XDECREF(kwargs);
     return result;
@@ -92,7 +92,7 @@ bool add_exceptions(PyObject *module)
 {
     needs_copy_error = PyErr_NewExceptionWithDoc("mdlayout.NeedsCopyError",
                                                  "No view gives that: copy the data first.",
-                                                 PyExc_ValueError, NULL);
+                                                 PyExc_ValueError, nullptr);
     return PyModule_AddObjectRef(module, "NeedsCopyError", needs_copy_error) == 0;
 }
 
@@ -103,7 +103,7 @@ PyObject *raise_status(mdl_status status)
                      : status == MDL_ERROR_UNDECIDED   ? numpy.too_hard_error
                                                        : PyExc_ValueError;
     PyErr_SetString(type, mdl_status_message(status));
-    return NULL;
+    return nullptr;
 }
 
 int to_int64(PyObject *object, void *int64_out)
@@ -156,7 +156,7 @@ int choose(PyObject *object, const char *const *names, const char *expected)
 
 int to_order(PyObject *object, void *order_out)
 {
-    static const char *const names[] = {[MDL_ROW_MAJOR] = "c", [MDL_COLUMN_MAJOR] = "f", NULL};
+    static const char *const names[] = {[MDL_ROW_MAJOR] = "c", [MDL_COLUMN_MAJOR] = "f", nullptr};
     int chosen = object == Py_None ? 0 : choose(object, names, "order must be 'C' or 'F'");
     *(mdl_order *)order_out = chosen == MDL_COLUMN_MAJOR ? MDL_COLUMN_MAJOR : MDL_ROW_MAJOR;
     return chosen >= 0;
@@ -164,7 +164,7 @@ int to_order(PyObject *object, void *order_out)
 
 int to_triangle(PyObject *object, void *triangle_out)
 {
-    static const char *const names[] = {[MDL_UPPER] = "upper", [MDL_LOWER] = "lower", NULL};
+    static const char *const names[] = {[MDL_UPPER] = "upper", [MDL_LOWER] = "lower", nullptr};
     int chosen = choose(object, names, "triangle must be 'upper' or 'lower'");
     *(mdl_triangle *)triangle_out = chosen == MDL_LOWER ? MDL_LOWER : MDL_UPPER;
     return chosen >= 0;

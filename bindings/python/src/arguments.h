@@ -1,5 +1,5 @@
 /* Python values to C values and back, and statuses to exceptions. Every file of the extension
- * includes this first. A function that returns NULL, false or 0 has set an exception. */
+ * includes this first. A function that returns nullptr, false or 0 has set an exception. */
 #ifndef MDLAYOUT_PYTHON_ARGUMENTS_H
 #define MDLAYOUT_PYTHON_ARGUMENTS_H
 
@@ -28,10 +28,8 @@ typedef PyObject *keyword_function(PyObject *self, PyObject *args, PyObject *kwa
 
 /* A PyMethodDef for a keyword_function, with the signature that help() shows. */
 #define KEYWORD_METHOD(name, function, flags, signature, summary)                                  \
-    {                                                                                              \
-        name, (PyCFunction)(void (*)(void))(function), METH_VARARGS | METH_KEYWORDS | (flags),     \
-            name signature "\n--\n\n" summary                                                      \
-    }
+    {name, (PyCFunction)(void (*)(void))(function), METH_VARARGS | METH_KEYWORDS | (flags),        \
+     name signature "\n--\n\n" summary}
 
 /* The type of those that are called often on little data, and so take their arguments as they lie
  * on Python's stack: `count` by position, then one for each name in the tuple `keywords`. */
@@ -39,10 +37,8 @@ typedef PyObject *fast_function(PyObject *self, PyObject *const *args, Py_ssize_
                                 PyObject *keywords);
 
 #define FAST_METHOD(name, function, signature, summary)                                            \
-    {                                                                                              \
-        name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL | METH_KEYWORDS,              \
-            name signature "\n--\n\n" summary                                                      \
-    }
+    {name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL | METH_KEYWORDS,                 \
+     name signature "\n--\n\n" summary}
 
 enum { MAX_PARAMETERS = 14 };
 
@@ -53,12 +49,12 @@ typedef struct signature {
     const char *names[MAX_PARAMETERS + 1];
 } signature;
 
-/* Sorts the arguments of a fast_function into `values`, which are NULL so far, and borrowed. If
- * `others` is not NULL, unknown keywords are no error, and go into a new dict there. */
+/* Sorts the arguments of a fast_function into `values`, which are nullptr so far, and borrowed. If
+ * `others` is not nullptr, unknown keywords are no error, and go into a new dict there. */
 bool unpack(const signature *takes, PyObject *const *args, Py_ssize_t count, PyObject *keywords,
             PyObject **values, PyObject **others);
 
-#define KEYWORDS(...) ((char *[]){__VA_ARGS__, NULL})
+#define KEYWORDS(...) ((char *[]){__VA_ARGS__, nullptr})
 
 /* What the package takes from NumPy's Python interface, when it is imported. */
 extern struct numpy_parts {
@@ -70,7 +66,7 @@ extern struct numpy_parts {
 bool find_numpy_parts(void);
 bool add_exceptions(PyObject *module);
 
-/* Calls `function`, and releases `args` and `kwargs`. Fails if either is NULL. */
+/* Calls `function`, and releases `args` and `kwargs`. Fails if either is nullptr. */
 PyObject *call_with(PyObject *function, PyObject *args, PyObject *kwargs);
 
 /* `from module import name`. */
@@ -80,10 +76,10 @@ PyObject *import_from(const char *module, const char *name);
 static inline bool discard(PyObject *result)
 {
     Py_XDECREF(result);
-    return result != NULL;
+    return result != nullptr;
 }
 
-/* Raises the exception that suits `status`, and returns NULL. */
+/* Raises the exception that suits `status`, and returns nullptr. */
 PyObject *raise_status(mdl_status status);
 
 /* Converters for "O&". */
@@ -96,11 +92,11 @@ int to_triangle(PyObject *object, void *triangle_out);
 bool read_integers(PyObject *object, size_t capacity, mdl_status too_many, size_t *count,
                    int64_t *items);
 
-/* Which of the NULL-terminated `names` the string `object` spells, or -1 with an exception that
+/* Which of the nullptr-terminated `names` the string `object` spells, or -1 with an exception that
  * says `expected`. */
 int choose(PyObject *object, const char *const *names, const char *expected);
 
-/* Stores `item` in a new tuple, or, if it is NULL, releases the tuple. */
+/* Stores `item` in a new tuple, or, if it is nullptr, releases the tuple. */
 static inline void put_item(PyObject **tuple, size_t k, PyObject *item)
 {
     if (item)
@@ -117,7 +113,7 @@ static inline PyThreadState *begin_long_call(int64_t count, int64_t item_size)
 {
     enum { LONG_CALL_BYTES = 1 << 15 };
     return count >= LONG_CALL_BYTES || count * item_size >= LONG_CALL_BYTES ? PyEval_SaveThread()
-                                                                            : NULL;
+                                                                            : nullptr;
 }
 
 static inline void end_long_call(PyThreadState *saved)

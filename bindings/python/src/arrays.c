@@ -10,7 +10,7 @@ static PyArrayObject *array_from_buffer(PyObject *memory)
     for (int axis = 0; buffer->suboffsets && axis < buffer->ndim; axis++) {
         if (buffer->suboffsets[axis] >= 0) {
             PyErr_SetString(PyExc_BufferError, "a buffer with suboffsets has no strided layout");
-            return NULL;
+            return nullptr;
         }
     }
     return (PyArrayObject *)PyArray_FROM_O(memory);
@@ -27,9 +27,9 @@ static bool is_plain(PyObject *object)
  * that fails too, the first refusal stands. */
 static PyArrayObject *array_after_refusal(PyObject *object)
 {
-    PyObject *type, *value, *traceback, *array = NULL;
+    PyObject *type, *value, *traceback, *array = nullptr;
     if (!PyErr_ExceptionMatches(PyExc_Exception))
-        return NULL;
+        return nullptr;
     PyErr_Fetch(&type, &value, &traceback);
     if (PyObject_HasAttrString(object, "__array__"))
         array = PyArray_FROM_O(object);
@@ -55,7 +55,7 @@ static PyArrayObject *convert(PyObject *object, array_use use)
         }
         /* DLPack knows more element types. */
         if (!PyObject_HasAttrString((PyObject *)Py_TYPE(object), "__dlpack__"))
-            return NULL;
+            return nullptr;
         PyErr_Clear();
     }
     if (!is_plain(object) && PyObject_HasAttrString(object, "__dlpack__")) {
@@ -67,7 +67,7 @@ static PyArrayObject *convert(PyObject *object, array_use use)
     PyErr_Format(PyExc_TypeError,
                  "the destination must be an array with the buffer protocol or DLPack, not %s",
                  Py_TYPE(object)->tp_name);
-    return NULL;
+    return nullptr;
 }
 
 PyArrayObject *as_array(PyObject *object, array_use use)
@@ -148,7 +148,7 @@ mdl_status layout_of_bytes(PyArrayObject *array, mdl_mapping **out)
 
 mdl_status check_unique(PyArrayObject *array)
 {
-    mdl_mapping *bytes = NULL;
+    mdl_mapping *bytes = nullptr;
     mdl_answer repeats = MDL_NO;
     mdl_status status = layout_of_bytes(array, &bytes);
     if (status == MDL_OK)
@@ -163,8 +163,8 @@ bool raise_about_shapes(const char *subject, const char *format, PyArrayObject *
                         const int64_t *extents)
 {
     PyObject *own = PyArray_IntTupleFromIntp(PyArray_NDIM(array), PyArray_DIMS(array));
-    PyObject *other = own ? tuple_of(rank, extents) : NULL;
-    PyObject *rest = other ? PyUnicode_FromFormat(format, own, other) : NULL;
+    PyObject *other = own ? tuple_of(rank, extents) : nullptr;
+    PyObject *rest = other ? PyUnicode_FromFormat(format, own, other) : nullptr;
     if (rest)
         PyErr_Format(PyExc_ValueError, "%s%U", subject, rest);
     Py_XDECREF(rest);

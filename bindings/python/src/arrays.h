@@ -24,7 +24,7 @@ bool shares_its_memory(PyObject *object);
 /* Whether results may have the array's dtype, which a stand-in forbids. */
 bool check_result_dtype(PyArray_Descr *dtype);
 
-/* Makes the new `array`, which may be NULL, hold a reference to `owner`. */
+/* Makes the new `array`, which may be nullptr, hold a reference to `owner`. */
 PyArrayObject *owned_by(PyObject *array, PyObject *owner);
 
 /* The bytes from an array's lowest element to the end of its highest. */

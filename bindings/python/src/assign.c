@@ -12,7 +12,7 @@ bool numpy_copyto(PyArrayObject *dst, PyObject *src, const request *r)
     bool is_plain = PyArray_CheckExact(dst) && PyArray_CheckExact(src) && where &&
                     (where == Py_True || PyArray_CheckExact(where));
     bool ok = where && discard(PyObject_Vectorcall(is_plain ? numpy.plain_copyto : numpy.copyto,
-                                                   arguments, 4, NULL));
+                                                   arguments, 4, nullptr));
     Py_XDECREF(where);
     return ok;
 }
@@ -33,10 +33,10 @@ static bool is_of_kind(PyObject *number, PyArray_Descr *dtype)
 static PyArrayObject *read_number(PyObject *number, PyArray_Descr *dtype, const request *r)
 {
     Py_INCREF(dtype);
-    PyArrayObject *value =
-        (PyArrayObject *)PyArray_NewFromDescr(&PyArray_Type, dtype, 0, NULL, NULL, NULL, 0, NULL);
+    PyArrayObject *value = (PyArrayObject *)PyArray_NewFromDescr(&PyArray_Type, dtype, 0, nullptr,
+                                                                 nullptr, nullptr, 0, nullptr);
     if (!value)
-        return NULL;
+        return nullptr;
     if (is_of_kind(number, dtype) && r->casting >= NPY_SAME_KIND_CASTING
             ? PyArray_SETITEM(value, PyArray_BYTES(value), number) < 0
             : !numpy_copyto(value, number, &(request){.casting_name = r->casting_name}))
@@ -121,12 +121,12 @@ bool copy_array(PyArrayObject *dst, PyArrayObject *src, const request *r)
             options.scale_axis = rank;
         rank++;
     }
-    options.before = placed_at ? before : NULL;
+    options.before = placed_at ? before : nullptr;
     size_t dst_size = (size_t)PyArray_ITEMSIZE(dst), src_size = (size_t)PyArray_ITEMSIZE(src);
     if (!counts_elements(&to, rank, dst_size) || !counts_elements(&from, rank, src_size))
         options.units = MDL_IN_BYTES;
 
-    mdl_mapping *dst_map = NULL, *src_map = NULL;
+    mdl_mapping *dst_map = nullptr, *src_map = nullptr;
     mdl_status status = make_mapping(&to, rank, dst_size, options.units, &dst_map);
     if (status == MDL_OK)
         status = make_mapping(&from, rank, src_size, options.units, &src_map);
@@ -171,7 +171,8 @@ bool assign(PyArrayObject *dst, PyArrayObject *src, request *r)
     if (!r->where)
         return copy_array(dst, src, r);
     /* The library converts, and NumPy masks. */
-    PyArrayObject *converted = (PyArrayObject *)PyArray_NewLikeArray(dst, NPY_KEEPORDER, NULL, 0);
+    PyArrayObject *converted =
+        (PyArrayObject *)PyArray_NewLikeArray(dst, NPY_KEEPORDER, nullptr, 0);
     bool ok = converted && copy_array(converted, src, r) && assign_by_numpy(dst, converted, r);
     Py_XDECREF(converted);
     return ok;
@@ -184,19 +185,19 @@ PyArrayObject *copy_of(PyArrayObject *array, PyArray_Descr *dtype, NPY_ORDER ord
     start_request(&r);
     r.casting = NPY_UNSAFE_CASTING;
     PyArray_Descr *own = PyArray_DESCR(array);
-    PyArrayObject *result = NULL;
+    PyArrayObject *result = nullptr;
     if (!dtype || !read_threads(&r, threads)) {
         Py_XDECREF(dtype);
     } else if (library_can_copy(&r, dtype, own) && PyDataType_ELSIZE(dtype) > 0) {
         result = (PyArrayObject *)PyArray_NewFromDescr(&PyArray_Type, dtype, PyArray_NDIM(array),
-                                                       PyArray_DIMS(array), NULL, NULL,
-                                                       order == NPY_FORTRANORDER, NULL);
+                                                       PyArray_DIMS(array), nullptr, nullptr,
+                                                       order == NPY_FORTRANORDER, nullptr);
         if (result && !copy_array(result, array, &r))
             Py_CLEAR(result);
     } else if (numpy_can_copy(&r, dtype, own)) {
         int flags = NPY_ARRAY_ENSUREARRAY | NPY_ARRAY_FORCECAST | contiguity_flag(order);
         result = (PyArrayObject *)PyArray_FromAny((PyObject *)array, dtype, 0, 0,
-                                                  flags | NPY_ARRAY_ENSURECOPY, NULL);
+                                                  flags | NPY_ARRAY_ENSURECOPY, nullptr);
     } else {
         refuse_dtypes(&r, dtype, own);
         Py_DECREF(dtype);

@@ -17,7 +17,8 @@ bool assign(PyArrayObject *dst, PyArrayObject *src, request *r);
 /* np.copyto() itself, with the request's `casting` and `where`. */
 bool numpy_copyto(PyArrayObject *dst, PyObject *src, const request *r);
 
-/* `array.astype(dtype, order)`, which takes over the reference to `dtype`. `threads` may be NULL.
+/* `array.astype(dtype, order)`, which takes over the reference to `dtype`. `threads` may be
+ * nullptr.
  */
 PyArrayObject *copy_of(PyArrayObject *array, PyArray_Descr *dtype, NPY_ORDER order,
                        PyObject *threads);

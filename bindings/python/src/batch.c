@@ -16,7 +16,7 @@ static PyArrayObject *read_index_array(PyObject *object)
             PyArray_SIZE(array) || shares_its_memory(object)
                 ? "indices must be integers of up to 64 bits, not %U"
                 : "indices must be integral: the provided empty sequence was taken for %U",
-            PyArray_DESCR(array), NULL);
+            PyArray_DESCR(array), nullptr);
         Py_CLEAR(array);
     }
     return array;
@@ -93,7 +93,7 @@ static bool ravel_all(ravel_job *job, NpyIter *iterator)
 {
     if (NpyIter_GetIterSize(iterator) == 0)
         return true;
-    NpyIter_IterNextFunc *next = NpyIter_GetIterNext(iterator, NULL);
+    NpyIter_IterNextFunc *next = NpyIter_GetIterNext(iterator, nullptr);
     if (!next)
         return false;
     size_t rank = mdl_rank(job->mapping);
@@ -137,9 +137,9 @@ static PyObject *ravel_arrays(ravel_job *job, int rank, PyArrayObject **operands
                                          NPY_KEEPORDER, NPY_SAME_KIND_CASTING, flags, dtypes);
     Py_DECREF(int64);
     if (!iterator)
-        return NULL;
+        return nullptr;
     PyObject *result =
-        ravel_all(job, iterator) ? Py_NewRef(NpyIter_GetOperandArray(iterator)[rank]) : NULL;
+        ravel_all(job, iterator) ? Py_NewRef(NpyIter_GetOperandArray(iterator)[rank]) : nullptr;
     NpyIter_Deallocate(iterator);
     return result;
 }
@@ -150,21 +150,21 @@ static PyObject *ravel_sequence(view target, PyObject *multi_index, PyObject *mo
     ravel_job job;
     job.mapping = target.mapping;
     if (!PyArray_ConvertClipmodeSequence(mode, job.modes, rank))
-        return NULL;
+        return nullptr;
     if (PySequence_Size(multi_index) != rank)
-        return PyErr_Occurred() ? NULL
+        return PyErr_Occurred() ? nullptr
                                 : PyErr_Format(PyExc_ValueError,
                                                "multi_index must be a sequence of length %d", rank);
     PyArrayObject *operands[MDL_MAX_RANK + 1];
     for (; count < rank; count++) {
         PyObject *item = PySequence_GetItem(multi_index, count);
-        operands[count] = item ? read_index_array(item) : NULL;
+        operands[count] = item ? read_index_array(item) : nullptr;
         Py_XDECREF(item);
         if (!operands[count])
             break;
     }
-    operands[count] = NULL;
-    PyObject *result = count == rank ? ravel_arrays(&job, rank, operands) : NULL;
+    operands[count] = nullptr;
+    PyObject *result = count == rank ? ravel_arrays(&job, rank, operands) : nullptr;
     while (count > 0)
         Py_DECREF(operands[--count]);
     if (result && target.base) {
@@ -179,7 +179,7 @@ PyObject *offsets_of(view target, PyObject *multi_index, PyObject *mode)
 {
     PyObject *sequence = shares_its_memory(multi_index) ? (PyObject *)as_array(multi_index, READ)
                                                         : Py_NewRef(multi_index);
-    PyObject *result = sequence ? ravel_sequence(target, sequence, mode) : NULL;
+    PyObject *result = sequence ? ravel_sequence(target, sequence, mode) : nullptr;
     Py_XDECREF(sequence);
     return result;
 }
@@ -197,13 +197,13 @@ static PyObject *unravel_array(view target, PyArrayObject *flat)
                              : PyArray_SimpleNew(PyArray_NDIM(flat), PyArray_DIMS(flat), NPY_INT64);
         if (!axis) {
             Py_DECREF(result);
-            return NULL;
+            return nullptr;
         }
         PyTuple_SET_ITEM(result, (Py_ssize_t)r, axis);
         axes[r] = is_scalar ? &index[r] : PyArray_DATA((PyArrayObject *)axis);
     }
     if (!result)
-        return NULL;
+        return nullptr;
     const int64_t *offsets = PyArray_DATA(flat);
     npy_intp count = PyArray_SIZE(flat);
     PyThreadState *saved = begin_long_call(count, ITEM);
@@ -228,13 +228,13 @@ PyObject *indices_of(view target, PyObject *offsets)
 {
     PyArrayObject *given = read_index_array(offsets);
     if (!given)
-        return NULL;
+        return nullptr;
     int flags = NPY_ARRAY_IN_ARRAY | NPY_ARRAY_FORCECAST | (target.base ? NPY_ARRAY_ENSURECOPY : 0);
     PyArrayObject *flat =
         (PyArrayObject *)PyArray_FromArray(given, PyArray_DescrFromType(NPY_INT64), flags);
     Py_DECREF(given);
     if (!flat)
-        return NULL;
+        return nullptr;
     uint64_t *items = PyArray_DATA(flat);
     for (npy_intp k = target.base ? PyArray_SIZE(flat) : 0; k-- > 0;)
         items[k] -= (uint64_t)target.base;
@@ -248,7 +248,7 @@ PyObject *indices_of(view target, PyObject *offsets)
 
 static bool make_dense(const int_list *shape, mdl_order order, view *out)
 {
-    *out = (view){NULL, 0};
+    *out = (view){nullptr, 0};
     mdl_status status = (order == MDL_ROW_MAJOR ? mdl_layout_right : mdl_layout_left)(
         shape->count, shape->items, &out->mapping);
     return status == MDL_OK || raise_status(status);
@@ -264,7 +264,7 @@ PyObject *py_ravel_multi_index(PyObject *Py_UNUSED(module), PyObject *args, PyOb
                                      KEYWORDS("multi_index", "dims", "mode", "order"), &multi_index,
                                      to_int_list, &shape, &mode, to_order, &order) ||
         !make_dense(&shape, order, &dense))
-        return NULL;
+        return nullptr;
     PyObject *result = offsets_of(dense, multi_index, mode);
     mdl_free(dense.mapping);
     return result;
@@ -280,7 +280,7 @@ PyObject *py_unravel_index(PyObject *Py_UNUSED(module), PyObject *args, PyObject
                                      KEYWORDS("indices", "shape", "order"), &indices, to_int_list,
                                      &shape, to_order, &order) ||
         !make_dense(&shape, order, &dense))
-        return NULL;
+        return nullptr;
     PyObject *result = indices_of(dense, indices);
     mdl_free(dense.mapping);
     return result;

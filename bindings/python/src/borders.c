@@ -1,13 +1,16 @@
 /* pad and roll. Each is one placed copy. What that cannot express goes to NumPy's function, and so
  * do arguments that look wrong, so that NumPy is the one to accept them or to say what is amiss. */
 #include "assign.h"
+
+#include <stdckdint.h>
+
 #include "dtypes.h"
 #include "functions.h"
 
 /* What became of the attempt to use the library. */
 typedef enum outcome { FAILED, DONE, LEFT_TO_NUMPY } outcome;
 
-/* The operands of either function. `dst` is NULL until it is made, unless `out` was given. */
+/* The operands of either function. `dst` is nullptr until it is made, unless `out` was given. */
 typedef struct operands {
     PyObject *out;
     PyArrayObject *dst, *src;
@@ -16,8 +19,8 @@ typedef struct operands {
 
 static bool start(operands *o, PyObject *array, PyObject *out, PyObject *threads)
 {
-    o->out = out == Py_None ? NULL : out;
-    o->dst = NULL;
+    o->out = out == Py_None ? nullptr : out;
+    o->dst = nullptr;
     start_request(&o->request);
     o->src = as_array(array, READ);
     if (!o->src || !read_threads(&o->request, threads))
@@ -25,15 +28,15 @@ static bool start(operands *o, PyObject *array, PyObject *out, PyObject *threads
     if (!o->out)
         return check_result_dtype(PyArray_DESCR(o->src));
     o->dst = as_array(o->out, WRITE);
-    return o->dst != NULL;
+    return o->dst != nullptr;
 }
 
 static PyObject *finish(operands *o, bool ok)
 {
-    PyObject *result = !ok                  ? NULL
+    PyObject *result = !ok                  ? nullptr
                        : !o->out            ? Py_NewRef(o->dst)
                        : note_write(o->out) ? Py_NewRef(o->out)
-                                            : NULL;
+                                            : nullptr;
     end_request(&o->request);
     Py_XDECREF(o->dst);
     Py_XDECREF(o->src);
@@ -67,12 +70,12 @@ static bool check_out(const operands *o, int rank, const npy_intp *shape)
                               (size_t)rank, extents);
 }
 
-/* Takes over `result`, which is that of NumPy's function, or NULL. */
+/* Takes over `result`, which is that of NumPy's function, or nullptr. */
 static bool adopt(operands *o, PyObject *result)
 {
     if (!o->out || !result) {
         Py_XSETREF(o->dst, (PyArrayObject *)result);
-        return result != NULL;
+        return result != nullptr;
     }
     request r;
     start_request(&r);
@@ -92,7 +95,7 @@ static bool read_widths(PyObject *pad_width, int rank, int64_t *before, int64_t 
     PyArrayObject *pairs = given && PyArray_ISSIGNED(given) && PyArray_NDIM(given) <= 2
                                ? (PyArrayObject *)PyArray_FromArray(
                                      given, PyArray_DescrFromType(NPY_INT64), NPY_ARRAY_IN_ARRAY)
-                               : NULL;
+                               : nullptr;
     Py_XDECREF(given);
     if (!pairs)
         return false;
@@ -116,10 +119,10 @@ static bool read_constant(request *r, PyObject *values, PyArray_Descr *dtype)
     if (!values && type_of_dtype(dtype) != MDL_TYPE_NONE)
         return true;
     PyObject *given = values ? Py_NewRef(values) : PyLong_FromLong(0);
-    PyArrayObject *array = given ? (PyArrayObject *)PyArray_FROM_O(given) : NULL;
+    PyArrayObject *array = given ? (PyArrayObject *)PyArray_FROM_O(given) : nullptr;
     PyObject *value = array && PyArray_SIZE(array) == 1 && PyArray_NDIM(array) <= 2
                           ? PyArray_ToScalar(PyArray_DATA(array), array)
-                          : NULL;
+                          : nullptr;
     bool ok = value && read_fill(r, value, dtype);
     Py_XDECREF(value);
     Py_XDECREF(array);
@@ -140,8 +143,8 @@ static outcome pad(operands *o, PyObject *pad_width, PyObject *mode, PyObject *c
         return leave_to_numpy();
     npy_intp shape[MDL_MAX_RANK];
     for (int axis = 0; axis < rank; axis++)
-        if (__builtin_add_overflow(PyArray_DIM(o->src, axis), before[axis], &shape[axis]) ||
-            __builtin_add_overflow(shape[axis], after[axis], &shape[axis]))
+        if (ckd_add(&shape[axis], PyArray_DIM(o->src, axis), before[axis]) ||
+            ckd_add(&shape[axis], shape[axis], after[axis]))
             return LEFT_TO_NUMPY;
     if (!o->out)
         o->dst = (PyArrayObject *)PyArray_Empty(rank, shape,
@@ -157,7 +160,7 @@ static PyObject *list_widths(PyObject *pad_width, int rank)
     if (!PyDict_Check(pad_width))
         return Py_NewRef(pad_width);
     PyObject *one = Py_BuildValue("[(ii)]", 0, 0), *items = PyDict_Items(pad_width);
-    PyObject *list = one && items ? PySequence_Repeat(one, rank) : NULL;
+    PyObject *list = one && items ? PySequence_Repeat(one, rank) : nullptr;
     for (Py_ssize_t k = 0; list && k < PyList_GET_SIZE(items); k++) {
         PyObject *item = PyList_GET_ITEM(items, k), *width = PyTuple_GET_ITEM(item, 1);
         PyObject *pair = PyTuple_Check(width) ? Py_NewRef(width) : PyTuple_Pack(2, width, width);
@@ -174,12 +177,12 @@ static PyObject *numpy_pad(PyArrayObject *src, PyObject *widths, PyObject *mode,
                            PyObject *others)
 {
     if (!check_result_dtype(PyArray_DESCR(src)))
-        return NULL;
+        return nullptr;
     PyObject *keywords = others ? Py_NewRef(others) : PyDict_New();
     if (keywords && ((mode && PyDict_SetItemString(keywords, "mode", mode) < 0) ||
                      (constant && PyDict_SetItemString(keywords, "constant_values", constant) < 0)))
         Py_CLEAR(keywords);
-    return call_with(numpy.pad, keywords ? PyTuple_Pack(2, src, widths) : NULL, keywords);
+    return call_with(numpy.pad, keywords ? PyTuple_Pack(2, src, widths) : nullptr, keywords);
 }
 
 PyObject *py_pad(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count,
@@ -190,14 +193,14 @@ PyObject *py_pad(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t 
         .required = 2,
         .positional = 3,
         .names = {"array", "pad_width", "mode", "constant_values", "out", "threads"}};
-    PyObject *values[6] = {NULL}, *others = NULL;
+    PyObject *values[6] = {nullptr}, *others = nullptr;
     if (!unpack(&takes, args, count, keywords, values, &others))
-        return NULL;
+        return nullptr;
     PyObject *mode = values[2], *constant = values[3];
     operands o;
     PyObject *widths = start(&o, values[0], values[4], values[5])
                            ? list_widths(values[1], PyArray_NDIM(o.src))
-                           : NULL;
+                           : nullptr;
     outcome result = !widths ? FAILED : others ? LEFT_TO_NUMPY : pad(&o, widths, mode, constant);
     bool ok = result == DONE || (result == LEFT_TO_NUMPY &&
                                  adopt(&o, numpy_pad(o.src, widths, mode, constant, others)));
@@ -206,7 +209,7 @@ PyObject *py_pad(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t 
     return finish(&o, ok);
 }
 
-/* Adds up the shifts for each of `rank` axes. `axes` is NULL for axis 0. */
+/* Adds up the shifts for each of `rank` axes. `axes` is nullptr for axis 0. */
 static bool read_shifts(PyObject *shift, PyObject *axes, int rank, const npy_intp *shape,
                         int64_t *sums)
 {
@@ -233,7 +236,7 @@ static bool read_shifts(PyObject *shift, PyObject *axes, int rank, const npy_int
 static bool roll_as_one_row(PyArrayObject *dst, PyArrayObject *src, const request *r)
 {
     PyArrayObject *to = (PyArrayObject *)PyArray_Ravel(dst, NPY_CORDER);
-    PyArrayObject *from = to ? (PyArrayObject *)PyArray_Ravel(src, NPY_CORDER) : NULL;
+    PyArrayObject *from = to ? (PyArrayObject *)PyArray_Ravel(src, NPY_CORDER) : nullptr;
     bool ok = from && copy_array(to, from, r);
     Py_XDECREF(to);
     Py_XDECREF(from);
@@ -256,8 +259,8 @@ static bool roll_flattened(operands *o)
     turn.options.before = o->request.options.before;
     PyArrayObject *row_major =
         (PyArrayObject *)(PyArray_IS_C_CONTIGUOUS(dst)
-                              ? PyArray_View(dst, NULL, &PyArray_Type)
-                              : PyArray_NewLikeArray(dst, NPY_CORDER, NULL, 0));
+                              ? PyArray_View(dst, nullptr, &PyArray_Type)
+                              : PyArray_NewLikeArray(dst, NPY_CORDER, nullptr, 0));
     bool ok = row_major && assign(row_major, src, &convert) &&
               roll_as_one_row(row_major, row_major, &turn) && copy_array(dst, row_major, &move);
     Py_XDECREF(row_major);
@@ -275,7 +278,7 @@ static outcome roll(operands *o, PyObject *shift, PyObject *axes)
         return leave_to_numpy();
     if (!o->out)
         o->dst = (PyArrayObject *)PyArray_NewLikeArray(o->src, axes ? NPY_KEEPORDER : NPY_CORDER,
-                                                       NULL, 0);
+                                                       nullptr, 0);
     if (!o->dst || !check_out(o, rank, shape))
         return FAILED;
     r->options.border = MDL_BORDER_WRAP;
@@ -290,14 +293,14 @@ PyObject *py_roll(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t
                                     .required = 2,
                                     .positional = 3,
                                     .names = {"a", "shift", "axis", "out", "threads"}};
-    PyObject *values[5] = {NULL};
-    if (!unpack(&takes, args, count, keywords, values, NULL))
-        return NULL;
-    PyObject *shift = values[1], *axes = values[2] == Py_None ? NULL : values[2];
+    PyObject *values[5] = {nullptr};
+    if (!unpack(&takes, args, count, keywords, values, nullptr))
+        return nullptr;
+    PyObject *shift = values[1], *axes = values[2] == Py_None ? nullptr : values[2];
     operands o;
     outcome result = start(&o, values[0], values[3], values[4]) ? roll(&o, shift, axes) : FAILED;
     bool ok = result == DONE ||
               (result == LEFT_TO_NUMPY && check_result_dtype(PyArray_DESCR(o.src)) &&
-               adopt(&o, PyObject_CallFunctionObjArgs(numpy.roll, o.src, shift, axes, NULL)));
+               adopt(&o, PyObject_CallFunctionObjArgs(numpy.roll, o.src, shift, axes, nullptr)));
     return finish(&o, ok);
 }

@@ -1,5 +1,7 @@
 #include "buffer.h"
 
+#include <stdckdint.h>
+
 #include "torch.h"
 
 /* The last in the chain of objects that hold an array's memory. Borrowed. */
@@ -8,7 +10,7 @@ static PyObject *root_of(PyObject *object)
     for (;;) {
         PyObject *base = PyArray_Check(object)        ? PyArray_BASE((PyArrayObject *)object)
                          : PyMemoryView_Check(object) ? PyMemoryView_GET_BASE(object)
-                                                      : NULL;
+                                                      : nullptr;
         if (!base)
             return object;
         object = base;
@@ -24,8 +26,8 @@ static bool begins_at(PyObject *root, const char *start)
     bool begins = false;
     Py_buffer whole;
     if (is_torch_tensor(root)) {
-        PyObject *offset = PyObject_CallMethod(root, "storage_offset", NULL);
-        PyArrayObject *array = offset && PyObject_Not(offset) == 1 ? as_array(root, READ) : NULL;
+        PyObject *offset = PyObject_CallMethod(root, "storage_offset", nullptr);
+        PyArrayObject *array = offset && PyObject_Not(offset) == 1 ? as_array(root, READ) : nullptr;
         begins = array && PyArray_BYTES(array) == start;
         Py_XDECREF(array);
         Py_XDECREF(offset);
@@ -46,8 +48,8 @@ bool trace_provenance(PyArrayObject *array, provenance *out)
     out->range = range;
     if (!PyArray_Check(root) || !PyArray_CHKFLAGS((PyArrayObject *)root, NPY_ARRAY_OWNDATA))
         return true;
-    out->owner = PyWeakref_NewRef(root, NULL);
-    return out->owner != NULL;
+    out->owner = PyWeakref_NewRef(root, nullptr);
+    return out->owner != nullptr;
 }
 
 /* Whether the described memory lies within `buffer`, but not at its start. */
@@ -58,7 +60,7 @@ static bool lies_inside(const provenance *described, byte_range buffer)
         described->range.length > buffer.length - skip)
         return false;
     /* Once its owner is gone, the address may belong to any array. */
-    PyObject *owner = described->owner ? PyObject_CallNoArgs(described->owner) : NULL;
+    PyObject *owner = described->owner ? PyObject_CallNoArgs(described->owner) : nullptr;
     Py_XDECREF(owner);
     return owner != Py_None;
 }
@@ -92,8 +94,7 @@ bool find_buffer(PyArrayObject *array, PyObject *mapping, const char *role, byte
                             role);
     /* A buffer that ends before the mapping begins is left for the library to refuse. */
     size_t skip;
-    if (__builtin_mul_overflow(self->view.base, PyArray_ITEMSIZE(array), &skip) ||
-        skip > out->length)
+    if (ckd_mul(&skip, self->view.base, PyArray_ITEMSIZE(array)) || skip > out->length)
         skip = out->length;
     out->start += skip;
     out->length -= skip;

@@ -62,9 +62,9 @@ static bool copy_where(PyArrayObject *dst, PyObject *to, PyArrayObject *src, PyO
     npy_intp shape[MDL_MAX_RANK];
     for (size_t axis = 0; axis < mdl_rank(m); axis++)
         shape[axis] = (npy_intp)Py_MIN(mdl_extents(m)[axis], NPY_MAX_INTP);
-    view made = {NULL, 0};
+    view made = {nullptr, 0};
     PyObject *rows =
-        new_mapping(mdl_layout_right(mdl_rank(m), mdl_extents(m), &made.mapping), &made, NULL);
+        new_mapping(mdl_layout_right(mdl_rank(m), mdl_extents(m), &made.mapping), &made, nullptr);
     if (!rows)
         return false;
     PyArrayObject *old = (PyArrayObject *)PyArray_Zeros(
@@ -72,7 +72,7 @@ static bool copy_where(PyArrayObject *dst, PyObject *to, PyArrayObject *src, PyO
     mdl_copy_options plain = {.struct_size = sizeof plain, .region = r->options.region};
     PyArrayObject *fresh = old && copy_through(old, rows, dst, to, &plain)
                                ? (PyArrayObject *)PyArray_NewCopy(old, NPY_CORDER)
-                               : NULL;
+                               : nullptr;
     bool ok = fresh && copy_through(fresh, rows, src, from, &r->options) &&
               numpy_copyto(old, (PyObject *)fresh, r) && copy_through(dst, to, old, rows, &plain);
     Py_XDECREF(fresh);
@@ -88,7 +88,7 @@ static PyArrayObject *make_copyable(PyArrayObject *src, PyObject *from, PyArray_
     PyArray_Descr *own = PyArray_DESCR(src);
     if (library_can_copy(r, dtype, own))
         return src;
-    PyArrayObject *cast = NULL;
+    PyArrayObject *cast = nullptr;
     byte_range unused;
     if (!PyArray_ISONESEGMENT(src) || !numpy_can_copy(r, dtype, own) ||
         !library_can_copy(r, dtype, dtype))
@@ -109,18 +109,18 @@ PyObject *py_copy(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t
                                     .required = FIRST_OPTION,
                                     .positional = FIRST_OPTION,
                                     .names = {OPERANDS, CONVERSION_OPTIONS, PLACEMENT_OPTIONS}};
-    PyObject *values[VALUE_COUNT] = {NULL};
-    if (!unpack(&takes, args, count, keywords, values, NULL) || !check_mappings(values))
-        return NULL;
+    PyObject *values[VALUE_COUNT] = {nullptr};
+    if (!unpack(&takes, args, count, keywords, values, nullptr) || !check_mappings(values))
+        return nullptr;
     PyObject *to = values[DST_MAPPING], *from = values[SRC_MAPPING];
-    PyArrayObject *dst = as_array(values[DST], WRITE), *src = NULL;
+    PyArrayObject *dst = as_array(values[DST], WRITE), *src = nullptr;
     if (!dst)
-        return NULL;
+        return nullptr;
     request r;
     start_request(&r);
     if (read_options(&r, values, PyArray_DESCR(dst)))
         src = read_source(values[SRC], PyArray_DESCR(dst), &r);
-    src = src ? make_copyable(src, from, PyArray_DESCR(dst), &r) : NULL;
+    src = src ? make_copyable(src, from, PyArray_DESCR(dst), &r) : nullptr;
     bool ok = src &&
               (r.where ? copy_where(dst, to, src, from, &r)
                        : copy_through(dst, to, src, from, &r.options)) &&
@@ -128,7 +128,7 @@ PyObject *py_copy(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t
     end_request(&r);
     Py_DECREF(dst);
     Py_XDECREF(src);
-    return ok ? Py_NewRef(Py_None) : NULL;
+    return ok ? Py_NewRef(Py_None) : nullptr;
 }
 
 typedef struct plan_object {
@@ -155,9 +155,9 @@ static bool read_example(PyObject *object, PyArray_Descr **dtype)
     if (!shares_its_memory(object))
         return to_dtype(object, dtype);
     PyArrayObject *array = as_array(object, READ);
-    *dtype = array ? (PyArray_Descr *)Py_NewRef(PyArray_DESCR(array)) : NULL;
+    *dtype = array ? (PyArray_Descr *)Py_NewRef(PyArray_DESCR(array)) : nullptr;
     Py_XDECREF(array);
-    return *dtype != NULL;
+    return *dtype != nullptr;
 }
 
 static bool fill_plan(plan_object *self, PyObject *const *values, request *r)
@@ -182,12 +182,12 @@ PyObject *py_plan_copy(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
                                     .required = FIRST_OPTION,
                                     .positional = FIRST_OPTION,
                                     .names = {OPERANDS, CONVERSION_OPTIONS, PLACEMENT_OPTIONS}};
-    PyObject *values[VALUE_COUNT] = {NULL};
-    if (!unpack(&takes, args, count, keywords, values, NULL) || !check_mappings(values))
-        return NULL;
+    PyObject *values[VALUE_COUNT] = {nullptr};
+    if (!unpack(&takes, args, count, keywords, values, nullptr) || !check_mappings(values))
+        return nullptr;
     plan_object *self = (plan_object *)PyType_GenericAlloc(&plan_type, 0);
     if (!self)
-        return NULL;
+        return nullptr;
     self->to = Py_NewRef(values[DST_MAPPING]);
     self->from = Py_NewRef(values[SRC_MAPPING]);
     request r;
@@ -231,27 +231,27 @@ static PyObject *plan_run(PyObject *self, PyObject *const *args, Py_ssize_t coun
                                     .required = 2,
                                     .positional = 2,
                                     .names = {"dst", "src", "part", "parts"}};
-    PyObject *values[4] = {NULL};
+    PyObject *values[4] = {nullptr};
     int64_t part = 0, parts = 1;
-    if (!unpack(&takes, args, count, keywords, values, NULL) ||
+    if (!unpack(&takes, args, count, keywords, values, nullptr) ||
         (values[2] && !to_int64(values[2], &part)) || (values[3] && !to_int64(values[3], &parts)))
-        return NULL;
+        return nullptr;
     if (part < 0 || part >= parts || parts > PY_SSIZE_T_MAX)
         return PyErr_Format(PyExc_ValueError, "part must be at least 0 and less than parts");
     PyArrayObject *dst = as_array(values[0], WRITE);
-    PyArrayObject *src = dst ? as_array(values[1], READ) : NULL;
+    PyArrayObject *src = dst ? as_array(values[1], READ) : nullptr;
     bool ok = src &&
               run_on((plan_object *)self, dst, src, (size_t)part, parts > 1 ? (size_t)parts : 0) &&
               note_write(values[0]);
     Py_XDECREF(dst);
     Py_XDECREF(src);
-    return ok ? Py_NewRef(Py_None) : NULL;
+    return ok ? Py_NewRef(Py_None) : nullptr;
 }
 
 static PyObject *plan_repr(PyObject *self)
 {
     const mdl_plan *plan = ((plan_object *)self)->plan;
-    size_t capacity = mdl_plan_describe(plan, NULL, 0) + 1;
+    size_t capacity = mdl_plan_describe(plan, nullptr, 0) + 1;
     char *text = PyMem_Malloc(capacity);
     if (!text)
         return PyErr_NoMemory();
@@ -268,7 +268,7 @@ static PyMethodDef plan_methods[] = {
 };
 
 PyTypeObject plan_type = {
-    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "mdlayout.Plan",
+    PyVarObject_HEAD_INIT(nullptr, 0).tp_name = "mdlayout.Plan",
     .tp_doc = "An immutable, checked copy that holds no buffers. Make one with plan_copy().",
     .tp_basicsize = sizeof(plan_object),
     .tp_flags = Py_TPFLAGS_DEFAULT,

@@ -10,12 +10,12 @@ PyObject *py_copyto(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize
                                     .required = 2,
                                     .positional = 4,
                                     .names = {"dst", "src", CONVERSION_OPTIONS}};
-    PyObject *values[2 + OPTION_COUNT] = {NULL};
-    if (!unpack(&takes, args, count, keywords, values, NULL))
-        return NULL;
-    PyArrayObject *dst = as_array(values[0], WRITE), *src = NULL;
+    PyObject *values[2 + OPTION_COUNT] = {nullptr};
+    if (!unpack(&takes, args, count, keywords, values, nullptr))
+        return nullptr;
+    PyArrayObject *dst = as_array(values[0], WRITE), *src = nullptr;
     if (!dst)
-        return NULL;
+        return nullptr;
     request r;
     start_request(&r);
     int64_t extents[MDL_MAX_RANK];
@@ -25,7 +25,7 @@ PyObject *py_copyto(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize
     end_request(&r);
     Py_DECREF(dst);
     Py_XDECREF(src);
-    return ok ? Py_NewRef(Py_None) : NULL;
+    return ok ? Py_NewRef(Py_None) : nullptr;
 }
 
 /* `wanted` is borrowed. */
@@ -33,7 +33,7 @@ static PyObject *make_contiguous(PyArrayObject *array, PyArray_Descr *wanted, NP
                                  PyObject *threads)
 {
     if (!check_result_dtype(wanted))
-        return NULL;
+        return nullptr;
     Py_INCREF(wanted);
     PyObject *result;
     if (!PyArray_CHKFLAGS(array, contiguity_flag(order)) ||
@@ -53,16 +53,16 @@ static PyObject *make_contiguous(PyArrayObject *array, PyArray_Descr *wanted, NP
 static PyObject *convert_to(PyObject *object, PyObject *dtype, NPY_ORDER order, PyObject *threads,
                             PyObject *numpys)
 {
-    PyArray_Descr *wanted = NULL;
+    PyArray_Descr *wanted = nullptr;
     if (!shares_its_memory(object))
-        return PyObject_CallFunctionObjArgs(numpys, object, dtype, NULL);
+        return PyObject_CallFunctionObjArgs(numpys, object, dtype, nullptr);
     if (!to_dtype(dtype, &wanted))
-        return NULL;
-    PyArrayObject *array = NULL;
-    PyObject *result = NULL;
+        return nullptr;
+    PyArrayObject *array = nullptr;
+    PyObject *result = nullptr;
     if ((PyBytes_Check(object) && holds_text(wanted)) ||
         (is_dtype_class(dtype) && type_of_dtype(wanted) == MDL_TYPE_NONE))
-        result = PyObject_CallFunctionObjArgs(numpys, object, dtype, NULL);
+        result = PyObject_CallFunctionObjArgs(numpys, object, dtype, nullptr);
     else
         array = as_array(object, KEEP);
     if (array) {
@@ -89,14 +89,14 @@ static PyObject *as_contiguous(const signature *takes, NPY_ORDER order, PyObject
         if (!in_order && PyArray_SIZE(array) <= FEW)
             return PyArray_NewCopy(array, order);
     }
-    PyObject *values[4] = {NULL};
-    if (!unpack(takes, args, count, keywords, values, NULL))
-        return NULL;
-    PyObject *object = values[0], *dtype = values[1] == Py_None ? NULL : values[1];
+    PyObject *values[4] = {nullptr};
+    if (!unpack(takes, args, count, keywords, values, nullptr))
+        return nullptr;
+    PyObject *object = values[0], *dtype = values[1] == Py_None ? nullptr : values[1];
     PyObject *like = values[2], *threads = values[3];
     request r;
     if (!read_threads(&r, threads))
-        return NULL;
+        return nullptr;
     PyObject *numpys = order == NPY_CORDER ? numpy.ascontiguousarray : numpy.asfortranarray;
     if (like && like != Py_None)
         return call_with(numpys, Py_BuildValue("(OO)", object, dtype ? dtype : Py_None),
@@ -104,7 +104,8 @@ static PyObject *as_contiguous(const signature *takes, NPY_ORDER order, PyObject
     if (dtype)
         return convert_to(object, dtype, order, threads, numpys);
     PyArrayObject *array = as_array(object, KEEP);
-    PyObject *result = array ? make_contiguous(array, PyArray_DESCR(array), order, threads) : NULL;
+    PyObject *result =
+        array ? make_contiguous(array, PyArray_DESCR(array), order, threads) : nullptr;
     Py_XDECREF(array);
     return result;
 }
@@ -139,13 +140,13 @@ static PyArrayObject *in_same_memory(PyArrayObject *array, mdl_order order)
     int flags = NPY_ARRAY_WRITEABLE | (order == MDL_COLUMN_MAJOR ? NPY_ARRAY_F_CONTIGUOUS : 0);
     PyArray_Descr *dtype = (PyArray_Descr *)Py_NewRef(PyArray_DESCR(array));
     return owned_by(PyArray_NewFromDescr(&PyArray_Type, dtype, PyArray_NDIM(array),
-                                         PyArray_DIMS(array), NULL, range.start, flags, NULL),
+                                         PyArray_DIMS(array), nullptr, range.start, flags, nullptr),
                     (PyObject *)array);
 }
 
 static PyArrayObject *with_axes(PyArrayObject *array, PyObject *axes)
 {
-    PyObject *plain = PyArray_View(array, NULL, &PyArray_Type);
+    PyObject *plain = PyArray_View(array, nullptr, &PyArray_Type);
     if (plain && axes && axes != Py_None)
         Py_SETREF(plain, PyObject_CallMethod(plain, "transpose", "(O)", axes));
     return (PyArrayObject *)plain;
@@ -158,17 +159,17 @@ PyObject *py_reorder_in_place(PyObject *Py_UNUSED(module), PyObject *const *args
                                     .required = 1,
                                     .positional = 3,
                                     .names = {"a", "axes", "order", "threads"}};
-    PyObject *values[4] = {NULL};
+    PyObject *values[4] = {nullptr};
     mdl_order order = MDL_ROW_MAJOR;
     request r;
     start_request(&r);
-    if (!unpack(&takes, args, count, keywords, values, NULL) ||
+    if (!unpack(&takes, args, count, keywords, values, nullptr) ||
         (values[2] && !to_order(values[2], &order)) || !read_threads(&r, values[3]))
-        return NULL;
+        return nullptr;
     PyArrayObject *array = as_array(values[0], WRITE | KEEP);
     PyArrayObject *src =
-        array && check_result_dtype(PyArray_DESCR(array)) ? with_axes(array, values[1]) : NULL;
-    PyArrayObject *dst = src ? in_same_memory(src, order) : NULL;
+        array && check_result_dtype(PyArray_DESCR(array)) ? with_axes(array, values[1]) : nullptr;
+    PyArrayObject *dst = src ? in_same_memory(src, order) : nullptr;
     if (dst && !(assign(dst, src, &r) && note_write(values[0])))
         Py_CLEAR(dst);
     end_request(&r);

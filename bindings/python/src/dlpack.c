@@ -1,5 +1,7 @@
 #include "dlpack.h"
 
+#include <stdckdint.h>
+
 #include "dtypes.h"
 
 #include <mdlayout/dlpack_core.h>
@@ -34,7 +36,7 @@ struct exchange_api {
     uint32_t major, minor;
     const void *older;
     void (*unused[3])(void);
-    int (*describe)(void *object, tensor *out); /* May be NULL. */
+    int (*describe)(void *object, tensor *out); /* May be nullptr. */
 };
 
 static const char OWNS_VERSIONED[] = "mdlayout.versioned", OWNS_UNVERSIONED[] = "mdlayout.tensor";
@@ -68,8 +70,8 @@ static bool check_device(int64_t type)
 
 static bool check_producer(PyObject *object)
 {
-    PyObject *device = PyObject_CallMethod(object, "__dlpack_device__", NULL);
-    int_list numbers = {0};
+    PyObject *device = PyObject_CallMethod(object, "__dlpack_device__", nullptr);
+    int_list numbers = {};
     bool ok = device && to_int_list(device, &numbers) && check_device(numbers.items[0]);
     Py_XDECREF(device);
     return ok;
@@ -79,8 +81,8 @@ static bool check_producer(PyObject *object)
 static PyObject *consume(PyObject *object)
 {
     PyObject *method = PyObject_GetAttrString(object, "__dlpack__");
-    PyObject *kwargs = method ? Py_BuildValue("{s(ii)}", "max_version", 1, 0) : NULL;
-    PyObject *capsule = kwargs ? PyObject_VectorcallDict(method, NULL, 0, kwargs) : NULL;
+    PyObject *kwargs = method ? Py_BuildValue("{s(ii)}", "max_version", 1, 0) : nullptr;
+    PyObject *capsule = kwargs ? PyObject_VectorcallDict(method, nullptr, 0, kwargs) : nullptr;
     if (kwargs && !capsule && PyErr_ExceptionMatches(PyExc_TypeError)) {
         PyErr_Clear();
         capsule = PyObject_CallNoArgs(method);
@@ -88,9 +90,9 @@ static PyObject *consume(PyObject *object)
     Py_XDECREF(kwargs);
     Py_XDECREF(method);
     if (!capsule)
-        return NULL;
+        return nullptr;
     bool is_versioned = PyCapsule_IsValid(capsule, "dltensor_versioned");
-    PyObject *owner = NULL;
+    PyObject *owner = nullptr;
     if (is_versioned || PyCapsule_IsValid(capsule, "dltensor"))
         owner = PyCapsule_New(PyCapsule_GetPointer(capsule, PyCapsule_GetName(capsule)),
                               is_versioned ? OWNS_VERSIONED : OWNS_UNVERSIONED, release_tensor);
@@ -129,15 +131,15 @@ static PyArray_Descr *dtype_of(const tensor *t, uint64_t flags)
     if (mdl_dlpack_element_size(t->bits, t->lanes, flags, &item_size) == MDL_OK)
         return foreign_dtype(name, item_size);
     PyErr_Format(PyExc_TypeError, "an element is not a whole number of bytes: %s", name);
-    return NULL;
+    return nullptr;
 }
 
 /* An array onto the tensor's memory, which `owner` keeps alive. */
 static PyArrayObject *wrap(const tensor *t, uint64_t flags, PyObject *owner)
 {
-    PyArray_Descr *dtype = check_device(t->device_type) ? dtype_of(t, flags) : NULL;
+    PyArray_Descr *dtype = check_device(t->device_type) ? dtype_of(t, flags) : nullptr;
     if (!dtype)
-        return NULL;
+        return nullptr;
     npy_intp extents[MDL_MAX_RANK], strides[MDL_MAX_RANK];
     bool valid = t->rank >= 0 && t->rank <= MDL_MAX_RANK && t->byte_offset <= PTRDIFF_MAX;
     bool empty = false;
@@ -146,19 +148,19 @@ static PyArrayObject *wrap(const tensor *t, uint64_t flags, PyObject *owner)
         empty = empty || extents[axis] == 0;
         int64_t stride = t->strides && extents[axis] > 1 ? t->strides[axis] : 0;
         valid = extents[axis] == t->extents[axis] &&
-                !__builtin_mul_overflow(stride, PyDataType_ELSIZE(dtype), &strides[axis]);
+                !ckd_mul(&strides[axis], stride, PyDataType_ELSIZE(dtype));
     }
     if (!valid || (!t->data && !empty)) {
         Py_DECREF(dtype);
         PyErr_Format(PyExc_BufferError, "the DLPack tensor has %s",
                      valid ? "no data" : "a rank, extent, stride or offset that is out of range");
-        return NULL;
+        return nullptr;
     }
-    static char nothing; /* Given NULL, NumPy would allocate. */
+    static char nothing; /* Given nullptr, NumPy would allocate. */
     PyObject *array =
-        PyArray_NewFromDescr(&PyArray_Type, dtype, t->rank, extents, t->strides ? strides : NULL,
+        PyArray_NewFromDescr(&PyArray_Type, dtype, t->rank, extents, t->strides ? strides : nullptr,
                              empty ? &nothing : t->data + t->byte_offset,
-                             flags & FLAG_READ_ONLY ? 0 : NPY_ARRAY_WRITEABLE, NULL);
+                             flags & FLAG_READ_ONLY ? 0 : NPY_ARRAY_WRITEABLE, nullptr);
     return owned_by(array, owner);
 }
 
@@ -170,14 +172,14 @@ static PyArrayObject *wrap_versioned(const versioned *managed, array_use use, Py
         PyErr_SetString(PyExc_BufferError, "the destination exports only a copy of itself");
     else
         return wrap(&managed->tensor, managed->flags, owner);
-    return NULL;
+    return nullptr;
 }
 
 PyArrayObject *array_from_dlpack(PyObject *object, array_use use, bool known_writable)
 {
-    PyObject *owner = check_producer(object) ? consume(object) : NULL;
+    PyObject *owner = check_producer(object) ? consume(object) : nullptr;
     if (!owner)
-        return NULL;
+        return nullptr;
     void *managed = PyCapsule_GetPointer(owner, PyCapsule_GetName(owner));
     PyArrayObject *array =
         PyCapsule_IsValid(owner, OWNS_VERSIONED)
@@ -190,14 +192,15 @@ PyArrayObject *array_from_dlpack(PyObject *object, array_use use, bool known_wri
 const exchange_api *exchange_api_of(PyObject *type)
 {
     PyObject *capsule = PyObject_GetAttrString(type, "__dlpack_c_exchange_api__");
-    const exchange_api *api = capsule ? PyCapsule_GetPointer(capsule, "dlpack_exchange_api") : NULL;
+    const exchange_api *api =
+        capsule ? PyCapsule_GetPointer(capsule, "dlpack_exchange_api") : nullptr;
     Py_XDECREF(capsule);
     PyErr_Clear();
-    return api && api->major == 1 && api->describe ? api : NULL;
+    return api && api->major == 1 && api->describe ? api : nullptr;
 }
 
 PyArrayObject *array_from_exchange(const exchange_api *api, PyObject *object)
 {
     tensor described;
-    return api->describe(object, &described) == 0 ? wrap(&described, 0, object) : NULL;
+    return api->describe(object, &described) == 0 ? wrap(&described, 0, object) : nullptr;
 }

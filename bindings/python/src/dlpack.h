@@ -13,7 +13,7 @@ PyArrayObject *array_from_dlpack(PyObject *object, array_use use, bool known_wri
 /* DLPack's table of C functions, which exports a tensor without a Python call. */
 typedef struct exchange_api exchange_api;
 
-/* The table of a tensor type. NULL, with no exception, if it has none that we can use. */
+/* The table of a tensor type. nullptr, with no exception, if it has none that we can use. */
 const exchange_api *exchange_api_of(PyObject *type);
 
 /* A writable array that keeps `object` alive, and is valid while `object` keeps its memory. */

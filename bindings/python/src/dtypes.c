@@ -22,7 +22,7 @@ static PyArray_Descr *make_foreign_dtype(const char *name, size_t item_size)
         description = Py_BuildValue("[(NN)]", PyUnicode_FromFormat("%s%s", STAND_IN, name),
                                     PyUnicode_FromFormat("V%zu", item_size));
     }
-    PyArray_Descr *dtype = NULL;
+    PyArray_Descr *dtype = nullptr;
     if (description)
         PyArray_DescrConverter(description, &dtype);
     Py_XDECREF(description);
@@ -34,7 +34,7 @@ static PyArray_Descr *look_up(PyObject *name, size_t item_size)
     PyObject *dtype = PyDict_GetItemWithError(foreign_dtypes, name);
     if (!dtype && !PyErr_Occurred()) {
         PyObject *made = (PyObject *)make_foreign_dtype(PyUnicode_DATA(name), item_size);
-        dtype = made ? PyDict_SetDefault(foreign_dtypes, name, made) : NULL;
+        dtype = made ? PyDict_SetDefault(foreign_dtypes, name, made) : nullptr;
         Py_XDECREF(made);
     }
     return (PyArray_Descr *)Py_XNewRef(dtype);
@@ -43,7 +43,7 @@ static PyArray_Descr *look_up(PyObject *name, size_t item_size)
 PyArray_Descr *foreign_dtype(const char *name, size_t item_size)
 {
     PyObject *key = PyUnicode_FromString(name);
-    PyArray_Descr *dtype = key ? look_up(key, item_size) : NULL;
+    PyArray_Descr *dtype = key ? look_up(key, item_size) : nullptr;
     Py_XDECREF(key);
     return dtype;
 }
@@ -66,10 +66,10 @@ PyArray_Descr *dtype_of_type(mdl_type type)
 const char *stands_in_for(PyArray_Descr *dtype)
 {
     if (!PyDataType_HASFIELDS(dtype) || PyTuple_GET_SIZE(PyDataType_NAMES(dtype)) != 1)
-        return NULL;
+        return nullptr;
     PyObject *field = PyTuple_GET_ITEM(PyDataType_NAMES(dtype), 0);
     const char *name = PyUnicode_IS_ASCII(field) ? PyUnicode_DATA(field) : "";
-    return strncmp(name, STAND_IN, strlen(STAND_IN)) == 0 ? name + strlen(STAND_IN) : NULL;
+    return strncmp(name, STAND_IN, strlen(STAND_IN)) == 0 ? name + strlen(STAND_IN) : nullptr;
 }
 
 bool to_dtype(PyObject *object, PyArray_Descr **out)
@@ -91,8 +91,8 @@ mdl_type type_of_dtype(PyArray_Descr *dtype)
         [1] = MDL_TYPE_UINT8, [2] = MDL_TYPE_UINT16, [4] = MDL_TYPE_UINT32, [8] = MDL_TYPE_UINT64};
     static const mdl_type real_types[WIDEST + 1] = {
         [2] = MDL_TYPE_FLOAT16, [4] = MDL_TYPE_FLOAT32, [8] = MDL_TYPE_FLOAT64};
-    static const mdl_type complex_types[WIDEST + 1] = {
-        [8] = MDL_TYPE_COMPLEX64, [16] = MDL_TYPE_COMPLEX128};
+    static const mdl_type complex_types[WIDEST + 1] = {[8] = MDL_TYPE_COMPLEX64,
+                                                       [16] = MDL_TYPE_COMPLEX128};
     npy_intp size = PyDataType_ELSIZE(dtype);
     if (size > WIDEST)
         return MDL_TYPE_NONE;
@@ -131,7 +131,7 @@ static PyObject *name_of(PyArray_Descr *dtype)
 void raise_about_dtypes(const char *format, PyArray_Descr *first, PyArray_Descr *second)
 {
     PyObject *first_name = name_of(first);
-    PyObject *second_name = first_name ? name_of(second ? second : first) : NULL;
+    PyObject *second_name = first_name ? name_of(second ? second : first) : nullptr;
     if (second_name)
         PyErr_Format(PyExc_TypeError, format, first_name, second_name);
     Py_XDECREF(first_name);
@@ -150,7 +150,7 @@ bool is_solid(PyArray_Descr *dtype) // NOLINT(misc-no-recursion): as deep as the
     for (Py_ssize_t before = -1; before < filled && filled < PyDataType_ELSIZE(dtype);) {
         before = filled;
         Py_ssize_t position = 0;
-        for (PyObject *field; PyDict_Next(PyDataType_FIELDS(dtype), &position, NULL, &field);) {
+        for (PyObject *field; PyDict_Next(PyDataType_FIELDS(dtype), &position, nullptr, &field);) {
             PyArray_Descr *member = (PyArray_Descr *)PyTuple_GET_ITEM(field, 0);
             Py_ssize_t start = PyLong_AsSsize_t(PyTuple_GET_ITEM(field, 1));
             if (start <= filled && start + PyDataType_ELSIZE(member) > filled && is_solid(member))

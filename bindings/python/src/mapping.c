@@ -45,11 +45,12 @@ static PyObject *mapping_svg(PyObject *self, PyObject *Py_UNUSED(unused))
 {
     PyObject *parent = ((mapping_object *)self)->parent;
     PyThreadState *saved = PyEval_SaveThread();
-    picture *drawing = compose_picture(view_of(self), parent ? view_of(parent) : (view){NULL, 0});
+    picture *drawing =
+        compose_picture(view_of(self), parent ? view_of(parent) : (view){nullptr, 0});
     PyEval_RestoreThread(saved);
-    char *text = NULL;
+    char *text = nullptr;
     size_t length = 0;
-    FILE *out = drawing ? open_memstream(&text, &length) : NULL;
+    FILE *out = drawing ? open_memstream(&text, &length) : nullptr;
     if (out)
         write_svg(drawing, out);
     bool written = out && !ferror(out);
@@ -66,7 +67,7 @@ static PyObject *mapping_index(PyObject *self, PyObject *args, PyObject *kwargs)
     int64_t offset, index[MDL_MAX_RANK];
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O&:index", KEYWORDS("offset"), to_int64,
                                      &offset))
-        return NULL;
+        return nullptr;
     view target = view_of(self);
     mdl_status status =
         mdl_index(target.mapping, offset < target.base ? -1 : offset - target.base, index);
@@ -78,7 +79,7 @@ static PyObject *mapping_offsets(PyObject *self, PyObject *args, PyObject *kwarg
     PyObject *multi_index, *mode = Py_None;
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O|O:offsets", KEYWORDS("multi_index", "mode"),
                                      &multi_index, &mode))
-        return NULL;
+        return nullptr;
     return offsets_of(view_of(self), multi_index, mode);
 }
 
@@ -86,7 +87,7 @@ static PyObject *mapping_indices(PyObject *self, PyObject *args, PyObject *kwarg
 {
     PyObject *offsets;
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O:indices", KEYWORDS("offsets"), &offsets))
-        return NULL;
+        return nullptr;
     return indices_of(view_of(self), offsets);
 }
 
@@ -95,7 +96,7 @@ static PyObject *mapping_overlaps(PyObject *self, PyObject *args, PyObject *kwar
     PyObject *other, *max_work = Py_None;
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O!|O:overlaps", KEYWORDS("other", "max_work"),
                                      &mapping_type, &other, &max_work))
-        return NULL;
+        return nullptr;
     return overlap_of(view_of(self), view_of(other), max_work);
 }
 
@@ -104,7 +105,7 @@ static PyObject *mapping_is_contiguous(PyObject *self, PyObject *args, PyObject 
     mdl_order order = MDL_ROW_MAJOR;
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "|O&:is_contiguous", KEYWORDS("order"), to_order,
                                      &order))
-        return NULL;
+        return nullptr;
     return PyBool_FromLong(mdl_is_contiguous(handle_of(self), order));
 }
 
@@ -113,7 +114,7 @@ static PyObject *mapping_blas_matrix(PyObject *self, PyObject *args, PyObject *k
     mdl_order order = MDL_ROW_MAJOR;
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "|O&:blas_matrix", KEYWORDS("order"), to_order,
                                      &order))
-        return NULL;
+        return nullptr;
     bool transposed = false;
     int64_t leading = 0;
     mdl_status status = mdl_blas_matrix(handle_of(self), order, &transposed, &leading);
@@ -184,7 +185,7 @@ GETTER(is_always_exhaustive, PyBool_FromLong(mdl_is_always_exhaustive(v.mapping)
 GETTER(is_always_strided, PyBool_FromLong(mdl_is_always_strided(v.mapping)))
 
 /* clang-format off */
-#define PROPERTY(name, summary) {#name, get_##name, NULL, summary, NULL}
+#define PROPERTY(name, summary) {#name, get_##name, nullptr, summary, nullptr}
 #define CONSTRUCTOR(name, signature, summary) \
     KEYWORD_METHOD(#name, mapping_##name, METH_STATIC, "(" signature ")", summary)
 #define METHOD(name, signature, summary) \
@@ -208,7 +209,7 @@ static PyGetSetDef properties[] = {
     PROPERTY(is_always_unique, "Whether every mapping of this kind and rank is unique."),
     PROPERTY(is_always_exhaustive, "Whether every mapping of this kind and rank is exhaustive."),
     PROPERTY(is_always_strided, "Whether every mapping of this kind and rank is strided."),
-    {"T", mapping_transposed, NULL, "The view with the axes reversed.", NULL},
+    {"T", mapping_transposed, nullptr, "The view with the axes reversed.", nullptr},
     {0},
 };
 
@@ -253,14 +254,14 @@ static PyMethodDef methods[] = {
     METHOD(reinterpret, "itemsize, new_itemsize, axis=-1", "The same bytes as other elements."),
     {"whole_blocks", mapping_whole_blocks, METH_NOARGS,
      "whole_blocks($self, /)\n--\n\nThe mapping with each axis grown to whole blocks."},
-    {"__reduce__", mapping_reduce, METH_NOARGS, NULL},
-    {"_restore", mapping_restore, METH_VARARGS | METH_STATIC, NULL},
+    {"__reduce__", mapping_reduce, METH_NOARGS, nullptr},
+    {"_restore", mapping_restore, METH_VARARGS | METH_STATIC, nullptr},
     {"_repr_svg_", mapping_svg, METH_NOARGS, "_repr_svg_($self, /)\n--\n\nA picture, as SVG."},
     {0},
 };
 
 PyTypeObject mapping_type = {
-    PyVarObject_HEAD_INIT(NULL, 0).tp_name = "mdlayout.Mapping",
+    PyVarObject_HEAD_INIT(nullptr, 0).tp_name = "mdlayout.Mapping",
     .tp_doc = "An immutable function from indices to offsets, which count elements.\n\n"
               "Make one with Mapping.right(shape) or its siblings. m[i, j] is an offset, and\n"
               "m[1:, ::-2] a view whose offsets count from the same place as those of m.",

@@ -8,13 +8,13 @@
  * mapping counts from `range.start`, so buffer.c refuses to apply it to the larger one. */
 typedef struct provenance {
     byte_range range; /* Of length 0 if there is no such memory. */
-    PyObject *owner;  /* A weak reference to the memory's owner, or NULL if that is not known. */
+    PyObject *owner;  /* A weak reference to the memory's owner, or nullptr if that is not known. */
 } provenance;
 
 typedef struct mapping_object {
     PyObject ob_base;
     view view;
-    PyObject *parent; /* The Mapping that a chain of views began with, or NULL. */
+    PyObject *parent; /* The Mapping that a chain of views began with, or nullptr. */
     provenance provenance;
 } mapping_object;
 
@@ -31,10 +31,10 @@ static inline const mdl_mapping *handle_of(PyObject *self)
 }
 
 /* Raises `status`, or wraps `made`, whose base counts from that of the Mapping `source`. The source
- * may be NULL. */
+ * may be nullptr. */
 PyObject *new_mapping(mdl_status status, const view *made, PyObject *source);
 
-/* Gives the new Mapping `made`, which may be NULL, the provenance of `source`. */
+/* Gives the new Mapping `made`, which may be nullptr, the provenance of `source`. */
 PyObject *inherit_provenance(PyObject *made, PyObject *source);
 
 /* mapping_make.c */

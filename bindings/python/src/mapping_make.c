@@ -18,10 +18,10 @@ PyObject *new_mapping(mdl_status status, const view *made, PyObject *source)
     mapping_object *self = PyObject_New(mapping_object, &mapping_type);
     if (!self) {
         mdl_free(made->mapping);
-        return NULL;
+        return nullptr;
     }
     self->view = *made;
-    self->parent = NULL;
+    self->parent = nullptr;
     self->provenance = (provenance){0};
     if (source) {
         inherit_provenance((PyObject *)self, source);
@@ -36,10 +36,10 @@ static PyObject *make_dense(PyObject *args, PyObject *kwargs, const char *format
                             mdl_status (*layout)(size_t, const int64_t *, mdl_mapping **))
 {
     int_list shape;
-    view made = {NULL, 0};
+    view made = {nullptr, 0};
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, format, KEYWORDS("shape"), to_int_list, &shape))
-        return NULL;
-    return new_mapping(layout(shape.count, shape.items, &made.mapping), &made, NULL);
+        return nullptr;
+    return new_mapping(layout(shape.count, shape.items, &made.mapping), &made, nullptr);
 }
 
 PyObject *mapping_left(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
@@ -57,11 +57,11 @@ static PyObject *make_padded(PyObject *args, PyObject *kwargs, const char *forma
 {
     int_list shape;
     int64_t padding;
-    view made = {NULL, 0};
+    view made = {nullptr, 0};
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, format, KEYWORDS("shape", "padding"),
                                      to_int_list, &shape, to_int64, &padding))
-        return NULL;
-    return new_mapping(layout(shape.count, shape.items, padding, &made.mapping), &made, NULL);
+        return nullptr;
+    return new_mapping(layout(shape.count, shape.items, padding, &made.mapping), &made, nullptr);
 }
 
 PyObject *mapping_left_padded(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
@@ -79,14 +79,15 @@ static PyObject *make_strided(PyObject *args, PyObject *kwargs, const char *form
                                                    mdl_mapping **))
 {
     int_list shape, strides;
-    view made = {NULL, 0};
+    view made = {nullptr, 0};
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, format, KEYWORDS("shape", "strides"),
                                      to_int_list, &shape, to_int_list, &strides))
-        return NULL;
+        return nullptr;
     if (strides.count != shape.count)
         return PyErr_Format(PyExc_ValueError, "a shape of rank %zu needs as many strides, not %zu",
                             shape.count, strides.count);
-    return new_mapping(layout(shape.count, shape.items, strides.items, &made.mapping), &made, NULL);
+    return new_mapping(layout(shape.count, shape.items, strides.items, &made.mapping), &made,
+                       nullptr);
 }
 
 PyObject *mapping_stride(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
@@ -104,12 +105,12 @@ PyObject *mapping_blas_packed(PyObject *Py_UNUSED(type), PyObject *args, PyObjec
     int64_t n;
     mdl_triangle triangle = MDL_UPPER;
     mdl_order order = MDL_ROW_MAJOR;
-    view made = {NULL, 0};
+    view made = {nullptr, 0};
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O&|O&O&:blas_packed",
                                      KEYWORDS("n", "triangle", "order"), to_int64, &n, to_triangle,
                                      &triangle, to_order, &order))
-        return NULL;
-    return new_mapping(mdl_layout_blas_packed(n, triangle, order, &made.mapping), &made, NULL);
+        return nullptr;
+    return new_mapping(mdl_layout_blas_packed(n, triangle, order, &made.mapping), &made, nullptr);
 }
 
 PyObject *mapping_rfp(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
@@ -117,12 +118,12 @@ PyObject *mapping_rfp(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwarg
     int64_t n;
     mdl_triangle triangle;
     int transposed = 0;
-    view made = {NULL, 0};
+    view made = {nullptr, 0};
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O&O&|p:rfp",
                                      KEYWORDS("n", "triangle", "transposed"), to_int64, &n,
                                      to_triangle, &triangle, &transposed))
-        return NULL;
-    return new_mapping(mdl_layout_rfp(n, triangle, transposed, &made.mapping), &made, NULL);
+        return nullptr;
+    return new_mapping(mdl_layout_rfp(n, triangle, transposed, &made.mapping), &made, nullptr);
 }
 
 PyObject *mapping_band(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
@@ -131,7 +132,7 @@ PyObject *mapping_band(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwar
                                          [MDL_BAND_BY_ROWS] = "c",
                                          [MDL_BAND_BY_DIAGONALS] = "diagonals",
                                          [MDL_BAND_BY_DIAGONALS_T] = "diagonals_t",
-                                         NULL};
+                                         nullptr};
     int_list shape;
     int64_t lower, upper, leading = 0;
     PyObject *name = Py_None, *given_leading = Py_None;
@@ -140,7 +141,7 @@ PyObject *mapping_band(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwar
             KEYWORDS("shape", "lower", "upper", "order", "leading_dimension"), to_int_list, &shape,
             to_int64, &lower, to_int64, &upper, &name, &given_leading) ||
         (given_leading != Py_None && !to_int64(given_leading, &leading)))
-        return NULL;
+        return nullptr;
     if (shape.count != 2)
         return PyErr_Format(PyExc_ValueError, "a band needs a shape of rank 2, not %zu",
                             shape.count);
@@ -148,18 +149,18 @@ PyObject *mapping_band(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwar
                     ? MDL_BAND_BY_COLUMNS
                     : choose(name, orders, "order must be 'F', 'C', 'diagonals' or 'diagonals_t'");
     if (order < 0)
-        return NULL;
-    view made = {NULL, 0};
+        return nullptr;
+    view made = {nullptr, 0};
     return new_mapping(mdl_layout_band(shape.items[0], shape.items[1], lower, upper,
                                        (mdl_band_order)order, leading, &made.mapping),
-                       &made, NULL);
+                       &made, nullptr);
 }
 
 /* Appends one axis's (extent, stride) pairs to the `*count` levels so far. */
 static bool read_levels(PyObject *given, size_t *count, mdl_level *levels)
 {
     PyObject *pairs = PySequence_Tuple(given);
-    bool ok = pairs != NULL;
+    bool ok = pairs != nullptr;
     for (Py_ssize_t k = 0; ok && k < PyTuple_GET_SIZE(pairs); k++) {
         int_list pair;
         ok = to_int_list(PyTuple_GET_ITEM(pairs, k), &pair) &&
@@ -180,7 +181,7 @@ PyObject *mapping_blocked(PyObject *Py_UNUSED(type), PyObject *args, PyObject *k
     PyObject *given;
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O&O:blocked", KEYWORDS("shape", "levels"),
                                      to_int_list, &shape, &given))
-        return NULL;
+        return nullptr;
     PyObject *axes = PySequence_Tuple(given);
     bool ok = axes && ((size_t)PyTuple_GET_SIZE(axes) == shape.count ||
                        PyErr_Format(PyExc_ValueError,
@@ -194,49 +195,49 @@ PyObject *mapping_blocked(PyObject *Py_UNUSED(type), PyObject *args, PyObject *k
         counts[axis] = total - earlier;
     }
     Py_XDECREF(axes);
-    view made = {NULL, 0};
+    view made = {nullptr, 0};
     return ok ? new_mapping(
                     mdl_layout_blocked(shape.count, shape.items, counts, levels, &made.mapping),
-                    &made, NULL)
-              : NULL;
+                    &made, nullptr)
+              : nullptr;
 }
 
 PyObject *mapping_tiled(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
 {
     int_list shape, tile;
     mdl_order tile_order = MDL_ROW_MAJOR, element_order = MDL_ROW_MAJOR;
-    view made = {NULL, 0};
+    view made = {nullptr, 0};
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O&O&|O&O&:tiled",
                                      KEYWORDS("shape", "tile", "tile_order", "element_order"),
                                      to_int_list, &shape, to_int_list, &tile, to_order, &tile_order,
                                      to_order, &element_order))
-        return NULL;
+        return nullptr;
     if (tile.count != shape.count)
         return PyErr_Format(PyExc_ValueError,
                             "a shape of rank %zu needs a tile of that rank, not %zu", shape.count,
                             tile.count);
     return new_mapping(mdl_layout_tiled(shape.count, shape.items, tile.items, tile_order,
                                         element_order, &made.mapping),
-                       &made, NULL);
+                       &made, nullptr);
 }
 
 PyObject *mapping_tagged(PyObject *Py_UNUSED(type), PyObject *args, PyObject *kwargs)
 {
     int_list shape;
     const char *tag;
-    view made = {NULL, 0};
+    view made = {nullptr, 0};
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O&s:tagged", KEYWORDS("shape", "tag"),
                                      to_int_list, &shape, &tag))
-        return NULL;
+        return nullptr;
     return new_mapping(mdl_layout_tagged(shape.count, shape.items, tag, &made.mapping), &made,
-                       NULL);
+                       nullptr);
 }
 
 /* The most specific kind that has these strides. */
 static mdl_status make_simplest(size_t rank, const int64_t *extents, const int64_t *strides,
                                 mdl_mapping **out)
 {
-    mdl_mapping *general = NULL;
+    mdl_mapping *general = nullptr;
     mdl_status status = mdl_layout_stride_relaxed(rank, extents, strides, &general);
     if (status == MDL_OK)
         status = mdl_simplify(general, out);
@@ -248,16 +249,16 @@ PyObject *mapping_from_array(PyObject *Py_UNUSED(type), PyObject *args, PyObject
 {
     PyObject *object;
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O:from_array", KEYWORDS("a"), &object))
-        return NULL;
+        return nullptr;
     PyArrayObject *array = as_array(object, READ);
     if (!array)
-        return NULL;
+        return nullptr;
     int64_t extents[MDL_MAX_RANK], strides[MDL_MAX_RANK];
     size_t rank = shape_of(array, extents);
-    view made = {NULL, 0};
+    view made = {nullptr, 0};
     PyObject *result =
         element_strides(array, strides)
-            ? new_mapping(make_simplest(rank, extents, strides, &made.mapping), &made, NULL)
+            ? new_mapping(make_simplest(rank, extents, strides, &made.mapping), &made, nullptr)
             : PyErr_Format(PyExc_ValueError, "the strides are not whole numbers of elements");
     if (result && !trace_provenance(array, &((mapping_object *)result)->provenance))
         Py_CLEAR(result);
@@ -269,16 +270,16 @@ PyObject *mapping_convert(PyObject *self, PyObject *args, PyObject *kwargs)
 {
     PyObject *name;
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "O:convert", KEYWORDS("kind"), &name))
-        return NULL;
+        return nullptr;
     enum { ROOM_FOR_KINDS = 64 };
-    const char *names[ROOM_FOR_KINDS + 1] = {NULL};
+    const char *names[ROOM_FOR_KINDS + 1] = {nullptr};
     for (int k = 0; k < ROOM_FOR_KINDS && strcmp(mdl_kind_name((mdl_layout_kind)k), "none") != 0;
          k++)
         names[k] = mdl_kind_name((mdl_layout_kind)k);
     int kind = choose(name, names, "kind must be the name of a layout, such as 'left_padded'");
     if (kind < 0)
-        return NULL;
-    view made = {NULL, 0};
+        return nullptr;
+    view made = {nullptr, 0};
     return new_mapping(mdl_convert(handle_of(self), (mdl_layout_kind)kind, &made.mapping), &made,
                        self);
 }
@@ -304,11 +305,11 @@ PyObject *mapping_restore(PyObject *Py_UNUSED(type), PyObject *args)
     PyObject *given;
     int64_t parameters[MDL_MAX_PARAMETERS];
     size_t count;
-    view made = {NULL, 0};
+    view made = {nullptr, 0};
     if (!PyArg_ParseTuple(args, "iO&OO&", &kind, to_int_list, &shape, &given, to_int64,
                           &made.base) ||
         !read_integers(given, MDL_MAX_PARAMETERS, MDL_ERROR_BAD_PARAMETERS, &count, parameters))
-        return NULL;
+        return nullptr;
     mdl_status status = mdl_layout_from_parameters((mdl_layout_kind)kind, shape.count, shape.items,
                                                    count, parameters, &made.mapping);
     if (status == MDL_OK &&
@@ -316,5 +317,5 @@ PyObject *mapping_restore(PyObject *Py_UNUSED(type), PyObject *args)
         mdl_free(made.mapping);
         status = MDL_ERROR_OVERFLOW;
     }
-    return new_mapping(status, &made, NULL);
+    return new_mapping(status, &made, nullptr);
 }

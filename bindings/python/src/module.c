@@ -64,7 +64,7 @@ static PyModuleDef definition = {
 PyMODINIT_FUNC PyInit__core(void)
 {
     if (_import_array() < 0 || !find_numpy_parts() || !prepare_dtypes())
-        return NULL;
+        return nullptr;
     PyObject *module = PyModule_Create(&definition);
     if (module && (!add_exceptions(module) || PyModule_AddType(module, &mapping_type) < 0 ||
                    PyModule_AddType(module, &plan_type) < 0 ||

@@ -30,7 +30,7 @@ PyObject *overlap_of(view a, view b, PyObject *max_work)
 {
     int64_t budget = max_work == Py_None ? EXACT : PyLong_AsLongLong(max_work);
     if (PyErr_Occurred())
-        return NULL;
+        return nullptr;
     if (budget < EXACT)
         return PyErr_Format(PyExc_ValueError, "max_work must be None or at least -1");
     if (budget == BOUNDS_ONLY)
@@ -45,7 +45,7 @@ PyObject *overlap_of(view a, view b, PyObject *max_work)
                                    no_signal_raised, (void *)&saved, &answer);
         PyEval_RestoreThread(saved);
         if (PyErr_Occurred())
-            return NULL;
+            return nullptr;
     }
     if (status == MDL_OK && answer == MDL_UNKNOWN)
         status = MDL_ERROR_UNDECIDED;
@@ -62,14 +62,14 @@ static mdl_status place_bytes(PyArrayObject *array, view *out)
 
 PyObject *py_shares_memory(PyObject *Py_UNUSED(module), PyObject *args, PyObject *kwargs)
 {
-    PyObject *a_object, *b_object, *max_work = Py_None, *result = NULL;
+    PyObject *a_object, *b_object, *max_work = Py_None, *result = nullptr;
     if (!PyArg_ParseTupleAndKeywords(args, kwargs, "OO|O:shares_memory",
                                      KEYWORDS("", "", "max_work"), &a_object, &b_object, &max_work))
-        return NULL;
+        return nullptr;
     PyArrayObject *a = as_array(a_object, READ);
-    PyArrayObject *b = a ? as_array(b_object, READ) : NULL;
+    PyArrayObject *b = a ? as_array(b_object, READ) : nullptr;
     if (b) {
-        view a_bytes = {NULL, 0}, b_bytes = {NULL, 0};
+        view a_bytes = {nullptr, 0}, b_bytes = {nullptr, 0};
         mdl_status status = place_bytes(a, &a_bytes);
         if (status == MDL_OK)
             status = place_bytes(b, &b_bytes);

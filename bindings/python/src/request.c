@@ -7,10 +7,10 @@ void start_request(request *r)
 {
     r->options = (mdl_copy_options){.struct_size = sizeof r->options};
     r->casting = NPY_SAME_KIND_CASTING;
-    r->casting_name = r->where = NULL;
+    r->casting_name = r->where = nullptr;
     r->saturates = false;
-    r->fill = NULL;
-    r->many_pairs = NULL;
+    r->fill = nullptr;
+    r->many_pairs = nullptr;
 }
 
 void end_request(request *r)
@@ -37,7 +37,7 @@ bool read_threads(request *r, PyObject *threads)
 
 /* A scale or a bias, broadcast to the destination. */
 typedef struct factors {
-    PyArrayObject *values; /* Of doubles; NULL for a Python float. */
+    PyArrayObject *values; /* Of doubles; nullptr for a Python float. */
     double only;
     npy_intp step; /* In bytes along the request's axis; 0 if all are the same. */
 } factors;
@@ -56,9 +56,9 @@ static bool read_factors(request *r, PyObject *given, const char *name, size_t r
     bool is_real = (type != MDL_TYPE_NONE || PyArray_ISFLOAT(array)) && !PyArray_ISCOMPLEX(array);
     if (!is_real)
         raise_about_dtypes("scale and bias must be real numbers, not %U", PyArray_DESCR(array),
-                           NULL);
+                           nullptr);
     else if (stands_in_for(PyArray_DESCR(array)))
-        out->values = copy_of(array, dtype_of_type(MDL_TYPE_FLOAT64), NPY_CORDER, NULL);
+        out->values = copy_of(array, dtype_of_type(MDL_TYPE_FLOAT64), NPY_CORDER, nullptr);
     else
         out->values = (PyArrayObject *)PyArray_FromArray(array, dtype_of_type(MDL_TYPE_FLOAT64),
                                                          NPY_ARRAY_ALIGNED | NPY_ARRAY_FORCECAST);
@@ -98,7 +98,7 @@ static const double *spread(factors given, size_t count, double *room)
 static bool read_scaling(request *r, PyObject *scale, PyObject *bias, size_t rank,
                          const int64_t *extents)
 {
-    factors scales = {0}, biases = {0};
+    factors scales = {}, biases = {};
     r->options.scale_count = 1;
     bool ok = (!is_given(scale) || read_factors(r, scale, "scale", rank, extents, &scales)) &&
               (!is_given(bias) || read_factors(r, bias, "bias", rank, extents, &biases));
@@ -106,13 +106,13 @@ static bool read_scaling(request *r, PyObject *scale, PyObject *bias, size_t ran
     double *room = r->one_pair;
     if (ok && count > 1) {
         room = r->many_pairs = PyMem_Calloc(count, sizeof r->one_pair);
-        ok = room != NULL;
+        ok = room != nullptr;
         if (!ok)
             PyErr_NoMemory();
     }
     if (ok) {
-        r->options.scale = is_given(scale) ? spread(scales, count, room) : NULL;
-        r->options.bias = is_given(bias) ? spread(biases, count, room + count) : NULL;
+        r->options.scale = is_given(scale) ? spread(scales, count, room) : nullptr;
+        r->options.bias = is_given(bias) ? spread(biases, count, room + count) : nullptr;
     }
     Py_XDECREF(scales.values);
     Py_XDECREF(biases.values);
@@ -127,7 +127,7 @@ bool read_mode(request *r, PyObject *mode)
                                         [MDL_BORDER_WRAP] = "wrap",
                                         [MDL_BORDER_REFLECT] = "reflect",
                                         [MDL_BORDER_SYMMETRIC] = "symmetric",
-                                        NULL};
+                                        nullptr};
     int chosen = mode ? choose(mode, names,
                                "mode must be 'constant', 'edge', 'wrap', 'reflect', 'symmetric' "
                                "or 'empty'")
@@ -142,19 +142,19 @@ bool read_fill(request *r, PyObject *value, PyArray_Descr *dtype)
     Py_INCREF(dtype);
     if (stands_in_for(dtype)) {
         PyArrayObject *number = (PyArrayObject *)PyArray_FROM_O(value);
-        r->fill =
-            number ? copy_of(number, (PyArray_Descr *)Py_NewRef(dtype), NPY_CORDER, NULL) : NULL;
+        r->fill = number ? copy_of(number, (PyArray_Descr *)Py_NewRef(dtype), NPY_CORDER, nullptr)
+                         : nullptr;
         Py_XDECREF(number);
         Py_DECREF(dtype);
     } else {
-        r->fill = (PyArrayObject *)PyArray_Zeros(0, NULL, dtype, 0);
+        r->fill = (PyArrayObject *)PyArray_Zeros(0, nullptr, dtype, 0);
         if (r->fill && PyObject_SetItem((PyObject *)r->fill, Py_Ellipsis, value) < 0)
             Py_CLEAR(r->fill);
     }
     if (r->fill && PyArray_SIZE(r->fill) != 1)
         return PyErr_Format(PyExc_ValueError, "fill must be a single value");
-    r->options.fill = r->fill ? PyArray_DATA(r->fill) : NULL;
-    return r->fill != NULL;
+    r->options.fill = r->fill ? PyArray_DATA(r->fill) : nullptr;
+    return r->fill != nullptr;
 }
 
 static bool read_placement(request *r, PyObject *const *given, size_t rank, PyArray_Descr *dtype)
@@ -185,7 +185,7 @@ bool read_request(request *r, PyObject *const *given, size_t rank, const int64_t
                   PyArray_Descr *dtype)
 {
     r->casting_name = given[CASTING];
-    r->where = given[WHERE] == Py_True ? NULL : given[WHERE];
+    r->where = given[WHERE] == Py_True ? nullptr : given[WHERE];
     if (given[CASTING] && !PyArray_CastingConverter(given[CASTING], &r->casting))
         return false;
     int saturates = given[SATURATE] ? PyObject_IsTrue(given[SATURATE]) : 0;

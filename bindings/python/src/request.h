@@ -13,8 +13,8 @@ enum { CASTING, WHERE, SCALE, BIAS, SATURATE, THREADS, BEFORE, MODE, FILL, TRIAN
 typedef struct request {
     mdl_copy_options options;
     NPY_CASTING casting;
-    PyObject *casting_name; /* Borrowed; NULL for the default. */
-    PyObject *where;        /* Borrowed; NULL for everywhere. */
+    PyObject *casting_name; /* Borrowed; nullptr for the default. */
+    PyObject *where;        /* Borrowed; nullptr for everywhere. */
     bool saturates;
     PyArrayObject *fill;
     double one_pair[2], *many_pairs;
@@ -25,7 +25,7 @@ typedef struct request {
 void start_request(request *r);
 void end_request(request *r);
 
-/* Reads the options for a destination of this shape and dtype. Each of `given` may be NULL. */
+/* Reads the options for a destination of this shape and dtype. Each of `given` may be nullptr. */
 bool read_request(request *r, PyObject *const *given, size_t rank, const int64_t *extents,
                   PyArray_Descr *dtype);
 bool read_threads(request *r, PyObject *threads);

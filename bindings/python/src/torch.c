@@ -8,8 +8,8 @@
 typedef struct torch_parts {
     PyObject *tensor_type, *parameter_type, *is_grad_enabled;
     PyObject *is_neg, *is_conj, *requires_grad, *detach; /* The names of attributes. */
-    PyObject *increment_version;                         /* NULL before PyTorch 2.1. */
-    const exchange_api *exchange;                        /* NULL before PyTorch 2.10. */
+    PyObject *increment_version;                         /* nullptr before PyTorch 2.1. */
+    const exchange_api *exchange;                        /* nullptr before PyTorch 2.10. */
 } torch_parts;
 
 static const torch_parts *find_torch(void)
@@ -27,7 +27,7 @@ static const torch_parts *find_torch(void)
               (parts.requires_grad = PyUnicode_InternFromString("requires_grad")) &&
               (parts.detach = PyUnicode_InternFromString("detach"));
     if (!ok)
-        return NULL;
+        return nullptr;
     parts.increment_version = import_from("torch.autograd.graph", "increment_version");
     PyErr_Clear();
     parts.exchange = exchange_api_of(parts.tensor_type);
@@ -59,7 +59,7 @@ static PyArrayObject *refuse(const char *reason)
 {
     if (!PyErr_Occurred())
         PyErr_SetString(PyExc_BufferError, reason);
-    return NULL;
+    return nullptr;
 }
 
 static PyArrayObject *export(const torch_parts *torch, PyObject *tensor, array_use use)
@@ -77,7 +77,7 @@ static PyArrayObject *export(const torch_parts *torch, PyObject *tensor, array_u
         PyErr_Clear();
     }
     PyObject *detached = PyObject_CallMethodNoArgs(tensor, torch->detach);
-    PyArrayObject *array = detached ? array_from_dlpack(detached, use, true) : NULL;
+    PyArrayObject *array = detached ? array_from_dlpack(detached, use, true) : nullptr;
     Py_XDECREF(detached);
     return array;
 }
@@ -86,7 +86,7 @@ PyArrayObject *array_from_torch(PyObject *tensor, array_use use)
 {
     const torch_parts *torch = find_torch();
     if (!torch)
-        return NULL;
+        return nullptr;
     if (holds(PyObject_CallMethodNoArgs(tensor, torch->is_neg)))
         return refuse("the tensor is negated lazily: call resolve_neg()");
     if (holds(PyObject_GetAttr(tensor, torch->requires_grad)) &&
@@ -96,7 +96,7 @@ PyArrayObject *array_from_torch(PyObject *tensor, array_use use)
     /* An alias keeps the memory, even if `tensor.data` is set later. */
     PyObject *owner =
         use & KEEP ? PyObject_CallMethodNoArgs(tensor, torch->detach) : Py_NewRef(tensor);
-    PyArrayObject *array = owner ? export(torch, owner, use) : NULL;
+    PyArrayObject *array = owner ? export(torch, owner, use) : nullptr;
     Py_XDECREF(owner);
     return array;
 }
@@ -110,7 +110,7 @@ bool tell_torch_of_write(PyObject *tensor)
         return discard(PyObject_CallOneArg(torch->increment_version, tensor));
     /* Views share the count, so it is enough to write to an empty one. */
     PyObject *nothing = PyObject_CallMethod(tensor, "as_strided", "(i)(i)", 0, 1);
-    bool ok = nothing && discard(PyObject_CallMethod(nothing, "zero_", NULL));
+    bool ok = nothing && discard(PyObject_CallMethod(nothing, "zero_", nullptr));
     Py_XDECREF(nothing);
     return ok;
 }

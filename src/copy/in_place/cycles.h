@@ -24,7 +24,7 @@ static inline size_t threads_for_runs(size_t run, size_t most)
 }
 
 /* `box` permutes the bytes of `rows` by their numbers. It and what the holes held are lost. Returns
- * the bytes of scratch that it needs, and does nothing else if `scratch` is NULL. */
+ * the bytes of scratch that it needs, and does nothing else if `scratch` is nullptr. */
 size_t mdli_follow_cycles(struct box *box, const struct rows_with_holes *rows,
                           const struct move_setting *setting, char *scratch);
 

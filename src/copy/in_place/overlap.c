@@ -81,7 +81,8 @@ OUT_OF_LINE static size_t plan_permutation(const struct overlap *o, struct cours
     if (course->unit_bytes > STACK_BUFFER_BYTES)
         return 0;
     make_leg(&leg, o, true);
-    return sizeof leg + mdli_permute(&leg, &o->bytewise, o->buffers->dst + o->box->dst_start, NULL);
+    return sizeof leg +
+           mdli_permute(&leg, &o->bytewise, o->buffers->dst + o->box->dst_start, nullptr);
 }
 
 /* The stack has no room for another box, so that lies at the start of the scratch. */

@@ -220,7 +220,7 @@ static void transfer_panel(const struct permutation *p, size_t panel, char *buff
     }
 }
 
-/* `loaded` is a copy of the panel's source, or NULL. */
+/* `loaded` is a copy of the panel's source, or nullptr. */
 static void permute_panel(const struct permutation *p, size_t panel, const char *loaded,
                           char *buffers)
 {
@@ -256,7 +256,7 @@ static void permute_share(void *context, size_t part, size_t parts)
         for (next = first + 1; next < end && moves_up(p, next);)
             next++;
         for (size_t panel = next; panel-- > first;)
-            permute_panel(p, panel, NULL, p->scratch + part * p->panel.buffers * p->panel.bytes);
+            permute_panel(p, panel, nullptr, p->scratch + part * p->panel.buffers * p->panel.bytes);
     }
 }
 

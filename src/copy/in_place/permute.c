@@ -72,7 +72,7 @@ static void make_step(struct box *step, const struct box *box, const struct squa
 static size_t permute_in_one_pass(const struct box *box, const struct move_setting *setting,
                                   char *first, char *scratch)
 {
-    if (mdli_permute_by_swaps(box, setting, first, scratch != NULL))
+    if (mdli_permute_by_swaps(box, setting, first, scratch != nullptr))
         return 1; /* No scratch, but 0 would be a refusal. */
     return mdli_permute_tiles(box, setting, first, scratch);
 }
@@ -88,7 +88,7 @@ size_t mdli_permute(const struct box *box, const struct move_setting *setting, c
     const bool has_squares = find_squares(&squares, box, setting->tuning);
     if (has_squares)
         make_step(&step, box, &squares, true);
-    if (!has_squares || !permute_in_one_pass(&step, setting, first, NULL))
+    if (!has_squares || !permute_in_one_pass(&step, setting, first, nullptr))
         return mdli_permute_panels(box, setting, first, scratch);
     for (size_t k = 0; k < 2; k++) {
         const bool transposes = (k == 0) == squares.go_first;

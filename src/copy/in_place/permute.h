@@ -1,7 +1,8 @@
 /* Permutes an array in place. The box has 1-byte elements, both its sides are the same bytes from
  * `first` on, and its strides are nested.
  *
- * Each call returns the bytes of scratch that it needs, and does nothing else if `scratch` is NULL.
+ * Each call returns the bytes of scratch that it needs, and does nothing else if `scratch` is
+ * nullptr.
  */
 #ifndef MDL_COPY_IN_PLACE_PERMUTE_H
 #define MDL_COPY_IN_PLACE_PERMUTE_H

@@ -146,7 +146,7 @@ OUT_OF_LINE static mdl_status roll_each_axis(size_t rank, const struct axis *axe
     const size_t threads = mdli_useful_threads(tuning, 2 * (uint64_t)bytes,
                                                MIN(setting->threads, budget / roll.capacity));
     char small[STACK_BUFFER_BYTES];
-    char *heap = bytes > sizeof small ? malloc(threads * roll.capacity) : NULL;
+    char *heap = bytes > sizeof small ? malloc(threads * roll.capacity) : nullptr;
     roll.buffer = bytes > sizeof small ? heap : small;
     REQUIRE(roll.buffer, MDL_ERROR_OUT_OF_MEMORY);
     for (size_t r = 0; r < rank; r++) {

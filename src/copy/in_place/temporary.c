@@ -37,7 +37,7 @@ static size_t packed_bytes(const struct box *box, const struct conversion *eleme
 struct exposure mdli_find_exposure(const struct box *box, const struct conversion *element,
                                    const struct buffers *buffers)
 {
-    struct exposure exposure = {0};
+    struct exposure exposure = {};
     for (size_t r = 1; r < box->rank; r++)
         if (magnitude(box->axes[r].src) > magnitude(box->axes[exposure.axis].src))
             exposure.axis = r;
@@ -152,8 +152,8 @@ mdl_status mdli_move_through_temporary(const struct box *box, const struct move_
         .axis = exposure.axis, .first = end, .count = box->axes[exposure.axis].extent - end};
     mdli_move_slice(box, setting, buffers, exposure, temporary, SAVE);
     mdli_move_slice(box, setting, buffers, exposure, temporary, RESTORE);
-    mdli_move_slice(box, setting, buffers, before, NULL, BYPASS);
-    mdli_move_slice(box, setting, buffers, after, NULL, BYPASS);
+    mdli_move_slice(box, setting, buffers, before, nullptr, BYPASS);
+    mdli_move_slice(box, setting, buffers, after, nullptr, BYPASS);
     free(temporary);
     return MDL_OK;
 }

@@ -192,7 +192,7 @@ static void turn_cycles(void *context, size_t part, size_t parts)
         }
         fill_tile(t, lowest, buffer);
         while ((tile = source_of(t, tile)) != lowest)
-            fill_tile(t, tile, NULL);
+            fill_tile(t, tile, nullptr);
         store_tile(t, lowest, buffer);
     }
 }

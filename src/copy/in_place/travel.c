@@ -49,7 +49,7 @@ struct journey {
     struct converter converter;
     bool upwards;
     bool stays_put; /* Each element is converted where it lies. */
-    char *heap;     /* A buffer for each thread, or NULL. */
+    char *heap;     /* A buffer for each thread, or nullptr. */
     size_t capacity;
 };
 
@@ -65,7 +65,7 @@ struct traveller {
     const struct journey *journey;
     struct box box; /* The current part. */
     char *buffer;
-    struct kept_plan *kept; /* NULL for a conversion, which needs that room on the stack. */
+    struct kept_plan *kept; /* nullptr for a conversion, which needs that room on the stack. */
 };
 
 /* Moves the current part to its place, or else densely into the buffer. */
@@ -134,7 +134,7 @@ static void move_items(struct traveller *t, size_t first, size_t count)
 static void travel_share(const struct journey *journey, struct kept_plan *kept, size_t part,
                          size_t parts)
 {
-    _Alignas(LINE_BYTES) char stack[STACK_BUFFER_BYTES];
+    alignas(LINE_BYTES) char stack[STACK_BUFFER_BYTES];
     struct traveller t;
     t.journey = journey;
     t.buffer = journey->heap ? journey->heap + part * journey->capacity : stack;
@@ -151,7 +151,7 @@ static void travel_share(const struct journey *journey, struct kept_plan *kept, 
 
 static void convert_share(void *journey, size_t part, size_t parts)
 {
-    travel_share(journey, NULL, part, parts);
+    travel_share(journey, nullptr, part, parts);
 }
 
 static void move_share(void *journey, size_t part, size_t parts)

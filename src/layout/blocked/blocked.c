@@ -5,9 +5,8 @@
 #include "layout/families.h"
 #include "layout/strided.h"
 
-static void piece(const mdl_mapping *m, size_t k, struct piece *piece)
+static void piece(const mdl_mapping *m, size_t, struct piece *piece)
 {
-    (void)k;
     const struct blocked b = blocked_of(m);
     piece->base = b.sizes->base;
     piece->strides = b.strides;

@@ -1,4 +1,5 @@
 /* Makes blocked mappings: from levels, from parameters, or from an equal mapping. */
+#include <stdckdint.h>
 #include <string.h>
 
 #include "layout/blocked/state.h"
@@ -28,7 +29,7 @@ static void measure(mdl_mapping *m)
         m->span += highest - lowest;
     }
     b.sizes->narrow &= MAX(m->size, m->span) <= NARROW_LIMIT;
-    m->origin = mdli_blocked_offset(m, (int64_t[MDL_MAX_RANK]){0});
+    m->origin = mdli_blocked_offset(m, (int64_t[MDL_MAX_RANK]){});
     mdli_find_digits(m, slack);
 }
 
@@ -47,9 +48,9 @@ static mdl_status check_blueprint(const struct blueprint *plan)
         const struct given_axis *axis = &plan->axes[r];
         int64_t positions = 1;
         for (size_t k = axis->first_level; k < axis->first_level + axis->count; k++)
-            REQUIRE(!multiply_overflows(positions, extents[k], &positions), MDL_ERROR_OVERFLOW);
+            REQUIRE(!ckd_mul(&positions, positions, extents[k]), MDL_ERROR_OVERFLOW);
         REQUIRE(plan->extents[r] <= positions - axis->first, MDL_ERROR_LEVELS_TOO_SHORT);
-        REQUIRE(!multiply_overflows(size, positions, &size), MDL_ERROR_OVERFLOW);
+        REQUIRE(!ckd_mul(&size, size, positions), MDL_ERROR_OVERFLOW);
     }
     return measure_strides(plan->level_count, extents, strides, &span, &origin);
 }
@@ -107,10 +108,9 @@ mdl_status mdl_layout_blocked(size_t rank, const int64_t *extents, const size_t 
     return mdli_build_blocked(&plan, out);
 }
 
-mdl_status mdli_blocked_from_parameters(mdl_layout_kind kind, size_t rank, const int64_t *extents,
+mdl_status mdli_blocked_from_parameters(mdl_layout_kind, size_t rank, const int64_t *extents,
                                         size_t count, const int64_t *numbers, mdl_mapping **out)
 {
-    (void)kind;
     struct blueprint plan = {.rank = 0};
     size_t at = 0;
     for (size_t r = 0; r < rank; r++) {
@@ -126,11 +126,10 @@ mdl_status mdli_blocked_from_parameters(mdl_layout_kind kind, size_t rank, const
 }
 
 /* Reads the levels off each axis: one ends where the offsets stop following its stride. */
-mdl_status mdli_blocked_convert(const mdl_mapping *m, mdl_layout_kind kind, mdl_mapping **out)
+mdl_status mdli_blocked_convert(const mdl_mapping *m, mdl_layout_kind, mdl_mapping **out)
 {
-    (void)kind;
     struct blueprint plan = {.rank = 0};
-    int64_t index[MDL_MAX_RANK] = {0};
+    int64_t index[MDL_MAX_RANK] = {};
     const bool strided = m->layout->strides(m, index) == MDL_OK;
     REQUIRE(strided || !(m->known & (SYMMETRIC | PARTIAL)), MDL_ERROR_NOT_CONVERTIBLE);
     REQUIRE(strided || can_walk(m, 0), MDL_ERROR_UNDECIDED);

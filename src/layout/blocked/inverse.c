@@ -18,7 +18,7 @@ void mdli_find_digits(mdl_mapping *m, const int64_t *slack)
     struct lattice lattice;
     mdli_enclosing_lattice(m, &lattice);
     mdli_digits_of(&lattice, (uint64_t)(m->span + b.sizes->skew), b.digits);
-    uint8_t seen[MDL_MAX_RANK] = {0};
+    uint8_t seen[MDL_MAX_RANK] = {};
     uint64_t reach = 1;
     for (size_t k = lattice.count; k-- > 0;) {
         struct digit *digit = &b.digits[k];

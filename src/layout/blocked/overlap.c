@@ -10,7 +10,7 @@ bool mdli_enclosing_lattice(const mdl_mapping *m, struct lattice *lattice)
 {
     const struct blocked b = blocked_of(m);
     bool whole = true;
-    lattice_init(lattice, 0, NULL, NULL);
+    lattice_init(lattice, 0, nullptr, nullptr);
     for (size_t r = 0, name = 0; r < m->rank; r++) {
         const struct radix radix = radix_of(&b, r);
         int64_t positions = 1;
@@ -29,7 +29,7 @@ OUT_OF_LINE static bool collides_inside(const mdl_mapping *m, uint64_t max_work)
 {
     const struct blocked b = blocked_of(m);
     struct lattice lattice;
-    lattice_init(&lattice, 0, NULL, NULL);
+    lattice_init(&lattice, 0, nullptr, nullptr);
     for (size_t r = 0; r < m->rank; r++) {
         const struct radix radix = radix_of(&b, r);
         struct strip_level levels[MDL_MAX_RANK];
@@ -66,7 +66,7 @@ mdl_answer mdli_blocked_windows_meet(const mdl_mapping *first, const mdl_mapping
         memcmp(a.levels, b.levels, a.sizes->levels * sizeof *a.levels) != 0)
         return MDL_UNKNOWN;
     struct lattice lattice;
-    lattice_init(&lattice, 0, NULL, NULL);
+    lattice_init(&lattice, 0, nullptr, nullptr);
     uint64_t apart = distance + (uint64_t)second->origin - (uint64_t)first->origin;
     bool meet = true;
     for (size_t r = 0; r < first->rank; r++) {

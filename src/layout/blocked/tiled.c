@@ -1,4 +1,5 @@
 /* Two short ways to write a dense blocked layout: a tile's shape, and oneDNN's format tags. */
+#include <stdckdint.h>
 #include <string.h>
 
 #include "shape/shape.h"
@@ -15,7 +16,7 @@ struct loops {
 static mdl_status build_dense(size_t rank, const int64_t *extents, const struct loops *nest,
                               mdl_mapping **out)
 {
-    size_t counts[MDL_MAX_RANK] = {0};
+    size_t counts[MDL_MAX_RANK] = {};
     size_t next[MDL_MAX_RANK];
     int64_t blocks[MDL_MAX_RANK];
     for (size_t k = 0; k < nest->count; k++)
@@ -31,7 +32,7 @@ static mdl_status build_dense(size_t rank, const int64_t *extents, const struct 
         const int64_t extent = nest->loops[k].extent ? nest->loops[k].extent : blocks[r];
         blocks[r] = (int64_t)divide_up((uint64_t)blocks[r], (uint64_t)extent);
         levels[next[r]++] = (mdl_level){.extent = extent, .stride = stride};
-        REQUIRE(!multiply_overflows(stride, extent, &stride), MDL_ERROR_OVERFLOW);
+        REQUIRE(!ckd_mul(&stride, stride, extent), MDL_ERROR_OVERFLOW);
     }
     return mdl_layout_blocked(rank, extents, counts, levels, out);
 }
@@ -62,8 +63,7 @@ static mdl_status read_tag(const char *tag, struct loops *nest)
         const int letter = *tag | ('a' - 'A');
         if (*tag >= '0' && *tag <= '9') {
             REQUIRE(!has_number || (tag[-1] >= '0' && tag[-1] <= '9'), MDL_ERROR_BAD_TAG);
-            REQUIRE(!multiply_overflows(number, 10, &number) &&
-                        !add_overflows(number, *tag - '0', &number),
+            REQUIRE(!ckd_mul(&number, number, 10) && !ckd_add(&number, number, *tag - '0'),
                     MDL_ERROR_OVERFLOW);
             has_number = true;
         } else if (letter >= 'a' && letter <= 'z') {

@@ -1,4 +1,6 @@
 /* The constructors of strided layouts. */
+#include <stdckdint.h>
+
 #include "base/compiler.h"
 #include "layout/strided/state.h"
 
@@ -19,7 +21,7 @@ mdl_status mdli_new_strided(mdl_layout_kind kind, size_t rank, const int64_t *ex
             break;
     }
     m->origin = below;
-    if (r < rank || add_overflows(above, below, &m->span)) {
+    if (r < rank || ckd_add(&m->span, above, below)) {
         free(m);
         return MDL_ERROR_OVERFLOW;
     }
@@ -41,7 +43,7 @@ SPECIALISED mdl_status build_ordered(mdl_layout_kind kind, size_t rank, const in
             slack = pitch - room;
             room = pitch;
         }
-        if (multiply_overflows(stride, room, &stride)) {
+        if (ckd_mul(&stride, stride, room)) {
             free(m);
             return MDL_ERROR_OVERFLOW;
         }
@@ -66,7 +68,7 @@ SPECIALISED mdl_status construct_ordered(mdl_layout_kind kind, size_t rank, cons
     REQUIRE(padding > 0, MDL_ERROR_BAD_PADDING);
     int64_t pitch = rank > 0 ? extents[kth_fastest(0, rank, order_of_kind(kind))] : 1;
     if (rank > 1 && pitch % padding > 0)
-        REQUIRE(!add_overflows(pitch, padding - pitch % padding, &pitch), MDL_ERROR_OVERFLOW);
+        REQUIRE(!ckd_add(&pitch, pitch, padding - pitch % padding), MDL_ERROR_OVERFLOW);
     return build_ordered(kind, rank, extents, size, pitch, out);
 }
 

@@ -7,7 +7,7 @@
 SPECIALISED mdl_layout_kind fit_order(size_t rank, const int64_t *extents, const int64_t *strides,
                                       int64_t size, mdl_order order, int64_t *pitch)
 {
-    if (!find_pitch(rank, extents, size > 0 ? strides : NULL, order, pitch))
+    if (!find_pitch(rank, extents, size > 0 ? strides : nullptr, order, pitch))
         return MDL_LAYOUT_NONE;
     return ordered_kind(order, rank > 0 && *pitch != extents[kth_fastest(0, rank, order)]);
 }

@@ -1,4 +1,6 @@
 /* Views of strided layouts, whose kinds follow those of C++. */
+#include <stdckdint.h>
+
 #include "layout/strided/state.h"
 
 mdl_status mdli_strided_open_view(const mdl_mapping *m, struct draft *draft)
@@ -56,7 +58,7 @@ static mdl_layout_kind ordered_result(const mdl_mapping *m, const mdl_slice *sli
 static int64_t range_stride(const mdl_slice *slice, int64_t stride)
 {
     int64_t scaled;
-    return slice->count > 1 && !multiply_overflows(stride, slice->step, &scaled) ? scaled : stride;
+    return slice->count > 1 && !ckd_mul(&scaled, stride, slice->step) ? scaled : stride;
 }
 
 mdl_status mdli_strided_slice(const mdl_mapping *m, const mdl_slice *slices, mdl_mapping **out,

@@ -3,7 +3,6 @@
 #ifndef TESTS_CROSS_CRITERION_H
 #define TESTS_CROSS_CRITERION_H
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,8 +15,8 @@ typedef struct test_case {
 } test_case;
 
 void register_test(test_case *test);
-_Noreturn void fail_test(const char *file, int line, const char *assertion, const char *format,
-                         ...);
+[[noreturn]] void fail_test(const char *file, int line, const char *assertion, const char *format,
+                            ...);
 
 #define Test(suite, ...) DEFINE_TEST(suite, __VA_ARGS__, )
 #define DEFINE_TEST(suite, title, ...)                                                             \
@@ -41,8 +40,8 @@ _Noreturn void fail_test(const char *file, int line, const char *assertion, cons
 #define cr_assert(...) HOLDS(__VA_ARGS__, 0)
 #define cr_assert_fail(...) HOLDS(false, __VA_ARGS__)
 #define cr_assert_not(...) HOLDS_1(!, , __VA_ARGS__, 0)
-#define cr_assert_null(...) HOLDS_1(, == NULL, __VA_ARGS__, 0)
-#define cr_assert_not_null(...) HOLDS_1(, != NULL, __VA_ARGS__, 0)
+#define cr_assert_null(...) HOLDS_1(, == nullptr, __VA_ARGS__, 0)
+#define cr_assert_not_null(...) HOLDS_1(, != nullptr, __VA_ARGS__, 0)
 #define cr_assert_eq(...) HOLDS_2(==, __VA_ARGS__, 0)
 #define cr_assert_neq(...) HOLDS_2(!=, __VA_ARGS__, 0)
 #define cr_assert_lt(...) HOLDS_2(<, __VA_ARGS__, 0)

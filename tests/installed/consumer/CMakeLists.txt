@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 4.4)
 project(consumer C)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(MDLAYOUT REQUIRED IMPORTED_TARGET libmdlayout)
