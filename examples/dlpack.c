@@ -14,8 +14,10 @@ static mdl_status make_contiguous(const DLTensor *tensor, DLManagedTensor **resu
     status = mdl_layout_right(mdl_rank(from.map), mdl_extents(from.map), &to.map);
     if (status == MDL_OK)
         status = mdl_required_bytes(to.map, to.element_size, &to.bytes);
-    if (status == MDL_OK && to.bytes && !(to.data = malloc(to.bytes)))
-        status = MDL_ERROR_OUT_OF_MEMORY;
+    if (status == MDL_OK && to.bytes) {
+        to.data = malloc(to.bytes);
+        status = to.data ? MDL_OK : MDL_ERROR_OUT_OF_MEMORY;
+    }
     if (status == MDL_OK)
         status = mdl_array_copy(&to, &from);
     if (status == MDL_OK)

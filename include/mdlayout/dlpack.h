@@ -150,7 +150,7 @@ static inline mdl_status mdl_to_dlpack(const mdl_array *array, DLDataType dtype,
     block->managed.plain.deleter = mdl_detail_dlpack_delete;
 
     DLTensor *tensor = &block->managed.plain.dl_tensor;
-    if (mdl_size(array->map))
+    if (array->data && mdl_size(array->map))
         tensor->data = (char *)array->data + (size_t)mdl_origin(array->map) * element_size;
     tensor->device.device_type = kDLCPU;
     tensor->ndim = (int32_t)mdl_rank(array->map);

@@ -28,7 +28,7 @@ template <class To, class From> To narrow(From value)
 
 template <class Extents> Extents extents_of(const mapping &m)
 {
-    using index_type = typename Extents::index_type;
+    using index_type = Extents::index_type;
     check(m.rank() == Extents::rank() ? MDL_OK : MDL_ERROR_RANK_MISMATCH);
     narrow<index_type>(std::max(m.size(), m.required_span_size()));
     std::array<index_type, Extents::rank()> extents{};
@@ -52,7 +52,7 @@ template <size_t Padding>
 constexpr mdl_layout_kind kind_of<std::layout_right_padded<Padding>> = MDL_LAYOUT_RIGHT_PADDED;
 #endif
 
-template <class Mapping, class Layout = typename Mapping::layout_type>
+template <class Mapping, class Layout = Mapping::layout_type>
 concept standard_mapping =
     std::same_as<Mapping, typename Layout::template mapping<typename Mapping::extents_type>> &&
     (kind_of<Layout> != MDL_LAYOUT_CUSTOM);
@@ -158,8 +158,7 @@ template <class Index, class Slice> mdl_slice c_slice(Slice slice)
 } // namespace detail
 
 template <class Mapping> mapping from_std(const Mapping &source);
-template <class Layout, class Extents>
-typename Layout::template mapping<Extents> to_std(const mapping &m);
+template <class Layout, class Extents> Layout::template mapping<Extents> to_std(const mapping &m);
 /** @endcond */
 
 /** A layout policy for `std::mdspan` whose layout is any mdl::mapping. */
@@ -217,9 +216,9 @@ struct layout_any {
          * mdl_submapping() fails.
          */
         using extents_type = Extents;
-        using index_type = typename Extents::index_type;
-        using size_type = typename Extents::size_type;
-        using rank_type = typename Extents::rank_type;
+        using index_type = Extents::index_type;
+        using size_type = Extents::size_type;
+        using rank_type = Extents::rank_type;
         using layout_type = layout_any;
 
         const Extents &extents() const noexcept
@@ -316,7 +315,7 @@ auto make_mdspan(Range &&buffer, const mapping &m)
  */
 template <class Mapping> mapping from_std(const Mapping &source)
 {
-    using layout = typename Mapping::layout_type;
+    using layout = Mapping::layout_type;
     if constexpr (std::is_same_v<layout, layout_any>)
         return source.runtime();
     else if constexpr (detail::kind_of<layout> == MDL_LAYOUT_CUSTOM)
@@ -331,11 +330,10 @@ template <class Mapping> mapping from_std(const Mapping &source)
  * `to_std<std::layout_left, std::dextents<int, 2>>(m)`. Throws as mdl::layout_any::mapping does, or
  * #MDL_ERROR_NOT_CONVERTIBLE if no such mapping meets the standard's preconditions.
  */
-template <class Layout, class Extents>
-typename Layout::template mapping<Extents> to_std(const mapping &m)
+template <class Layout, class Extents> Layout::template mapping<Extents> to_std(const mapping &m)
 {
-    using result = typename Layout::template mapping<Extents>;
-    using index_type = typename Extents::index_type;
+    using result = Layout::template mapping<Extents>;
+    using index_type = Extents::index_type;
     constexpr mdl_layout_kind kind = detail::kind_of<Layout>;
     static_assert(kind != MDL_LAYOUT_CUSTOM, "the layout must be one of the standard's");
     const Extents extents = detail::extents_of<Extents>(m);
@@ -411,7 +409,7 @@ void copy(const std::mdspan<T, DstParts...> &dst, const std::mdspan<U, SrcParts.
 /** A plan for mdl::copy() between `std::mdspan`s, made as `mdl::mdspan_plan plan(dst, src)`. */
 template <class Dst, class Src> class mdspan_plan
 {
-    using dst_element = typename Dst::value_type;
+    using dst_element = Dst::value_type;
 
   public:
     /** Plans for the mappings of `dst` and `src`, and does not touch or keep their data. */
@@ -447,8 +445,8 @@ template <class Dst, class Src> class mdspan_plan
             throw error(MDL_ERROR_SHAPE_MISMATCH);
     }
 
-    typename Dst::mapping_type dst_map_;
-    typename Src::mapping_type src_map_;
+    Dst::mapping_type dst_map_;
+    Src::mapping_type src_map_;
     plan<dst_element, typename Src::value_type> plan_;
 };
 

@@ -84,7 +84,8 @@ static inline mdl_status mdl_detail_mpi_add_axis(MPI_Datatype *type, const mdl_m
     int error = MPI_SUCCESS;
     while (error == MPI_SUCCESS && index[axis] < mdl_extents(m)[axis]) {
         MPI_Datatype *stretch = &types[stretches];
-        if ((error = MPI_Type_dup(*type, stretch)) != MPI_SUCCESS)
+        error = MPI_Type_dup(*type, stretch);
+        if (error != MPI_SUCCESS)
             break;
         ones[stretches] = 1;
         starts[stretches++] = (MPI_Aint)(mdl_offset(m, index) - mdl_origin(m)) * element_size;

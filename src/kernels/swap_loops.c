@@ -109,9 +109,9 @@ size_t FOR_TIER(mdli_mirror)(const struct mirror *mirror)
             picks[1][across] = (uint8_t)(cell + k);
         }
     }
-    for (uint8_t k = 0; k < spare; k++) {
+    for (size_t k = 0; k < spare; k++) {
         picks[2][step + k] = (uint8_t)(step + k);
-        picks[3][k] = k;
+        picks[3][k] = (uint8_t)k;
     }
     const vec to_left = vec_repeat_segment(picks[0]), to_right = vec_repeat_segment(picks[1]);
     const vec left_kept = vec_repeat_segment(picks[2]), right_kept = vec_repeat_segment(picks[3]);

@@ -112,7 +112,8 @@ SPECIALISED void transpose_rows(const struct tile *tile, size_t i, size_t rows_d
         const ptrdiff_t *dst_at = tile->dst_at + i;
         if (depth * side > SPARE_REGISTERS)
             OPAQUE(dst_at);
-        if (tile->ahead && (together >= turn || (*unpaid += together) % turn == 0))
+        *unpaid += together % turn;
+        if (tile->ahead && (together >= turn || *unpaid % turn == 0))
             EACH (k, (together + turn - 1) / turn)
                 look_ahead(tile->ahead);
         EACH (d, depth) {

@@ -32,8 +32,9 @@ bool mdli_skip_absent(struct walk *walk);
 static inline bool walk_on(struct walk *walk)
 {
     const mdl_mapping *m = walk->m;
-    if (walk->visited == (walk->limit ? walk->limit : m->size) ||
-        (walk->visited++ > 0 && !advance_index(m->rank, m->extents, walk->index)))
+    if (walk->visited == (walk->limit ? walk->limit : m->size))
+        return false;
+    if (walk->visited++ > 0 && !advance_index(m->rank, m->extents, walk->index))
         return false;
     walk->previous_offset = walk->offset;
     walk->offset = m->layout->offset(m, walk->index);

@@ -48,9 +48,12 @@ static void sort_for_memory(struct nest *nest)
         face_forwards(nest, &nest->axes[r]);
         /* Broadcast axes leave some pairs unordered, so look past those. */
         size_t place = r;
-        for (size_t k = r; k-- > 0 && !belongs_inside(nest->count, &nest->axes[k], &nest->axes[r]);)
+        for (size_t k = r; k-- > 0;) {
+            if (belongs_inside(nest->count, &nest->axes[k], &nest->axes[r]))
+                break;
             if (belongs_inside(nest->count, &nest->axes[r], &nest->axes[k]))
                 place = k;
+        }
         move_axis_inwards(nest, r, place);
     }
 }

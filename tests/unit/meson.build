@@ -29,7 +29,7 @@ drawn = executable(
   'drawn_copies',
   'drawn_copies.c',
   include_directories: internal_include,
-  dependencies: [criterion_dep, support_dep, mdlayout_static_dep],
+  dependencies: [criterion_dep, heap_dep, support_dep, mdlayout_static_dep],
 )
 test('copies with drawn caches', drawn, suite: 'unit', timeout: 300)
 

@@ -4,14 +4,8 @@
 #include "dtypes.h"
 #include "functions.h"
 
-enum {
-    DST,
-    DST_MAPPING,
-    SRC,
-    SRC_MAPPING,
-    FIRST_OPTION,
-    VALUE_COUNT = FIRST_OPTION + OPTION_COUNT
-};
+enum { DST, DST_MAPPING, SRC, SRC_MAPPING, FIRST_OPTION };
+enum { VALUE_COUNT = FIRST_OPTION + OPTION_COUNT };
 #define OPERANDS "dst", "dst_mapping", "src", "src_mapping"
 
 static bool check_mappings(PyObject *const *values)

@@ -316,7 +316,7 @@ size_t mdli_permute_panels(const struct box *box, const struct move_setting *set
     struct buffers whole = {.dst = first, .src = first};
     whole.src_end = first + spans_of(box, &setting->element, &whole).dst.high;
     if (scratch) {
-        p.move = (struct move *)(void *)scratch;
+        p.move = (void *)scratch;
         scratch += sizeof *p.move;
         p.scratch = scratch + leftover.bytes;
         mdli_move_slice(box, setting, &whole, leftover, scratch, SAVE);
