@@ -26,7 +26,7 @@ enum store { WHOLE, WHOLE_AND_PREFETCHED, EXACT, STREAMED };
 
 /* A cell's tables as local variables, which stay in registers whatever the stores might alias. */
 struct program {
-    size_t vectors, windows, bytes;
+    size_t bytes;
     uint64_t stored;
     ptrdiff_t last_safe, lead;
     ptrdiff_t window_at[MAX_LOADS];
@@ -34,30 +34,30 @@ struct program {
 };
 
 SPECIALISED void shuffle_step(const struct tile *tile, const struct program *program, char *dst,
-                              const char *src, ptrdiff_t from, enum store store)
+                              const char *src, ptrdiff_t from, size_t vectors, size_t windows,
+                              enum store store)
 {
     if (__builtin_expect(from > program->last_safe, false)) {
         shuffle_near_end(tile, dst, src + from);
         return;
     }
     if (store == WHOLE_AND_PREFETCHED || store == STREAMED) {
-        EACH (v, program->vectors) {
-            const ptrdiff_t window =
-                program->window_at[v * program->windows + v % program->windows];
+        EACH (v, vectors) {
+            const ptrdiff_t window = program->window_at[v * windows + v % windows];
             prefetch(src + from, (ptrdiff_t)((size_t)window + (size_t)program->lead));
             if (store != STREAMED && v % 2 == 0)
                 prefetch(dst, (ptrdiff_t)(v * VEC_BYTES) + SWEEP_LEAD);
         }
     }
-    EACH (v, program->vectors) {
+    EACH (v, vectors) {
         vec built = {};
-        EACH (w, program->windows) {
-            const size_t load = v * program->windows + w;
+        EACH (w, windows) {
+            const size_t load = v * windows + w;
             built = vec_pick(built, src + from + program->window_at[load], program->picks[load]);
         }
         if (store == STREAMED)
             vec_stream(dst + v * VEC_BYTES, built);
-        else if (program->vectors == 1 && (store == EXACT || MASKS_STORES))
+        else if (vectors == 1 && (store == EXACT || MASKS_STORES))
             vec_store_some(dst, built, program->bytes, program->stored);
         else
             vec_store(dst + v * VEC_BYTES, built);
@@ -71,9 +71,7 @@ SPECIALISED void shuffle(const struct tile *given, size_t vectors, size_t window
     enum { LONGEST_BURST = 8 * LINE_BYTES };
     const struct tile tile = *given;
     const struct cell *cell = tile.cell;
-    struct program program = {.vectors = vectors,
-                              .windows = windows,
-                              .bytes = cell->per_step * cell->bytes,
+    struct program program = {.bytes = cell->per_step * cell->bytes,
                               .stored = cell->stored,
                               .lead = cell->lead,
                               .last_safe =
@@ -97,16 +95,17 @@ SPECIALISED void shuffle(const struct tile *given, size_t vectors, size_t window
         char *dst = tile.dst + tile.dst_at[i];
         ptrdiff_t to = 0, from = tile.src_at[i];
         for (; to < streamed; to += dst_step, from += src_step)
-            shuffle_step(given, &program, dst + to, tile.src, from, STREAMED);
+            shuffle_step(given, &program, dst + to, tile.src, from, vectors, windows, STREAMED);
         for (; program.lead && to <= last_whole; to += dst_step, from += src_step)
-            shuffle_step(given, &program, dst + to, tile.src, from, WHOLE_AND_PREFETCHED);
+            shuffle_step(given, &program, dst + to, tile.src, from, vectors, windows,
+                         WHOLE_AND_PREFETCHED);
         for (; to <= last_whole; to += dst_step, from += src_step)
-            shuffle_step(given, &program, dst + to, tile.src, from, WHOLE);
+            shuffle_step(given, &program, dst + to, tile.src, from, vectors, windows, WHOLE);
         if (to < last_to)
-            shuffle_step(given, &program, dst + to, tile.src, from, EXACT);
+            shuffle_step(given, &program, dst + to, tile.src, from, vectors, windows, EXACT);
         if (to < last_to + dst_step)
             shuffle_step(given, &program, dst + last_to, tile.src, tile.src_at[i] + last_from,
-                         EXACT);
+                         vectors, windows, EXACT);
     }
 }
 

@@ -33,9 +33,7 @@ void mdli_list_lines(struct prefetcher *prefetcher, const struct tiling *t, enum
     const bool alike = count <= prefetcher->count && !group->growth &&
                        first % group->period == prefetcher->first % group->period;
     prefetcher->first = first;
-    ptrdiff_t rows[MOST_LISTED];
-    mdli_list_offsets(t, listed, false, first, alike ? 1 : count, rows);
-    prefetcher->first_row = rows[0];
+    mdli_list_offsets(t, listed, false, first, 1, &prefetcher->first_row);
     if (alike)
         return;
     prefetcher->count = count;
@@ -49,13 +47,20 @@ void mdli_list_lines(struct prefetcher *prefetcher, const struct tiling *t, enum
     const size_t distinct = t->traversal == SPLIT ? 1 : count;
     const size_t abreast = runs == 1 && magnitude(reach) >= LONG_RUN ? ROWS_ABREAST : 1;
     size_t length = 0;
-    for (size_t plane = 0; plane < t->planes.extent; plane++)
-        for (size_t row = 0; row < distinct; row += abreast)
+    for (size_t plane = 0; plane < t->planes.extent; plane++) {
+        const ptrdiff_t start =
+            (ptrdiff_t)plane * t->planes.src + MIN(reach, 0) - prefetcher->first_row;
+        ptrdiff_t rows[ROWS_ABREAST];
+        for (size_t row = 0; row < distinct; row += abreast) {
+            if (row % ROWS_ABREAST == 0)
+                mdli_list_offsets(t, listed, false, first + row, MIN(ROWS_ABREAST, distinct - row),
+                                  rows);
             for (size_t run = 0; run < runs && length < prefetcher->room; run++)
-                length = list_runs(prefetcher, length, rows + row, MIN(abreast, distinct - row),
-                                   (ptrdiff_t)plane * t->planes.src + (ptrdiff_t)run * step +
-                                       MIN(reach, 0) - rows[0],
+                length = list_runs(prefetcher, length, rows + row % ROWS_ABREAST,
+                                   MIN(abreast, distinct - row), start + (ptrdiff_t)run * step,
                                    (size_t)magnitude(reach) + cell_bytes, continues);
+        }
+    }
     for (size_t k = 0; k < FASTEST_PACE; k++)
         prefetcher->lines[length + k] = prefetcher->lines[length - 1];
     prefetcher->cursor.end = prefetcher->lines + length;

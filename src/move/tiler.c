@@ -85,6 +85,7 @@ struct table {
     const ptrdiff_t *at;
     size_t listed; /* How many of the group's first positions the items hold. */
     ptrdiff_t *items;
+    size_t room;
 };
 
 /* Offsets repeat with each step of the last axis, so most ranges need only a new base. */
@@ -98,7 +99,7 @@ static inline void aim_table(struct table *table, const struct tiling *t, enum r
     const struct group *group = &t->groups[role];
     const size_t steps = group->period == 1 ? range.first : range.first / group->period;
     const size_t phase = range.first - steps * group->period;
-    if (group->growth || phase + range.count > MOST_LISTED) {
+    if (group->growth || phase + range.count > table->room) {
         mdli_list_offsets(t, role, in_dst, range.first, range.count, table->items);
         table->base = 0;
         table->listed = 0;
@@ -251,9 +252,13 @@ static void move_tiles(const struct tiling *t, const struct buffers *buffers,
 {
     const enum role listed = listed_role(t);
     struct panel *panel = t->gathers ? new_panel(t, &cuts[COLUMNS]) : nullptr;
-    ptrdiff_t dst_items[MOST_LISTED], src_items[MOST_LISTED];
-    struct table dst_table = {.items = dst_items};
-    struct table src_table = {.items = src_items};
+    /* To spare the stack, only one of the tables is long. */
+    ptrdiff_t items[MOST_LISTED + MOST_ROWS];
+    const bool is_tall =
+        listed == COLUMNS && cuts[COLUMNS].length + cuts[COLUMNS].overlap > MOST_ROWS;
+    struct table src_table = {.items = items, .room = is_tall ? MOST_LISTED : MOST_ROWS};
+    struct table dst_table = {.items = items + src_table.room,
+                              .room = COUNT_OF(items) - src_table.room};
     struct prefetcher prefetcher;
     start_prefetcher(&prefetcher, t, stage && t->streams && listed == COLUMNS);
     struct walk walk;

@@ -18,7 +18,7 @@
 enum {
     MOST_ROWS = 128,                /* That a kernel takes at once. */
     MOST_LISTED = 256,              /* Columns in the tile of a transposition. */
-    MOST_PREFETCHED = 384,          /* Lines of one tile, */
+    MOST_PREFETCHED = 256,          /* Lines of one tile, */
     MOST_PREFETCHED_BY_HEAP = 2304, /* or if their list may be allocated. */
     STAGE_BYTES = 4096,
     MOST_STAGED_ROWS = 64,

@@ -4,6 +4,7 @@
 # library. Each must then succeed with LIBRARY in that one's place, and print the same.
 set -euo pipefail
 release=d3f7521
+export MDSPAN_CXX=${MDSPAN_CXX:-c++ -std=c++26}
 today=$(dirname "$(realpath "$1")")
 old=$(mktemp -d)
 trap 'rm -rf "$old"' EXIT

@@ -13,9 +13,10 @@ sed -E -e 's/^typedef (struct DLManagedTensorVersioned)/\1/' \
     -e 's/(struct )?DLManagedTensorVersioned/struct DLManagedTensorVersioned/g' \
     "$1" >"$work/dlpack/dlpack.h"
 
-compile=(cc -std=c11 -Wall -Wextra -Werror -fsyntax-only -isystem "$work" -I "$2")
+compile=("${CC:-cc}" -std=c23 -Wall -Wextra -Werror -fsyntax-only -isystem "$work" -I "$2")
 if "${compile[@]}" -include dlpack/dlpack.h -x c - <<<'DLManagedTensorVersioned *p;' 2>/dev/null; then
     echo "the typedef is still there"
     exit 1
 fi
 "${compile[@]}" -DEXPECT_VERSIONED=1 "$(dirname "$0")/dlpack_test.c"
+"${compile[@]}" -std=c11 -x c - <<<'#include <mdlayout/dlpack.h>'

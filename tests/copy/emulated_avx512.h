@@ -9,6 +9,7 @@
 
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
+#include <string.h>
 
 #undef _mm512_mask_storeu_epi8
 #define _mm512_mask_storeu_epi8 emulated_mask_storeu_epi8
