@@ -20,7 +20,9 @@ settings = {
 }
 
 # The kernels leave their choices to constant folding. Without it, they take minutes to compile.
-tier_options = get_option('optimization') in ['0', 'plain'] ? ['optimization=1'] : []
+# They unroll their own loops, so -O3 makes them larger and no faster.
+level = get_option('optimization')
+tier_options = ['optimization=' + {'plain': '1', '0': '1', '3': '2'}.get(level, level)]
 tier_objects = []
 foreach name, flags : tiers
   tier = static_library(

@@ -17,7 +17,7 @@ struct tuning {
     size_t l2_way_bytes; /* Lines that lie a multiple of this apart compete for one set. */
 
     /* Thresholds on traffic, which is the bytes that a whole job reads and writes. */
-    size_t lead_above;          /* A sweep prefetches a fixed way ahead, */
+    size_t lead_above;          /* Sweeps prefetch a fixed way ahead, */
     size_t prefetch_above;      /* and other tiles by a list. */
     size_t stream_above;        /* For each thread, */
     size_t always_stream_above; /* and for any number of them. */
@@ -28,7 +28,7 @@ struct tuning {
     struct tile_size middle_tile;   /* prefetched, */
     struct tile_size tall_tile;     /* streamed or converted, */
     struct tile_size broad_tile;    /* the same, if it has wide cells or few source rows, */
-    struct tile_size followed_tile; /* or streamed, with only the hardware to prefetch. */
+    struct tile_size followed_tile; /* or large, with only the hardware to prefetch. */
     size_t sweep_tile_bytes;        /* Of any other tile that must stay in the cache. */
 
     size_t traffic_for_a_thread; /* Takes as long to copy as a thread does to start and warm up. */

@@ -71,12 +71,18 @@ static struct tile_size far_size(const struct tiling *t, const struct tuning *tu
     return broad ? tuning->broad_tile : tuning->tall_tile;
 }
 
-static struct tile_size usual_size(const struct tiling *t, const struct tuning *tuning)
+static struct tile_size usual_size(const struct tiling *t, const struct move_setting *setting)
 {
+    const struct tuning *tuning = setting->tuning;
     struct tile_size size = t->streams && t->followed ? tuning->followed_tile
                             : t->streams || t->staged ? far_size(t, tuning)
                             : t->prefetches           ? tuning->middle_tile
                                                       : tuning->near_tile;
+    /* A source of this size may have left the cache, so the hardware must be able to follow it. */
+    const bool fills_lines = tuning->followed_tile.fewest_streams * t->column_step >= LINE_BYTES;
+    if (!t->prefetches && !t->streams && !t->staged && fills_lines &&
+        setting->traffic > tuning->lead_above)
+        size = tuning->followed_tile;
     if (!t->prefetches)
         size.src_bytes = SIZE_MAX;
     /* Cells of whole lines are read only once, so any number of rows will do. */
@@ -149,7 +155,7 @@ static void shape_transposition(struct tiling *t, const struct move_setting *set
 {
     enum { CLOSE_BY = 16 * LINE_BYTES };
     const struct tuning *tuning = setting->tuning;
-    struct tile_size size = usual_size(t, tuning);
+    struct tile_size size = usual_size(t, setting);
     size_t wanted = columns_for(t, size, tuning);
     if (is_one_stream(t)) {
         const size_t bytes = t->streams ? sweep_bytes(t, tuning) : tuning->l1_bytes / 2;
