@@ -49,6 +49,8 @@ def commands(builds, sources):
 
 
 def findings(command):
+    # The analyzer's deep mode takes several times as long as everything else together.
+    command = [*command, "-Xclang", "-analyzer-config", "-Xclang", "mode=shallow"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     return (result.stdout or result.stderr or f"{command} failed") if result.returncode else ""
 
