@@ -197,9 +197,11 @@ static void shape_sweep(struct tiling *t, const struct tuning *tuning)
                                                magnitude(t->cell.src_step) * columns->positions);
     const size_t column_bytes =
         MAX(t->cell.bytes * rows->least, (size_t)MIN(magnitude(t->cell.src_step), LINE_BYTES));
+    /* A larger tile would lose the lines that it shares before the next one came for them. */
+    const size_t tile_bytes = shares_lines ? tuning->sweep_tile_bytes : sweep_bytes(t, tuning);
     const size_t cells = (t->staged && !t->contiguous) || t->prefetches || shares_lines ||
                                  (t->traversal == SPLIT && !t->dense)
-                             ? MAX(sweep_bytes(t, tuning) / column_bytes, 1)
+                             ? MAX(tile_bytes / column_bytes, 1)
                              : SIZE_MAX;
     cut_columns(t, cells, SIZE_MAX);
 
