@@ -85,9 +85,6 @@ static struct tile_size usual_size(const struct tiling *t, const struct move_set
         size = tuning->followed_tile;
     if (!t->prefetches)
         size.src_bytes = SIZE_MAX;
-    /* Cells of whole lines are read only once, so any number of rows will do. */
-    if (t->cell.bytes >= LINE_BYTES && !t->streams && !t->staged)
-        size.fewest_streams = size.most_streams;
     return size;
 }
 
