@@ -14,7 +14,8 @@ endif
 system_deps = [dependency('threads'), cc.find_library('m', required: false)]
 settings = {
   'include_directories': internal_include,
-  'gnu_symbol_visibility': 'hidden',
+  # A DLL's exports come from the version script alone.
+  'gnu_symbol_visibility': host_machine.system() == 'windows' ? '' : 'hidden',
   'dependencies': system_deps,
   'pic': true,
 }

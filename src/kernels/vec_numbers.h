@@ -6,7 +6,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <stddef.h>
 
 #include "kernels/vec_bytes.h"
 
@@ -120,7 +119,7 @@ SPECIALISED vec vec_load_extended(const void *from, size_t bytes, size_t width, 
     EXTEND(16, 32, LOAD_HALF(from));
     EXTEND(16, 64, part);
     EXTEND(32, 64, LOAD_HALF(from));
-    unreachable();
+    __builtin_unreachable(); /* musl has no unreachable(). */
 #elif VEC_BYTES == 16
     vec v = vec_load_part(from, VEC_BYTES / width * bytes);
     EACH (round, 3)
