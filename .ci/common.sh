@@ -16,6 +16,11 @@ unhurried=(-Dbuildtype=custom -Doptimization=1 -Ddebug=false)
 # Each entry is a Debian package, then optionally "=" and the command, pkg-config module or Python
 # module that shows it to be present on any system.
 build_packages=(build-essential=cc meson=meson ninja-build=ninja pkgconf=pkg-config)
+# The library needs GCC 16 or a recent Clang. Where cc is older, Debian's Clang 22 stands in.
+if [[ ! ${CC:-} ]] && ! cc -std=c23 -E - &>/dev/null <<<$'#if __GNUC__ < 16 && !__clang__\n#error\n#endif'; then
+    export CC=clang-22
+    build_packages+=(clang-22=clang-22)
+fi
 test_packages=(
     "${build_packages[@]}"
     libcriterion-dev=criterion.pc
@@ -70,13 +75,6 @@ need() (
         fail "please run as root: apt-get install ${missing[*]}"
     fi
 )
-
-# The library needs GCC 16 or a recent Clang. Where cc is older, Debian's Clang 22 stands in.
-if [[ ! ${CC:-} ]] && ! cc -std=c23 -E - &>/dev/null <<<$'#if __GNUC__ < 16 && !__clang__\n#error\n#endif'; then
-    export CC=clang-22
-    build_packages+=(clang-22=clang-22)
-    test_packages+=(clang-22=clang-22)
-fi
 
 # need_conda NAME PACKAGE...: puts packages that Debian lacks into $out/conda/NAME.
 need_conda() (

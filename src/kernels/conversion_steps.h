@@ -34,8 +34,7 @@ SPECIALISED size_t step_block(size_t vector_bytes, size_t dst_bytes)
     return dst_bytes == 1 ? vector_bytes : vector_bytes / 2;
 }
 
-/* Most entries are nullptr. Where only a type's width matters, its unsigned integer stands for it.
- */
+/* Most entries are null. Where only a type's width matters, its unsigned integer stands for it. */
 struct conversion_steps {
     /* By source and destination. Integers wrap, but from a type to itself they are clamped. */
     conversion_step *plain[REAL_TYPES][TYPES];

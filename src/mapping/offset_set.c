@@ -45,8 +45,7 @@ mdl_status mdli_offset_set_init(struct offset_set *set, const mdl_mapping *m, in
     return set->words ? MDL_OK : MDL_ERROR_OUT_OF_MEMORY;
 }
 
-/* The word where an offset belongs, and the bits that say it is there. nullptr if it has no place.
- */
+/* The word where an offset belongs, and the bits that say it is there. Null if it has no place. */
 static inline uint64_t *find(const struct offset_set *set, int64_t offset, uint64_t *bits)
 {
     if (set->unit == 0) {

@@ -74,18 +74,16 @@ static struct tile_size far_size(const struct tiling *t, const struct tuning *tu
 static struct tile_size usual_size(const struct tiling *t, const struct move_setting *setting)
 {
     const struct tuning *tuning = setting->tuning;
-    struct tile_size size = t->streams && t->followed ? tuning->followed_tile
-                            : t->streams || t->staged ? far_size(t, tuning)
-                            : t->prefetches           ? tuning->middle_tile
-                                                      : tuning->near_tile;
+    if (t->streams && t->followed)
+        return tuning->followed_tile;
+    if (t->streams || t->staged)
+        return far_size(t, tuning);
+    if (t->prefetches)
+        return tuning->middle_tile;
     /* A source of this size may have left the cache, so the hardware must be able to follow it. */
     const bool fills_lines = tuning->followed_tile.fewest_streams * t->column_step >= LINE_BYTES;
-    if (!t->prefetches && !t->streams && !t->staged && fills_lines &&
-        setting->traffic > tuning->lead_above)
-        size = tuning->followed_tile;
-    if (!t->prefetches)
-        size.src_bytes = SIZE_MAX;
-    return size;
+    return fills_lines && setting->traffic > tuning->lead_above ? tuning->followed_tile
+                                                                : tuning->near_tile;
 }
 
 static size_t columns_for(const struct tiling *t, struct tile_size size,
@@ -153,6 +151,8 @@ static void shape_transposition(struct tiling *t, const struct move_setting *set
     enum { CLOSE_BY = 16 * LINE_BYTES };
     const struct tuning *tuning = setting->tuning;
     struct tile_size size = usual_size(t, setting);
+    if (!t->prefetches)
+        size.src_bytes = SIZE_MAX;
     size_t wanted = columns_for(t, size, tuning);
     if (is_one_stream(t)) {
         const size_t bytes = t->streams ? sweep_bytes(t, tuning) : tuning->l1_bytes / 2;

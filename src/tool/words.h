@@ -1,5 +1,4 @@
-/* The words that options take. Each reader returns nullptr, or a phrase that says what it expected.
- */
+/* The words that options take. Each reader returns null, or a phrase that says what it expected. */
 #ifndef MDLAYOUT_TOOL_WORDS_H
 #define MDLAYOUT_TOOL_WORDS_H
 

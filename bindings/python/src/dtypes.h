@@ -40,8 +40,7 @@ static inline bool holds_text(PyArray_Descr *dtype)
            (dtype->type_num == NPY_VOID && !PyDataType_HASFIELDS(dtype));
 }
 
-/* The name of the type that `dtype` stands in for, or nullptr, with no exception, for a real one.
- */
+/* The name of the type that `dtype` stands in for, or null, with no exception, for a real one. */
 const char *stands_in_for(PyArray_Descr *dtype);
 
 /* Raises TypeError. `format` has a %U for the name of `first`, and may have one for `second`. */
