@@ -131,14 +131,17 @@ SPECIALISED void store_pixels(char *dst, const vec *pixels, size_t step, bool en
 }
 
 /* Pixels that fill the segments exactly need no sorting, if the elements themselves are zipped. */
-SPECIALISED void join_exactly(struct tile tile, size_t ways, size_t width)
+SPECIALISED void join_exactly(struct tile tile, size_t ways, size_t width, bool streams)
 {
     const ptrdiff_t plane_step = tile.cell->plane_step;
     const size_t plane_bytes = tile.columns * width;
+    const ptrdiff_t lead = tile.cell->lead;
     for (size_t i = 0; i < tile.rows; i++) {
         char *dst = tile.dst + tile.dst_at[i];
         const char *src = tile.src + tile.src_at[i];
         for (size_t at = 0; at < plane_bytes; at += VEC_BYTES) {
+            EACH (k, streams * ways)
+                prefetch(src + at + (ptrdiff_t)k * plane_step, lead);
             at = MIN(at, plane_bytes - VEC_BYTES);
             vec pixels[SEGMENT];
             load_vectors(pixels, src + at, plane_step, ways, ways);
@@ -146,7 +149,7 @@ SPECIALISED void join_exactly(struct tile tile, size_t ways, size_t width)
             EACH (s, SEGMENTS)
                 EACH (k, ways / 2)
                     vec_store_two_segments(dst + at * ways + (s * ways + 2 * k) * SEGMENT,
-                                           pixels[2 * k], pixels[2 * k + 1], s);
+                                           pixels[2 * k], pixels[2 * k + 1], s, streams);
         }
     }
 }
@@ -158,10 +161,14 @@ SPECIALISED void join(struct tile tile, size_t ways)
     const size_t bytes = cell->bytes, planes = cell->windows, width = (size_t)cell->src_step;
     EACH (log, (size_t)__builtin_ctzll(SEGMENT / ways) + 1) {
         if (planes == ways && width == (size_t)1 << log) {
-            join_exactly(tile, ways, (size_t)1 << log);
-            return;
+            if (STREAMS && ways <= FEW_WAYS && tile.streams)
+                join_exactly(tile, ways, (size_t)1 << log, true);
+            else
+                join_exactly(tile, ways, (size_t)1 << log, false);
         }
     }
+    if (planes == ways)
+        return;
     const size_t block = SEGMENTS * ways * cell->per_step, step = cell->per_step * bytes;
     const size_t last_column = tile.columns - block, last_plane = planes - MIN(planes, ways);
     const ptrdiff_t plane_step = cell->plane_step;

@@ -12,12 +12,15 @@ extern tile_kernel *const FOR_TIER(mdli_splitters)[CELL_WIDTHS];
 extern tile_kernel *const FOR_TIER(mdli_joiners)[CELL_WIDTHS];
 extern tile_kernel *const FOR_TIER(mdli_odd_joiners)[SEGMENT];
 extern tile_kernel *const FOR_TIER(mdli_shufflers)[MAX_WINDOWS + MAX_WINDOWS / 2];
+extern tile_kernel *const FOR_TIER(mdli_vector_shufflers)[MAX_WINDOWS / 2];
 tile_kernel FOR_TIER(mdli_move_cells), FOR_TIER(mdli_move_whole_rows), FOR_TIER(mdli_gather);
 extern const struct matrix_transposer FOR_TIER(mdli_matrix_transposers)[CELL_WIDTHS];
 trapezoid_kernel FOR_TIER(mdli_copy_trapezoid);
 point_loop FOR_TIER(mdli_map_points);
 swap_loop FOR_TIER(mdli_swap);
 mirror_loop FOR_TIER(mdli_mirror);
+tile_kernel FOR_TIER(mdli_stream_cells), FOR_TIER(mdli_stream_transposed);
+track_loop FOR_TIER(mdli_stream_tracks);
 stream_loop FOR_TIER(mdli_stream);
 stream_ending FOR_TIER(mdli_end_stream);
 

@@ -21,7 +21,9 @@ enum { MAX_WINDOWS = 8, TRIPLE = 3, MAX_LOADS = TRIPLE * MAX_WINDOWS / 2, NOT_PI
 struct cell {
     size_t bytes;
     ptrdiff_t dst_step, src_step; /* To the next cell in a row of that side. */
-    ptrdiff_t lead; /* Or 0. How far on in the source a kernel prefetches by itself. */
+    /* Or 0. How far on a kernel prefetches by itself: in the source, or for a transposition, from
+     * the start of each row of the destination. */
+    ptrdiff_t lead;
 
     /* The rest is for kernels that rearrange the bytes of `per_step` cells at once. */
     size_t per_step;
@@ -86,6 +88,15 @@ struct mirror {
 struct run {
     char *dst;
     const char *src;
+    size_t bytes;
+};
+
+/* The same run of each of many rows. Its place and length are multiples of STREAMED_WORD. */
+enum { STREAMED_WORD = 4 };
+struct track {
+    ptrdiff_t dst; /* In the first row. */
+    const char *src;
+    ptrdiff_t src_step;
     size_t bytes;
 };
 

@@ -33,6 +33,30 @@ struct program {
     vec picks[MAX_LOADS];
 };
 
+SPECIALISED void load_program(struct program *program, const struct tile *tile, size_t loads)
+{
+    const struct cell *cell = tile->cell;
+    program->bytes = cell->per_step * cell->bytes;
+    program->stored = cell->stored;
+    program->lead = cell->lead;
+    program->last_safe = tile->src_end - tile->src - cell->last_window - WINDOW_BYTES;
+    EACH (w, loads) {
+        program->window_at[w] = cell->window_at[w];
+        program->picks[w] = vec_load(cell->picks[w]);
+    }
+}
+
+SPECIALISED vec build_vector(const struct program *program, const char *src, size_t v,
+                             size_t windows)
+{
+    vec built = {};
+    EACH (w, windows) {
+        const size_t load = v * windows + w;
+        built = vec_pick(built, src + program->window_at[load], program->picks[load]);
+    }
+    return built;
+}
+
 SPECIALISED void shuffle_step(const struct tile *tile, const struct program *program, char *dst,
                               const char *src, ptrdiff_t from, size_t vectors, size_t windows,
                               enum store store)
@@ -50,11 +74,7 @@ SPECIALISED void shuffle_step(const struct tile *tile, const struct program *pro
         }
     }
     EACH (v, vectors) {
-        vec built = {};
-        EACH (w, windows) {
-            const size_t load = v * windows + w;
-            built = vec_pick(built, src + from + program->window_at[load], program->picks[load]);
-        }
+        const vec built = build_vector(program, src + from, v, windows);
         if (store == STREAMED)
             vec_stream(dst + v * VEC_BYTES, built);
         else if (vectors == 1 && (store == EXACT || MASKS_STORES))
@@ -71,15 +91,8 @@ SPECIALISED void shuffle(const struct tile *given, size_t vectors, size_t window
     enum { LONGEST_BURST = 8 * LINE_BYTES };
     const struct tile tile = *given;
     const struct cell *cell = tile.cell;
-    struct program program = {.bytes = cell->per_step * cell->bytes,
-                              .stored = cell->stored,
-                              .lead = cell->lead,
-                              .last_safe =
-                                  tile.src_end - tile.src - cell->last_window - WINDOW_BYTES};
-    EACH (w, vectors * windows) {
-        program.window_at[w] = cell->window_at[w];
-        program.picks[w] = vec_load(cell->picks[w]);
-    }
+    struct program program;
+    load_program(&program, &tile, vectors * windows);
     const ptrdiff_t dst_step = (ptrdiff_t)cell->per_step * cell->dst_step;
     const ptrdiff_t src_step = (ptrdiff_t)cell->per_step * cell->src_step;
     const ptrdiff_t last = (ptrdiff_t)(tile.columns - cell->per_step);
@@ -109,12 +122,68 @@ SPECIALISED void shuffle(const struct tile *given, size_t vectors, size_t window
     }
 }
 
+/* Returns how many rows it has done: it stops at one that comes near the end of the source. */
+SPECIALISED size_t shuffle_whole_rows(struct tile tile, struct program *program, size_t windows,
+                                      size_t steps, bool looks_ahead, bool streams)
+{
+    const ptrdiff_t src_step = (ptrdiff_t)tile.cell->per_step * tile.cell->src_step;
+    const ptrdiff_t last_safe = program->last_safe - MAX(src_step, 0) * (ptrdiff_t)(steps - 1);
+    size_t i = 0, unpaid = 0;
+    for (; i < tile.rows && tile.src_at[i] <= last_safe; i++) {
+        char *const dst = tile.dst + tile.dst_at[i];
+        const char *const row = tile.src + tile.src_at[i];
+        if (looks_ahead && !streams && tile.ahead)
+            look_ahead_for(tile.ahead, &unpaid, steps * VEC_BYTES);
+        for (size_t k = 0; k < steps; k++) {
+            const char *src = row + (ptrdiff_t)k * src_step;
+            OPAQUE(src);
+            EACH (w, (looks_ahead && streams) * windows)
+                prefetch(src + program->window_at[w], program->lead);
+            const vec built = build_vector(program, src, 0, windows);
+            if (streams)
+                vec_stream_segments(dst + k * VEC_BYTES, built);
+            else
+                vec_store(dst + k * VEC_BYTES, built);
+        }
+    }
+    return i;
+}
+
+/* Rows of whole vectors need no care at their ends, which matters if they are short. Those of
+ * Morton order have only two. */
+SPECIALISED void shuffle_vectors(const struct tile *tile, size_t windows, bool streams)
+{
+    struct program program;
+    load_program(&program, tile, windows);
+    const size_t row_bytes = tile->columns * tile->cell->bytes;
+    size_t done = 0;
+    if (row_bytes == 2 * (size_t)VEC_BYTES && !tile->ahead)
+        done = shuffle_whole_rows(*tile, &program, windows, 2, false, streams);
+    else if (row_bytes % VEC_BYTES == 0)
+        done = shuffle_whole_rows(*tile, &program, windows, row_bytes / VEC_BYTES, true, streams);
+    if (done < tile->rows) {
+        struct tile rest = *tile;
+        rest.dst_at += done;
+        rest.src_at += done;
+        rest.rows -= done;
+        rest.streams = false;
+        FOR_TIER(mdli_shufflers)[windows - 1](&rest);
+    }
+}
+
 #define DEFINE_SHUFFLE(name, vectors, windows)                                                     \
     static void name##_from_##windows(const struct tile *tile)                                     \
     {                                                                                              \
         shuffle(tile, vectors, windows);                                                           \
     }
 #define DEFINE_SHUFFLES(windows, more_windows)                                                     \
+    static void vectors_from_##windows(const struct tile *tile)                                    \
+    {                                                                                              \
+        if (STREAMS && tile->streams)                                                              \
+            shuffle_vectors(tile, windows, true);                                                  \
+        else                                                                                       \
+            shuffle_vectors(tile, windows, false);                                                 \
+    }                                                                                              \
     DEFINE_SHUFFLE(one, 1, windows)                                                                \
     DEFINE_SHUFFLE(one, 1, more_windows) DEFINE_SHUFFLE(three, TRIPLE, windows)
 DEFINE_SHUFFLES(1, 5)
@@ -125,5 +194,7 @@ DEFINE_SHUFFLES(4, 8)
 tile_kernel *const FOR_TIER(mdli_shufflers)[] = {
     one_from_1, one_from_2, one_from_3,   one_from_4,   one_from_5,   one_from_6,
     one_from_7, one_from_8, three_from_1, three_from_2, three_from_3, three_from_4};
+tile_kernel *const FOR_TIER(mdli_vector_shufflers)[] = {vectors_from_1, vectors_from_2,
+                                                        vectors_from_3, vectors_from_4};
 
 #endif

@@ -16,6 +16,8 @@ typedef void swap_loop(const struct swap *swap);
 typedef size_t
 mirror_loop(const struct mirror *mirror); /* Returns the bytes done: all but a few. */
 typedef void stream_loop(struct stream *stream, const struct run *runs, size_t count);
+typedef void track_loop(char *dst, ptrdiff_t dst_step, size_t rows, const struct track *tracks,
+                        size_t count);
 
 /* Writes what still waits, and orders all streamed stores before later ones. */
 typedef void stream_ending(struct stream *stream);
@@ -29,7 +31,8 @@ struct mover {
 /* The kernels that transpose in registers, for one width of cells. nullptr where there is none. */
 struct transposer {
     tile_kernel *exact;
-    tile_kernel *widened; /* For cells that are shorter than the width. */
+    tile_kernel *widened;  /* For cells that are shorter than the width. */
+    tile_kernel *streamer; /* For rows of one vector or one line. */
 };
 
 /* The same for a whole matrix. In a trapezoid the rows of the destination are dense, and so are the
@@ -58,12 +61,15 @@ struct tier {
     tile_kernel *const
         *odd_joiners;              /* By the planes, below SEGMENT. nullptr where there is none. */
     tile_kernel *const *shufflers; /* For 1 to 8 windows, then for triples of 1 to 4. */
+    tile_kernel *const *vector_shufflers; /* For rows of whole vectors, from 1 to 4 windows. */
     tile_kernel *moves, *runs; /* Cell by cell, and for rows that are contiguous on both sides. */
     tile_kernel *gather;       /* As `runs`, for cells of one byte and rows that are far apart. */
     const struct matrix_transposer *matrix_transposers; /* By the logarithm of the width. */
     trapezoid_kernel *copy_trapezoid;                   /* For rows that are dense on both sides. */
     swap_loop *swap;
-    mirror_loop *mirror; /* nullptr if the tier cannot shuffle bytes. */
+    mirror_loop *mirror;                           /* nullptr if the tier cannot shuffle bytes. */
+    tile_kernel *stream_cells, *stream_transposed; /* Streamers for cells of whole segments. */
+    track_loop *stream_tracks;
     stream_loop *stream;
     stream_ending *end_stream;
 };

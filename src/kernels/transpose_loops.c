@@ -96,7 +96,8 @@ SPECIALISED void transpose_strip(char *dst, const ptrdiff_t *dst_at, struct sour
 /* The same for whole rows. If cells are large, a segment makes so few rows that `depth` strips go
  * together. */
 SPECIALISED void transpose_rows(const struct tile *tile, size_t i, size_t rows_done, size_t *unpaid,
-                                size_t width, size_t depth, bool listed, bool streams)
+                                ptrdiff_t lead, size_t width, size_t depth, bool listed,
+                                bool streams)
 {
     enum { SPARE_REGISTERS = 4 };
     const size_t side = SEGMENT / width;
@@ -108,6 +109,9 @@ SPECIALISED void transpose_rows(const struct tile *tile, size_t i, size_t rows_d
         in_registers[k] = tile->dst_at[i + k];
     struct source src = source_of(tile, i * width, listed);
     char *dst = tile->dst;
+    if (!streams && lead)
+        EACH (k, depth * side)
+            prefetch(dst + tile->dst_at[i + k], lead);
     for (size_t left = tile->columns / together; left > 0; left--) {
         const ptrdiff_t *dst_at = tile->dst_at + i;
         if (depth * side > SPARE_REGISTERS)
@@ -137,12 +141,13 @@ SPECIALISED void transpose_rows(const struct tile *tile, size_t i, size_t rows_d
 SPECIALISED void transpose_tile(struct tile tile, size_t width, bool listed, bool streams)
 {
     const size_t side = SEGMENT / width;
+    const ptrdiff_t lead = tile.cell->lead;
     size_t unpaid = 0, done = 0;
     for (; side <= 4 && !streams && done + 2 * side <= tile.rows; done += 2 * side)
-        transpose_rows(&tile, done, 0, &unpaid, width, side <= 4 ? 2 : 1, listed, false);
+        transpose_rows(&tile, done, 0, &unpaid, lead, width, side <= 4 ? 2 : 1, listed, false);
     for (; done < tile.rows; done += side) {
         const size_t i = MIN(done, tile.rows - side);
-        transpose_rows(&tile, i, done - i, &unpaid, width, 1, listed, streams);
+        transpose_rows(&tile, i, done - i, &unpaid, lead, width, 1, listed, streams);
     }
 }
 
@@ -215,6 +220,44 @@ SPECIALISED void stream_tile(struct tile tile, size_t width, bool listed)
     else
         transpose_tile(tile, width, listed, true);
 }
+
+/* Rows of `count` vectors, which a strip's blocks finish one after another. */
+SPECIALISED void stream_short_rows(struct tile tile, size_t width, size_t count)
+{
+    const size_t side = SEGMENT / width;
+    size_t unpaid = 0;
+    for (size_t done = 0; done < tile.rows; done += side) {
+        const size_t i = MIN(done, tile.rows - side);
+        if (tile.ahead)
+            look_ahead_for(tile.ahead, &unpaid, side * count * VEC_BYTES);
+        vec blocks[LINE_VECTORS][SEGMENT];
+        EACH (b, count)
+            load_block(blocks[b], source_of(&tile, i * width, true), b * VEC_BYTES / width,
+                       (struct form){.width = width});
+        EACH (k, side)
+            EACH (b, count)
+                if (i + k >= done)
+                    vec_stream_segments(tile.dst + tile.dst_at[i + k] + b * VEC_BYTES,
+                                        blocks[b][k]);
+    }
+}
+
+#if STREAMS
+#define DEFINE_STREAMER(width)                                                                     \
+    static void streamer_##width(const struct tile *tile)                                          \
+    {                                                                                              \
+        if (tile->columns * width == VEC_BYTES)                                                    \
+            stream_short_rows(*tile, width, 1);                                                    \
+        else                                                                                       \
+            stream_short_rows(*tile, width, LINE_VECTORS);                                         \
+    }
+DEFINE_STREAMER(2)
+DEFINE_STREAMER(4)
+DEFINE_STREAMER(8)
+#define STREAMER(width) streamer_##width
+#else
+#define STREAMER(width) nullptr
+#endif
 
 #define DEFINE_EXACT(width)                                                                        \
     static void exact_##width(const struct tile *tile)                                             \
@@ -301,9 +344,9 @@ DEFINE_WIDENED(8)
 
 const struct transposer FOR_TIER(mdli_transposers)[CELL_WIDTHS] = {
     {.exact = exact_1},
-    {.exact = exact_2, .widened = WIDENED(2)},
-    {.exact = exact_4, .widened = WIDENED(4)},
-    {.exact = exact_8, .widened = WIDENED(8)},
+    {.exact = exact_2, .widened = WIDENED(2), .streamer = STREAMER(2)},
+    {.exact = exact_4, .widened = WIDENED(4), .streamer = STREAMER(4)},
+    {.exact = exact_8, .widened = WIDENED(8), .streamer = STREAMER(8)},
     {.exact = exact_16},
 };
 

@@ -50,6 +50,9 @@
 #ifdef X86
 #include <immintrin.h>
 typedef long long native __attribute__((vector_size(VEC_BYTES)));
+#define STREAMS true
+#else
+#define STREAMS false
 #endif
 
 #define MASKS_STORES (VEC_BYTES == 64)
@@ -97,6 +100,21 @@ SPECIALISED void vec_put(void *to, vec v, bool streams)
         vec_stream(to, v);
     else
         vec_store(to, v);
+}
+
+/* Copies 16 bytes, or 4, in the same way. */
+SPECIALISED void stream_piece(void *to, const void *from, size_t bytes)
+{
+#ifdef X86
+    int word;
+    memcpy(&word, from, sizeof word);
+    if (bytes == sizeof word)
+        _mm_stream_si32(to, word);
+    else
+        _mm_stream_si128(to, _mm_loadu_si128(from));
+#else
+    memcpy(to, from, bytes);
+#endif
 }
 
 SPECIALISED void stream_fence(void)

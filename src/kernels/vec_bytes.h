@@ -74,34 +74,53 @@ SPECIALISED vec vec_repeat_segment(const void *from)
 #endif
 }
 
-SPECIALISED void vec_store_segment(void *to, vec v, size_t segment)
+/* To be streamed, a segment must be aligned. */
+SPECIALISED void vec_put_segment(void *to, vec v, size_t segment, bool streams)
 {
 #if VEC_BYTES == 64
-    _mm_storeu_si128(to, segment == 0   ? _mm512_castsi512_si128((native)v)
+    const __m128i part = segment == 0   ? _mm512_castsi512_si128((native)v)
                          : segment == 1 ? _mm512_extracti32x4_epi32((native)v, 1)
                          : segment == 2 ? _mm512_extracti32x4_epi32((native)v, 2)
-                                        : _mm512_extracti32x4_epi32((native)v, 3));
+                                        : _mm512_extracti32x4_epi32((native)v, 3);
 #elif VEC_BYTES == 32
-    _mm_storeu_si128(to, segment ? _mm256_extracti128_si256((native)v, 1)
-                                 : _mm256_castsi256_si128((native)v));
+    const __m128i part =
+        segment ? _mm256_extracti128_si256((native)v, 1) : _mm256_castsi256_si128((native)v);
 #else
     (void)segment;
-    vec_store(to, v);
+    vec_put(to, v, streams);
+#endif
+#if VEC_BYTES > 16
+    if (streams)
+        _mm_stream_si128(to, part);
+    else
+        _mm_storeu_si128(to, part);
 #endif
 }
 
+SPECIALISED void vec_store_segment(void *to, vec v, size_t segment)
+{
+    vec_put_segment(to, v, segment, false);
+}
+
+/* As vec_stream(), where only segments are aligned. */
+SPECIALISED void vec_stream_segments(char *to, vec v)
+{
+    EACH (s, SEGMENTS)
+        vec_put_segment(to + s * 16, v, s, true);
+}
+
 /* One segment of `a`, then the same one of `b`. */
-SPECIALISED void vec_store_two_segments(char *to, vec a, vec b, size_t segment)
+SPECIALISED void vec_store_two_segments(char *to, vec a, vec b, size_t segment, bool streams)
 {
 #if VEC_BYTES == 32
     /* Crossing segments and storing take turns at being the limit, so each does half. */
-    if (segment) {
+    if (segment && !streams) {
         vec_store(to, (vec)_mm256_permute2x128_si256((native)a, (native)b, 0x31));
         return;
     }
 #endif
-    vec_store_segment(to, a, segment);
-    vec_store_segment(to + 16, b, segment);
+    vec_put_segment(to, a, segment, streams);
+    vec_put_segment(to + 16, b, segment, streams);
 }
 
 /* Stores only the segment's first 8 to 16 bytes. */

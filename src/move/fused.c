@@ -6,8 +6,8 @@
  * each border moves 4 x 8 pixels into lines that are now in the first-level cache. Borders that are
  * one short run go further: they become the margins of the body, and each row is written in one go.
  *
- * If the boxes outgrow the cache, leave no gaps and have short rows, and the copy is not shared
- * out, each stretch is put together in a stage and streamed.
+ * Boxes that outgrow the cache and leave few gaps are streamed: as tracks if their runs are long
+ * and aligned, or else, if rows are short and the copy is not shared out, by way of a stage.
  */
 #include "move/fused.h"
 
@@ -15,6 +15,7 @@
 #include <string.h>
 
 #include "base/compiler.h"
+#include "move/fused_tracks.h"
 
 enum { SHORT_AXIS = 8, MOST_ROWS = 64, CHUNK = 16, PAGE = 4096, ROWS_AHEAD = 4 };
 
@@ -35,12 +36,17 @@ bool mdli_can_fuse(const struct box *box, const struct move_setting *setting)
     if (elements <= FEW_ELEMENTS)
         return true;
     const struct axis *first = box->axes;
+    uint64_t run = bytes; /* Of the destination. */
+    for (size_t r = 0; r < box->rank && (uint64_t)first[r].dst == run; r++)
+        run *= first[r].extent;
     /* A transposition that writes whole lines shares too few of them to go cell by cell. */
-    if ((size_t)first->dst == bytes && first->extent * bytes >= LINE_BYTES &&
-        magnitude(first->src) >= LINE_BYTES)
+    if (run >= LINE_BYTES && magnitude(first->src) >= LINE_BYTES)
         return false;
     if (elements * bytes <= setting->traffic / 2 / THIN)
         return true;
+    /* Nor does a box of long runs, whose source the tiler reads in a better order. */
+    if (run >= stretch_bytes(setting) && setting->traffic > setting->tuning->l2_bytes)
+        return false;
     return first->src == 0 || (first->dst == first->src && (size_t)first->dst == bytes) ||
            (first->extent <= SHORT_AXIS / 2 && box->rank > 1 &&
             (size_t)first[1].dst >= THIN * bytes);
@@ -154,42 +160,6 @@ OUT_OF_LINE [[gnu::nonnull]] static void move_with_margins(char *dst, const char
     }
 }
 
-/* The next position of a box along its outer axes. */
-struct cursor {
-    ptrdiff_t dst, src; /* `dst` is PTRDIFF_MAX after the last. */
-    size_t at[MOST_FUSED_AXES];
-};
-
-/* Goes on by `steps`, at most to the end of the first outer axis. */
-static inline void advance(struct cursor *cursor, const struct fused_box *box, size_t steps)
-{
-    for (size_t r = box->inner; r < box->rank; r++, steps = 1) {
-        const bool carries = cursor->at[r] + steps == box->axes[r].extent;
-        const ptrdiff_t move = carries ? -(ptrdiff_t)cursor->at[r] : (ptrdiff_t)steps;
-        cursor->at[r] += (size_t)move;
-        cursor->dst += move * box->axes[r].dst;
-        cursor->src += move * box->axes[r].src;
-        if (!carries)
-            return;
-    }
-    cursor->dst = PTRDIFF_MAX;
-}
-
-/* The first position that starts at `begin` or later. */
-static void seek(struct cursor *cursor, const struct fused_box *box, ptrdiff_t begin)
-{
-    *cursor = (struct cursor){.dst = box->dst_start, .src = box->src_start};
-    if (cursor->dst >= begin)
-        return;
-    for (size_t r = box->rank; r-- > box->inner;) {
-        cursor->at[r] =
-            MIN((size_t)((begin - 1 - cursor->dst) / box->axes[r].dst), box->axes[r].extent - 1);
-        cursor->dst += (ptrdiff_t)cursor->at[r] * box->axes[r].dst;
-        cursor->src += (ptrdiff_t)cursor->at[r] * box->axes[r].src;
-    }
-    advance(cursor, box, 1);
-}
-
 /* Asks for the source of the same runs, `lead` bytes on. */
 static void prefetch_runs(const char *src, const struct rows *rows, size_t bytes, size_t lead)
 {
@@ -208,7 +178,7 @@ static inline void move_until(const struct fused_box *box, struct cursor *cursor
 {
     move_loop *const move = mover_for(tier, box->bytes)->rows;
     const size_t outer = box->inner;
-    const size_t width = box->inner ? box->axes[0].extent : 1;
+    const size_t width = width_of(box);
     ptrdiff_t dst_at[MOST_ROWS], src_at[MOST_ROWS];
     while (cursor->dst < end) {
         struct rows rows = {.dst_at = dst_at, .src_at = src_at};
@@ -276,6 +246,26 @@ static struct survey survey_of(const struct fusion *fusion)
     return s;
 }
 
+/* Stretches of the destination that are written without gaps, `period` apart. */
+struct solid {
+    ptrdiff_t bytes, period;
+};
+
+/* All that is written, or else one step of an axis that all boxes end in. 0 bytes if neither. */
+static struct solid find_solid(const struct fusion *fusion, const struct survey *s)
+{
+    if (s->written == (uint64_t)(s->end - s->first))
+        return (struct solid){.bytes = s->end - s->first};
+    const struct fused_box *box = fusion->boxes;
+    const struct fused_axis last = box->axes[box->rank - 1];
+    const ptrdiff_t bytes = s->end - s->first - (ptrdiff_t)(last.extent - 1) * last.dst;
+    bool is_solid = s->written == (uint64_t)bytes * last.extent && bytes >= PAGE;
+    for (; is_solid && box < fusion->boxes + fusion->count; box++)
+        is_solid = box->axes[box->rank - 1].extent == last.extent &&
+                   box->axes[box->rank - 1].dst == last.dst;
+    return (struct solid){.bytes = is_solid ? bytes : 0, .period = last.dst};
+}
+
 void mdli_run_fused(const struct fusion *fusion, const struct move_setting *setting,
                     const struct buffers *buffers, const char *fill, size_t part, size_t parts)
 {
@@ -298,22 +288,28 @@ void mdli_run_fused(const struct fusion *fusion, const struct move_setting *sett
         seek(&cursors[k], &fusion->boxes[k], begin);
 
     size_t stretch = stretch_bytes(setting);
-    const bool streams = parts == 1 && should_stream(setting) && s.overhang <= stretch / 4 &&
-                         s.written == (uint64_t)(s.end - s.first);
+    const struct solid solid = find_solid(fusion, &s);
+    const bool may_stream = should_stream(setting) && solid.bytes > 0;
+    if (may_stream && mdli_suits_tracks(fusion, buffers->dst)) {
+        mdli_stream_tracks(fusion, cursors, end, tier, buffers, fill);
+        return;
+    }
+    const bool streams = may_stream && parts == 1 && s.overhang <= stretch / 4;
     /* Stores that straddle two pages are slow, so the stage starts one. */
     char *const room = streams ? calloc(PAGE + CHUNK + stretch + s.overhang, 1) : nullptr;
     char *const stage = room ? room + -(uintptr_t)room % PAGE : nullptr;
     struct buffers target = *buffers;
     struct stream stream;
     start_stream(&stream);
-    ptrdiff_t origin = 0;
+    ptrdiff_t origin = 0, gap = end;
     if (stage) {
         target.dst = stage;
         origin = s.first;
+        gap = s.first + solid.bytes;
         stretch /= 4; /* So that the next is put together while this one drains. */
     }
     while (begin < end) {
-        const ptrdiff_t limit = begin + MIN((ptrdiff_t)stretch, end - begin);
+        const ptrdiff_t limit = begin + MIN((ptrdiff_t)stretch, gap - begin);
         begin = PTRDIFF_MAX;
         for (size_t k = 0; k < fusion->count; k++) {
             if (cursors[k].dst < limit)
@@ -324,12 +320,16 @@ void mdli_run_fused(const struct fusion *fusion, const struct move_setting *sett
         if (!stage)
             continue;
         /* All is written up to the next position's margin. What lies beyond moves to the front. */
-        const ptrdiff_t ready = begin < end ? MAX(begin - CHUNK, origin) : s.end;
+        const ptrdiff_t ready = begin < gap ? MAX(begin - CHUNK, origin) : gap;
         const size_t sent = (size_t)(ready - origin);
         tier->stream(&stream,
                      &(struct run){.dst = buffers->dst + origin, .src = stage, .bytes = sent}, 1);
         memmove(stage, stage + sent, (size_t)(limit + (ptrdiff_t)s.overhang - ready));
         origin = ready;
+        if (gap <= begin && begin < end) {
+            gap += solid.period;
+            origin = gap - solid.bytes;
+        }
     }
     if (stage)
         tier->end_stream(&stream);

@@ -19,7 +19,7 @@ struct fused_box {
         uint8_t bytes;    /* Of each: a power of 2, or 0 if there are none. */
         ptrdiff_t src[2]; /* From the run's source. */
     } margins;
-    struct {
+    struct fused_axis {
         size_t extent;
         ptrdiff_t dst, src;
     } axes[MOST_FUSED_AXES];

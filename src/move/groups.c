@@ -47,6 +47,18 @@ void mdli_promote_axis(struct tiling *t, size_t outer_axis, enum role role)
     t->groups[OUTER].rank--;
 }
 
+void mdli_split_axis(struct tiling *t, size_t extent)
+{
+    struct axis *const fast = t->axes + t->groups[OUTER].first, *const slow = fast + 1;
+    for (struct axis *axis = t->axes + t->rank++; axis > fast; axis--)
+        *axis = axis[-1];
+    t->groups[OUTER].rank++;
+    fast->extent = extent;
+    slow->extent /= extent;
+    slow->dst *= (ptrdiff_t)extent;
+    slow->src *= (ptrdiff_t)extent;
+}
+
 size_t mdli_next_in_source(const struct tiling *t, uint64_t least)
 {
     const struct axis *outer = axes_of(t, OUTER);

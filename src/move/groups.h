@@ -12,6 +12,9 @@ void mdli_start_groups(struct tiling *t, struct axis columns, const struct axis 
  * forwards. */
 void mdli_promote_axis(struct tiling *t, size_t outer_axis, enum role role);
 
+/* Makes two axes of the first outer one, the faster of them `extent` long, which must divide it. */
+void mdli_split_axis(struct tiling *t, size_t extent);
+
 /* The outer axis with the least source stride of at least `least`, or SIZE_MAX. */
 size_t mdli_next_in_source(const struct tiling *t, uint64_t least);
 

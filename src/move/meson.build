@@ -7,6 +7,7 @@ sources += files(
   'convert_slabs.c',
   'crop.c',
   'fused.c',
+  'fused_tracks.c',
   'groups.c',
   'listed.c',
   'move.c',

@@ -104,7 +104,10 @@ static void describe_tiles(const struct tiling *t, struct text *text)
 {
     TEXT_APPEND(text, ", tiles of %" PRIu64 " x %" PRIu64 "%s%s%s", (uint64_t)t->groups[ROWS].tile,
                 (uint64_t)t->groups[COLUMNS].tile, t->prefetches ? ", prefetched" : "",
-                t->gathers ? ", gathered" : "", t->streams ? ", streamed" : "");
+                t->gathers ? ", gathered" : "",
+                t->in_order  ? ", streamed in order"
+                : t->streams ? ", streamed"
+                             : "");
 }
 
 static const char *untiled_conversion(const struct move *move)

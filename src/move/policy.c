@@ -2,7 +2,8 @@
  *
  * A copy that outgrows the cache streams its stores, which saves reading the destination. That
  * takes whole, aligned lines. Some kernels make those by themselves, most of them only if all rows
- * are aligned alike, and the others go through the stage. The source is prefetched where the
+ * are aligned alike. A streamer needs only aligned segments: it writes them in order, and the CPU
+ * joins them into lines. All else goes through the stage. The source is prefetched where the
  * hardware cannot follow it: in short rows, in many rows at once, or across the pauses of a stage.
  */
 #include "move/groups.h"
@@ -41,11 +42,24 @@ static bool kernel_can_stream(const struct tiling *t)
             (t->traversal == TRANSPOSE && is_one_stream(t)));
 }
 
+/* A streamer's runs may start inside lines, so a transposition must not cut its rows short. */
+static bool can_stream_in_order(const struct tiling *t, const struct tuning *tuning)
+{
+    const size_t columns = t->groups[COLUMNS].positions, row_bytes = columns * t->column_step;
+    const size_t places =
+        (size_t)t->dst_start | row_bytes | mdli_common_alignment(t, true, SEGMENT);
+    return t->streamer && places % SEGMENT == 0 &&
+           (t->traversal == SWEEP || t->cell.bytes >= LINE_BYTES || row_bytes <= LINE_BYTES ||
+            columns <= tuning->followed_tile.fewest_streams);
+}
+
 static bool hardware_follows(const struct tiling *t, const struct tuning *tuning)
 {
     enum { LONG_STREAM = 16 * LINE_BYTES };
     const size_t columns = t->groups[COLUMNS].positions;
     if (t->traversal != TRANSPOSE) {
+        if (t->in_order)
+            return true;
         const size_t shortest = t->streams ? 2 * (size_t)LONG_STREAM : LONG_STREAM / 2;
         if (t->staged)
             return t->contiguous && columns * t->cell.bytes >= shortest;
@@ -57,7 +71,8 @@ static bool hardware_follows(const struct tiling *t, const struct tuning *tuning
     if (t->cell.bytes >= LINE_BYTES && !t->streams && !t->staged)
         return true;
     return t->groups[ROWS].positions * (uint64_t)t->cell.src_step >= LONG_STREAM &&
-           columns <= tuning->followed_tile.fewest_streams;
+           (columns <= tuning->followed_tile.fewest_streams ||
+            (t->in_order && t->cell.bytes >= LINE_BYTES));
 }
 
 /* Whether the prefetched lines of a tile would fall into so few sets as to evict each other. */
@@ -76,10 +91,10 @@ static bool crowds_sets(const struct tiling *t, const struct tuning *tuning)
 }
 
 /* To the same place in a later row, or along a long one, which needs it only beyond the cache. */
-static ptrdiff_t lead_of(const struct tiling *t, const struct move_setting *setting)
+static ptrdiff_t lead_in_source(const struct tiling *t, const struct move_setting *setting)
 {
     const uint64_t row = magnitude(t->cell.src_step) * t->groups[COLUMNS].positions;
-    if (t->traversal == TRANSPOSE || row < SHORTEST_STREAMED_RUN)
+    if (!t->followed || row < SHORTEST_STREAMED_RUN)
         return 0;
     if (row <= 8 * (uint64_t)SWEEP_LEAD && t->groups[OUTER].rank > 0)
         return (ptrdiff_t)((size_t)axes_of(t, OUTER)->src * (size_t)divide_up(SWEEP_LEAD, row));
@@ -88,18 +103,31 @@ static ptrdiff_t lead_of(const struct tiling *t, const struct move_setting *sett
     return t->cell.src_step < 0 ? -SWEEP_LEAD : SWEEP_LEAD;
 }
 
+/* To the next matrix, if rows of a line or less are written in an order that hardware cannot
+ * follow. */
+static ptrdiff_t lead_in_destination(const struct tiling *t)
+{
+    const bool is_scattered = t->groups[COLUMNS].positions * t->column_step <= LINE_BYTES &&
+                              axes_of(t, ROWS)->dst > LINE_BYTES;
+    return is_scattered && !t->staged && t->groups[OUTER].rank > 0 ? axes_of(t, OUTER)->dst : 0;
+}
+
 void mdli_choose_policy(struct tiling *t, const struct move_setting *setting, bool converts)
 {
     const struct tuning *tuning = setting->tuning;
     t->streams = t->dense && should_stream(setting) && has_long_runs(t);
     t->staged = converts || (t->streams && !kernel_can_stream(t));
+    t->in_order = t->staged && !converts && can_stream_in_order(t, tuning);
+    t->staged &= !t->in_order;
     /* A split is quicker with ordinary stores than through the stage. */
     if (t->traversal == SPLIT && t->staged && !converts)
         t->streams = t->staged = false;
     t->followed = hardware_follows(t, tuning);
     t->prefetches =
         !t->followed && setting->traffic > tuning->prefetch_above && !crowds_sets(t, tuning);
-    t->cell.lead = t->followed && setting->traffic > tuning->lead_above ? lead_of(t, setting) : 0;
+    t->cell.lead = setting->traffic <= tuning->lead_above ? 0
+                   : t->traversal == TRANSPOSE            ? lead_in_destination(t)
+                                                          : lead_in_source(t, setting);
     t->may_allocate = !setting->cached && setting->traffic > tuning->l2_bytes;
     t->dst_log = converts ? log2_up(setting->element.dst_bytes) : 0;
     t->src_log = converts ? log2_up(setting->element.src_bytes) : 0;

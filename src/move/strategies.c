@@ -13,6 +13,7 @@ static void start_cell(struct tiling *t, const struct problem *p, ptrdiff_t src_
     t->contiguous = false;
     t->writes_lines = IN_NO_ROWS;
     t->matrix_kernel = nullptr;
+    t->streamer = nullptr;
     t->planes = (struct axis){.extent = 1};
 }
 
@@ -44,6 +45,8 @@ static bool plan_moves(struct tiling *t, const struct problem *p)
 {
     start_sweep(t, p, 0);
     t->kernel = t->tier->moves;
+    if (p->bytes % SEGMENT == 0)
+        t->streamer = t->tier->stream_cells;
     return true;
 }
 
@@ -138,6 +141,8 @@ static bool plan_join(struct tiling *t, const struct problem *p)
         mdli_compile_sorting(&t->cell, bytes, MIN(planes->extent, (size_t)1 << log), bytes,
                              (ptrdiff_t)t->cell.bytes, false);
         t->kernel = t->tier->joiners[log];
+        if (planes->extent == (size_t)1 << log && planes->extent <= FEW_WAYS)
+            t->streamer = t->kernel;
     }
     t->groups[COLUMNS].least = t->tier->vector_bytes / bytes;
     t->dense = true;
@@ -189,8 +194,14 @@ static bool plan_shuffle(struct tiling *t, const struct problem *p, size_t most_
         return false;
     t->kernel = tier->shufflers[(t->cell.vectors > 1 ? MAX_WINDOWS : 0) + t->cell.windows - 1];
     if (dense && t->cell.per_step * cell_bytes % tier->vector_bytes == 0 &&
-        t->cell.windows <= MAX_WINDOWS / 2)
+        t->cell.windows <= MAX_WINDOWS / 2) {
         t->writes_lines = IN_ALIGNED_ROWS;
+        const size_t row_bytes = t->groups[COLUMNS].positions * cell_bytes;
+        if (t->cell.vectors == 1 && row_bytes % tier->vector_bytes == 0)
+            t->streamer = tier->vector_shufflers[t->cell.windows - 1];
+        if (t->streamer && row_bytes < SHORTEST_STREAMED_RUN)
+            t->kernel = t->streamer;
+    }
     t->groups[COLUMNS].least = t->cell.per_step;
     t->dense = dense;
     for (size_t r = 0; r < columns; r++)
@@ -233,6 +244,12 @@ static bool choose_transposer(struct tiling *t, bool any_tier)
             t->matrix_kernel = tier->matrix_transposers[log].small;
         if (exact && log > 0 && tier->vector_bytes > SEGMENT)
             t->writes_lines = step >= LEAST_COLLECTED ? IN_ANY_ROWS : IN_ALIGNED_ROWS;
+        const size_t row_bytes = t->groups[COLUMNS].positions * step;
+        if (exact && step == SEGMENT)
+            t->streamer = tier->stream_transposed;
+        else if (exact && (row_bytes == tier->vector_bytes ||
+                           (row_bytes == LINE_BYTES && tier->vector_bytes > SEGMENT)))
+            t->streamer = tier->transposers[log].streamer;
         return true;
     }
     return false;
@@ -267,6 +284,8 @@ static bool plan_transposed_moves(struct tiling *t, const struct problem *p)
         (size_t)t->cell.src_step > MAX(LINE_BYTES / 2, 2 * p->bytes))
         return false;
     t->kernel = mover_for(t->tier, p->bytes)->transposed;
+    if (p->bytes % SEGMENT == 0)
+        t->streamer = t->tier->stream_transposed;
     return true;
 }
 

@@ -89,6 +89,9 @@ static struct tile_size usual_size(const struct tiling *t, const struct move_set
 static size_t columns_for(const struct tiling *t, struct tile_size size,
                           const struct tuning *tuning)
 {
+    /* Wide cells make a run that is long enough to stream out of very few streams. */
+    if (t->in_order && t->followed && t->cell.bytes >= 2 * (size_t)LINE_BYTES)
+        size.fewest_streams /= 2;
     /* Odd cells straddle lines, so short pieces would visit too many of those twice. */
     const bool is_odd = !is_power_of_2(t->column_step) && t->column_step < SEGMENT;
     const size_t wanted = MAX(size.dst_bytes / t->column_step, size.fewest_streams) << is_odd;
@@ -168,6 +171,8 @@ static void shape_transposition(struct tiling *t, const struct move_setting *set
     }
     if (t->prefetches || t->streams || t->staged)
         t->matrix_kernel = nullptr;
+    if (t->in_order && t->cell.bytes < LINE_BYTES)
+        wanted = t->groups[COLUMNS].positions;
     cut_columns(t, wanted, MOST_LISTED);
     cut_rows(t, size.src_bytes, tuning);
 
@@ -218,6 +223,57 @@ static void shape_sweep(struct tiling *t, const struct tuning *tuning)
         mdli_promote_axis(t, left, NEIGHBOURS);
 }
 
+/* Farther apart than this, two places in the source belong to different streams. */
+static bool are_apart(ptrdiff_t distance)
+{
+    return magnitude(distance) > 16 * (uint64_t)LINE_BYTES;
+}
+
+/* Gives the rows the next axes of the destination, as far as they make a band of source that the
+ * hardware can follow. Returns how many rows that is, and sets the lead to the next band. */
+static size_t take_band(struct tiling *t, const struct tuning *tuning)
+{
+    enum { SKEW = 8 * LINE_BYTES }; /* Keeps two bands out of each other's sets. */
+    size_t streams =
+        t->planes.extent * (are_apart(t->cell.src_step) ? t->groups[COLUMNS].positions : 1);
+    const size_t row_bytes = t->groups[COLUMNS].positions * t->column_step;
+    size_t rows = 1;
+    while (t->groups[OUTER].rank > 0 && rows == t->groups[ROWS].positions) {
+        const struct axis axis = *axes_of(t, OUTER);
+        const size_t followed =
+            are_apart(axis.src) ? tuning->followed_tile.fewest_streams / streams : SIZE_MAX;
+        const size_t for_a_run = (size_t)divide_up(SHORTEST_STREAMED_RUN, rows * row_bytes);
+        const size_t taken = MIN(MAX(followed, for_a_run), MIN(axis.extent, MOST_ROWS / rows));
+        t->cell.lead = (ptrdiff_t)((size_t)axis.src * taken + SKEW);
+        if (taken == 1)
+            break;
+        if (taken < axis.extent && axis.extent % taken == 0 && t->rank < MDL_MAX_RANK)
+            mdli_split_axis(t, taken);
+        mdli_promote_axis(t, 0, ROWS);
+        rows *= taken;
+        streams *= are_apart(axis.src) ? taken : 1;
+    }
+    return rows;
+}
+
+/* A streamer loses little by writing in short runs, so its tiles follow a band of the source. */
+static void shape_streamed_sweep(struct tiling *t, const struct tuning *tuning)
+{
+    struct group *rows = &t->groups[ROWS];
+    cut_columns(t, SIZE_MAX, SIZE_MAX);
+    rows->tile = take_band(t, tuning);
+    const size_t next = mdli_next_in_source(t, 1);
+    if (next != SIZE_MAX && !are_apart(axes_of(t, OUTER)[next].src)) {
+        const bool is_whole = rows->tile == rows->positions;
+        mdli_promote_axis(t, next, is_whole ? ROWS : NEIGHBOURS);
+        if (is_whole)
+            rows->tile = MIN(round_down(MOST_ROWS, rows->tile), rows->positions);
+    }
+    t->order[0] = NEIGHBOURS;
+    t->order[1] = COLUMNS;
+    t->order[2] = ROWS;
+}
+
 /* Whole rows adjoin in the stage, so that those which adjoin in the destination leave as one. */
 static void shape_stage(struct tiling *t)
 {
@@ -245,14 +301,17 @@ void mdli_shape_tiles(struct tiling *t, const struct move_setting *setting)
     t->gathers = t->has_long_list = false;
     if (t->traversal == TRANSPOSE)
         shape_transposition(t, setting);
+    else if (t->in_order)
+        shape_streamed_sweep(t, setting->tuning);
     else
         shape_sweep(t, setting->tuning);
     if (t->staged)
         shape_stage(t);
     const bool cut = columns->tile < columns->positions;
     const size_t row_bytes = columns->positions * t->column_step;
-    if (t->dense && (cut ? row_bytes >= LONG_ROW && columns->tile * t->column_step % LINE_BYTES == 0
-                         : !t->staged && (t->streams || row_bytes >= setting->tuning->l1_bytes)))
+    if (t->dense && !t->in_order &&
+        (cut ? row_bytes >= LONG_ROW && columns->tile * t->column_step % LINE_BYTES == 0
+             : !t->staged && (t->streams || row_bytes >= setting->tuning->l1_bytes)))
         columns->alignment = mdli_common_alignment(t, true, LINE_BYTES);
     for (size_t r = 0; r < outer->rank; r++)
         outer->positions *= axes_of(t, OUTER)[r].extent;

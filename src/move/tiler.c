@@ -223,6 +223,13 @@ static inline void move_matrix(const struct tiling *t, const struct tile *tile, 
     t->matrix_kernel(tile->dst + (ptrdiff_t)rows.first * matrix.dst_pitch, tile->src, &matrix);
 }
 
+static inline bool is_aligned_to_stream(const struct tiling *t, const struct tile *tile)
+{
+    if (t->in_order)
+        return ((uintptr_t)tile->dst | tile->columns * t->column_step) % SEGMENT == 0;
+    return t->writes_lines == IN_ANY_ROWS || (uintptr_t)tile->dst % LINE_BYTES == 0;
+}
+
 /* Only a transposition has more rows than the kernel takes at once. */
 static inline void move_slices(const struct tiling *t, struct tile *tile, struct range rows,
                                struct table *dst_table, struct stage *stage)
@@ -238,12 +245,11 @@ static inline void move_slices(const struct tiling *t, struct tile *tile, struct
         tile->dst_at = dst_table->at;
         tile->src = src + (ptrdiff_t)(slice.first - rows.first) * t->cell.src_step;
         tile->rows = slice.count;
-        tile->streams =
-            streams && (t->writes_lines == IN_ANY_ROWS || (uintptr_t)tile->dst % LINE_BYTES == 0);
+        tile->streams = streams && is_aligned_to_stream(t, tile);
         if (stage)
             mdli_move_staged(stage, t, tile);
         else
-            t->kernel(tile);
+            (t->in_order && tile->streams ? t->streamer : t->kernel)(tile);
     }
 }
 
@@ -335,7 +341,7 @@ OUT_OF_LINE static void cut_and_move(const struct tiling *t, const struct buffer
             first_lengths[role] && !cut->overlap ? first_lengths[role] : cut->length;
         cut->first = range_at(cut, cut->begin, MIN(length, cut->length));
     }
-    if (t->streams && !t->staged && (aligned || t->writes_lines == IN_ANY_ROWS)) {
+    if (t->streams && !t->staged && (aligned || t->in_order || t->writes_lines == IN_ANY_ROWS)) {
         move_tiles(t, buffers, cuts, nullptr, true);
         t->tier->end_stream(&(struct stream){.waiting = 0});
     } else if (t->staged) {

@@ -68,6 +68,7 @@ struct tiling {
     const char *name;
     tile_kernel *kernel;
     small_kernel *matrix_kernel; /* Or nullptr. Quicker, but cannot prefetch, stream or stage. */
+    tile_kernel *streamer;       /* Or nullptr. Streams segments in order of address. */
     enum traversal traversal;
     struct cell cell;
     size_t column_step; /* In the destination. The cell's own step is for the stage, if any. */
@@ -80,6 +81,7 @@ struct tiling {
     /* The policy. */
     bool prefetches;
     bool streams, staged; /* Without a stage it is the kernel that streams. */
+    bool in_order;        /* It is the streamer that does. */
     bool followed;        /* The hardware can prefetch the source, if a tile has few enough rows. */
     bool may_allocate;
 
@@ -107,7 +109,7 @@ static inline bool is_one_stream(const struct tiling *t)
 /* Whether tiles can overlap so as to stream whole lines of rows that are not aligned alike. */
 static inline bool joins_at_seams(const struct tiling *t)
 {
-    return t->streams && (t->staged || t->writes_lines == IN_ANY_ROWS);
+    return t->streams && !t->in_order && (t->staged || t->writes_lines == IN_ANY_ROWS);
 }
 
 /* Takes each staged run, in place of a plain copy. `stream` is nullptr unless the move streams. */

@@ -74,6 +74,8 @@ static void move_by_engine(const struct subject *subject, const struct move_sett
     char name[64];
     (void)snprintf(name, sizeof name, "<%.*s>", (int)(strstr(text, " on ") - text), text);
     const size_t length = strlen(used);
+    if (strstr(text, "in order") && (uintptr_t)buffers->dst % SEGMENT == 0)
+        (void)snprintf(strchr(name, '>'), sizeof " in order>", " in order>");
     if (setting->tuning->tier == mdli_tuning()->tier && !strstr(used, name))
         (void)snprintf(used + length, sizeof used - length, "%s", name);
 }
@@ -264,6 +266,37 @@ Test(boxes, many_short_axes)
             bytes *= shape.extents[shape.rank++] = between(2, longest);
         check_any_strides(shape, size);
     }
+}
+
+/* A plain matrix into blocks whose levels take turns between its two axes, as in VNNI panels, tiles
+ * and Morton order. */
+Test(boxes, blocks)
+{
+    for (int round = rounds(1500); round > 0; round--) {
+        const size_t size = (size_t)1 << between(0, 4);
+        const size_t first_axis = (size_t)between(0, 1);
+        const int64_t most_doublings = between(1, 6);
+        struct shape shape = {.rank = 0};
+        int64_t elements = 1, reach[2] = {1, 1};
+        for (; shape.rank < MOST_AXES && elements * (int64_t)size < 20000; shape.rank++) {
+            const size_t r = shape.rank, axis = (first_axis + r) % 2;
+            const int64_t extent = one_in(6) ? between(2, 40) : 1 << between(1, most_doublings);
+            shape.extents[r] = MIN(extent, 80000 / (int64_t)size / elements);
+            shape.dst[r] = elements;
+            shape.src[r] = reach[axis];
+            elements *= shape.extents[r];
+            reach[axis] *= shape.extents[r];
+        }
+        const int64_t pitch = reach[1] + between(0, 1) * between(1, 1100 / (int64_t)size);
+        for (size_t r = first_axis; r < shape.rank; r += 2)
+            shape.src[r] *= pitch;
+        check_box(&shape, size);
+    }
+    const struct tier *tier = mdli_tuning()->tier;
+    static const char *const streamers[] = {"<shuffle in order>", "<register transpose in order>",
+                                            "<transposed moves in order>", "<moves in order>"};
+    for (size_t k = 0; tier->streams && tier->shufflers && k < COUNT_OF(streamers); k++)
+        expect_strategy(streamers[k]);
 }
 
 Test(boxes, long_runs)

@@ -14,6 +14,34 @@ Test(drawn_copies, agree_with_the_plain_loop)
         check_copy_case(&d, random_copy_case(&d, round % 8 ? 600 : 20000), copy_on_drawn_machine);
 }
 
+/* Larger than the random cases, so that rows are long enough to be streamed as tracks. */
+Test(drawn_copies, ragged_blocks_and_borders_stream_together)
+{
+    static const char *const tags[] = {"aBC8b16c", "ABC2a4b32c", "aCB24c8b", "aBc16b", "abc"};
+    dice d = {.seed = 2};
+    for (int round = 0; round < 400; round++, release_to(0)) {
+        const int64_t extents[] = {1 + (int64_t)pick(&d, 3), 1 + (int64_t)pick(&d, 40),
+                                   20 + (int64_t)pick(&d, 100)};
+        const int64_t before[] = {0, (int64_t)pick(&d, 2), (int64_t)pick(&d, 3)};
+        const mdl_mapping *blocked = tagged(3, extents, tags[pick(&d, COUNT(tags))]);
+        copy_case c = {.dst.map = right(3, extents),
+                       .src.map = blocked,
+                       .element_size = (size_t)2 << pick(&d, 3),
+                       .options.struct_size = sizeof c.options};
+        if (round % 3 == 1) {
+            c.src.map = c.dst.map;
+            c.dst.map = whole_blocks(blocked);
+            c.options.border = MDL_BORDER_CONSTANT;
+        } else if (round % 3 == 2) {
+            c.dst.map =
+                right(SHAPE(extents[0], extents[1] + 2 * before[1], extents[2] + 2 * before[2]));
+            c.options.before = before;
+            c.options.border = one_in(&d, 2) ? MDL_BORDER_CONSTANT : MDL_BORDER_WRAP;
+        }
+        check_copy_case(&d, c, copy_on_drawn_machine);
+    }
+}
+
 static int refused_request;
 
 /* On this machine the copies below outgrow the caches, and so ask for one stage or list. */
