@@ -42,15 +42,15 @@ static bool kernel_can_stream(const struct tiling *t)
             (t->traversal == TRANSPOSE && is_one_stream(t)));
 }
 
-/* A streamer's runs may start inside lines, so a transposition must not cut its rows short. */
 static bool can_stream_in_order(const struct tiling *t, const struct tuning *tuning)
 {
     const size_t columns = t->groups[COLUMNS].positions, row_bytes = columns * t->column_step;
     const size_t places =
         (size_t)t->dst_start | row_bytes | mdli_common_alignment(t, true, SEGMENT);
-    return t->streamer && places % SEGMENT == 0 &&
-           (t->traversal == SWEEP || t->cell.bytes >= LINE_BYTES || row_bytes <= LINE_BYTES ||
-            columns <= tuning->followed_tile.fewest_streams);
+    /* A sweep takes whole rows, so the hardware must be able to follow their source. */
+    const bool is_followed = columns <= tuning->followed_tile.fewest_streams ||
+                             magnitude(t->cell.src_step) <= LINE_BYTES;
+    return t->streamer && places % SEGMENT == 0 && (t->traversal == TRANSPOSE || is_followed);
 }
 
 static bool hardware_follows(const struct tiling *t, const struct tuning *tuning)

@@ -245,10 +245,8 @@ static bool choose_transposer(struct tiling *t, bool any_tier)
         if (exact && log > 0 && tier->vector_bytes > SEGMENT)
             t->writes_lines = step >= LEAST_COLLECTED ? IN_ANY_ROWS : IN_ALIGNED_ROWS;
         const size_t row_bytes = t->groups[COLUMNS].positions * step;
-        if (exact && step == SEGMENT)
-            t->streamer = tier->stream_transposed;
-        else if (exact && (row_bytes == tier->vector_bytes ||
-                           (row_bytes == LINE_BYTES && tier->vector_bytes > SEGMENT)))
+        if (exact && (row_bytes == tier->vector_bytes ||
+                      (row_bytes == LINE_BYTES && tier->vector_bytes > SEGMENT)))
             t->streamer = tier->transposers[log].streamer;
         return true;
     }
@@ -284,7 +282,7 @@ static bool plan_transposed_moves(struct tiling *t, const struct problem *p)
         (size_t)t->cell.src_step > MAX(LINE_BYTES / 2, 2 * p->bytes))
         return false;
     t->kernel = mover_for(t->tier, p->bytes)->transposed;
-    if (p->bytes % SEGMENT == 0)
+    if (p->bytes % SEGMENT == 0 && p->bytes >= LINE_BYTES)
         t->streamer = t->tier->stream_transposed;
     return true;
 }

@@ -230,7 +230,8 @@ static bool are_apart(ptrdiff_t distance)
 }
 
 /* Gives the rows the next axes of the destination, as far as they make a band of source that the
- * hardware can follow. Returns how many rows that is, and sets the lead to the next band. */
+ * hardware can follow. Returns how many rows that is. Rows too short to have a lead get one to
+ * the next band, if both fit the cache. */
 static size_t take_band(struct tiling *t, const struct tuning *tuning)
 {
     enum { SKEW = 8 * LINE_BYTES }; /* Keeps two bands out of each other's sets. */
@@ -238,13 +239,16 @@ static size_t take_band(struct tiling *t, const struct tuning *tuning)
         t->planes.extent * (are_apart(t->cell.src_step) ? t->groups[COLUMNS].positions : 1);
     const size_t row_bytes = t->groups[COLUMNS].positions * t->column_step;
     size_t rows = 1;
+    const bool has_lead = t->cell.lead != 0;
+    t->cell.lead = has_lead ? t->cell.lead : SKEW;
     while (t->groups[OUTER].rank > 0 && rows == t->groups[ROWS].positions) {
         const struct axis axis = *axes_of(t, OUTER);
         const size_t followed =
             are_apart(axis.src) ? tuning->followed_tile.fewest_streams / streams : SIZE_MAX;
         const size_t for_a_run = (size_t)divide_up(SHORTEST_STREAMED_RUN, rows * row_bytes);
         const size_t taken = MIN(MAX(followed, for_a_run), MIN(axis.extent, MOST_ROWS / rows));
-        t->cell.lead = (ptrdiff_t)((size_t)axis.src * taken + SKEW);
+        if (!has_lead && magnitude(axis.src) * taken <= tuning->l2_bytes / 4)
+            t->cell.lead = SKEW + axis.src * (ptrdiff_t)taken;
         if (taken == 1)
             break;
         if (taken < axis.extent && axis.extent % taken == 0 && t->rank < MDL_MAX_RANK)
