@@ -20,4 +20,5 @@ sources += files(
   'steps.c',
   'strips.c',
   'threads.c',
+  'triangle.c',
 )

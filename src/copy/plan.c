@@ -8,6 +8,7 @@
 #include "copy/in_place.h"
 #include "copy/run.h"
 #include "copy/threads.h"
+#include "copy/triangle.h"
 #include "mapping/walk.h"
 #include "move/move.h"
 
@@ -110,7 +111,12 @@ mdl_status mdl_copy_with(void *dst, size_t dst_bytes, const mdl_mapping *dst_map
     const struct buffers arrays = arrays_at(&job, dst, src);
     if (needs_large_zero(&job) || (options && overwrites_options(&job, dst)))
         return copy_by_plan(&job, &arrays, element_size, options);
-    return job.is_one_box ? copy_one_box(&job, &arrays) : copy_in_steps(&job, &arrays);
+    if (job.is_one_box)
+        return copy_one_box(&job, &arrays);
+    if (!ranges_meet(dst, job.dst.bytes, src, job.src.bytes) &&
+        mdli_copy_small_triangle(&job, &arrays))
+        return MDL_OK;
+    return copy_in_steps(&job, &arrays);
 }
 
 /* The same steps for the commonest copy of all. No pointer to this job leaves the function, so the

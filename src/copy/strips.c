@@ -9,6 +9,7 @@
 
 #include "base/compiler.h"
 #include "copy/border.h"
+#include "copy/surfaces.h"
 
 /* One axis of a patch, from some coordinate on. */
 struct stretch {
@@ -130,56 +131,10 @@ static int64_t end_of_run(const struct lowering *l, size_t axis, int64_t at)
     return end;
 }
 
-/* What the ends of blocks add to the offset of a coordinate. */
-OUT_OF_LINE static uint64_t jumps_before(const struct piece *piece, size_t axis, int64_t at)
-{
-    const struct radix radix = piece_axis(piece, axis);
-    return radix_offset(radix, at) - (uint64_t)radix.stride * (uint64_t)at;
-}
-
-/* Makes one coordinate of a surface follow a segment of a piece's axis. */
-SPECIALISED void follow_axis(struct surface *surface, size_t k, const struct piece *piece,
-                             size_t axis, struct segment segment, size_t unit)
-{
-    const struct cursor zero = {.step = (size_t)piece_axis(piece, axis).stride,
-                                .growth = (size_t)piece->growth[axis]};
-    struct cursor first = cursor_after(zero, (uint64_t)segment.from);
-    if (piece->blocking)
-        first.at += (size_t)jumps_before(piece, axis, segment.from);
-    surface->start = (ptrdiff_t)((size_t)surface->start + first.at * unit);
-    surface->stride[k] = (ptrdiff_t)(first.step * (size_t)segment.direction * unit);
-    surface->growth[k] = (ptrdiff_t)(first.growth * (size_t)segment.direction * unit);
-}
-
 static mdl_status visit_trapezoid(const struct lowering *l, const struct region *region)
 {
-    const struct job *job = l->job;
-    const struct piece *dst = l->patch.dst, *src = l->patch.src;
-    const int64_t corner = region->begin[1] - region->begin[0];
     struct trapezoid t; /* GCC would clear the whole of it with a slow string instruction. */
-    t.lowest = (ptrdiff_t)(region->lowest - corner);
-    t.highest = (ptrdiff_t)(region->highest - corner);
-    t.dst = (struct surface){.start = (ptrdiff_t)((size_t)dst->base * job->dst.unit)};
-    t.src = (struct surface){.start = src ? (ptrdiff_t)((size_t)src->base * job->src.unit) : 0};
-    t.scale = (struct surface){.start = 0};
-    EACH (k, 2) {
-        const int64_t at = region->begin[k];
-        t.extents[k] = (size_t)(region->end[k] - at);
-        /* Along an extent of 1 the strides are 0, so that equal surfaces compare equal. */
-        const bool moves = t.extents[k] > 1;
-        follow_axis(&t.dst, k, dst, k, (struct segment){.from = at, .direction = moves},
-                    job->dst.unit);
-        if (src && source_axis(job, k) < job->src.rank) {
-            struct segment segment = segment_at(job, k, at);
-            segment.direction *= moves;
-            follow_axis(&t.src, k, src, source_axis(job, k), segment, job->src.unit);
-        }
-        if (k == job->scale_axis && l->source != FROM_FILL) {
-            t.scale.start = (ptrdiff_t)at;
-            t.scale.stride[k] = 1;
-        }
-    }
-    orient(&t);
+    make_trapezoid(&t, l->job, region, l->patch.dst, l->patch.src, l->source, false);
     return l->visit(l->context, &(struct step){.source = l->source, .trapezoid = &t});
 }
 

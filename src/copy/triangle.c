@@ -1,0 +1,47 @@
+#include "copy/triangle.h"
+
+#include "copy/surfaces.h"
+
+/* `shaped` is the side whose pieces cut the matrix. The other is plain. */
+SPECIALISED bool copy_pieces(const struct job *job, const struct buffers *arrays, bool packs)
+{
+    const mdl_mapping *shaped = packs ? job->dst.map : job->src.map;
+    const mdl_mapping *plain = packs ? job->src.map : job->dst.map;
+    const struct piece whole = {.base = plain->origin, .strides = plain_strides(plain)};
+    const bool is_symmetric = is_known(shaped, SYMMETRIC);
+    for (size_t k = 0; k < (is_symmetric ? shaped->layout->pieces : 1); k++) {
+        struct piece part;
+        get_piece(shaped, k, &part);
+        /* Mirror images are left to the lowering. */
+        const bool is_upper = part.region.lowest >= 0;
+        if (k == 0 && is_symmetric &&
+            (packs      ? is_upper ? job->highest == 0 : job->lowest == 0
+             : is_upper ? job->lowest != 0
+                        : job->highest != 0))
+            return false;
+        struct region region = part.region;
+        region.lowest = MAX(region.lowest, job->lowest);
+        region.highest = MIN(region.highest, job->highest);
+        if (clip_region(&region, &region)) {
+            struct trapezoid t;
+            make_trapezoid(&t, job, &region, packs ? &part : &whole, packs ? &whole : &part,
+                           FROM_ARRAY, true);
+            mdli_move_trapezoid(&t, &job->setting, arrays, 0, 1);
+        }
+    }
+    return true;
+}
+
+bool mdli_copy_small_triangle(struct job *job, const struct buffers *arrays)
+{
+    const mdl_mapping *dst = job->dst.map, *src = job->src.map;
+    if (job->placed || job->setting.element.converts || job->dst.rank != 2 || job->src.rank != 2 ||
+        dst->extents[0] != src->extents[0] || dst->extents[1] != src->extents[1] ||
+        job->dst.bytes > job->setting.tuning->l2_bytes)
+        return false;
+    job->setting.traffic = 2 * (uint64_t)job->dst.bytes;
+    if (dst->known & (SYMMETRIC | PARTIAL))
+        return is_known(src, PLAIN) && copy_pieces(job, arrays, true);
+    return is_known(dst, PLAIN) && is_known(dst, UNIQUE) && src->known & (SYMMETRIC | PLAIN) &&
+           copy_pieces(job, arrays, false);
+}
