@@ -100,12 +100,12 @@ SPECIALISED void list_terms(struct listing *l, enum operand operand, ptrdiff_t *
 
 /* As a layout's offsets_along(), but an index that has no offset gets -1. */
 static bool ask_along(const struct side *side, int64_t *index, size_t axis, struct segment segment,
-                      ptrdiff_t *list)
+                      ptrdiff_t *list, const char *array)
 {
     const mdl_mapping *m = side->map;
     if (m->layout->offsets_along)
         return m->layout->offsets_along(m, index, axis, segment.direction, (size_t)segment.length,
-                                        side->unit, list);
+                                        side->unit, list, array);
     for (int64_t k = 0; k < segment.length; k++, index[axis] += segment.direction) {
         const int64_t offset = m->layout->offset(m, index);
         list[k] = offset < 0 ? -1 : (ptrdiff_t)((size_t)offset * side->unit);
@@ -114,7 +114,8 @@ static bool ask_along(const struct side *side, int64_t *index, size_t axis, stru
 }
 
 /* Asks a layout for the offsets of the batch, a line at a time. */
-OUT_OF_LINE static mdl_status ask_offsets(struct listing *l, enum operand operand, ptrdiff_t *list)
+OUT_OF_LINE static mdl_status ask_offsets(struct listing *l, enum operand operand, ptrdiff_t *list,
+                                          const char *array)
 {
     const struct job *job = l->job;
     const struct side *side = operand == DST ? &job->dst : &job->src;
@@ -135,13 +136,22 @@ OUT_OF_LINE static mdl_status ask_offsets(struct listing *l, enum operand operan
             at[line] += segment.length - 1;
         }
         const size_t axis = line < missing || !l->inner ? side->rank : line - missing;
-        REQUIRE(ask_along(side, own, axis, segment, list + done), MDL_ERROR_BROKEN_LAYOUT);
+        REQUIRE(ask_along(side, own, axis, segment, list + done, array), MDL_ERROR_BROKEN_LAYOUT);
         done += (size_t)segment.length;
         for (size_t k = 0;
              k < l->inner && ++at[l->order[k]] == l->index[l->order[k]] + length_of(l, k); k++)
             at[l->order[k]] = l->index[l->order[k]];
     }
     return MDL_OK;
+}
+
+/* One side's lines arrive while the other is asked for its offsets. */
+static void prefetch_listed(const struct listing *l, const char *first, const ptrdiff_t *list,
+                            size_t unit)
+{
+    const size_t per_line = (size_t)divide_up(LINE_BYTES, unit);
+    for (size_t k = 0; k < l->count; k += per_line)
+        prefetch(first, list[k]);
 }
 
 static void move_batch(const struct listing *l, const struct buffers *arrays)
@@ -203,56 +213,104 @@ static void order_axes(struct listing *l)
     }
 }
 
-/* Batches are numbered along the outer axes first, and last along the axis that they share. */
+/* The axes along which one batch follows another, fastest first. */
+struct course {
+    size_t count;
+    uint8_t axes[MDL_MAX_RANK];
+    size_t shared; /* The one of them that a batch has part of. */
+    bool is_even;  /* One list serves all along that axis. */
+};
+
+/* The shared axis comes first, as it does in memory, unless each step along it needs new lists. */
+static void set_course(struct listing *l, struct course *course)
+{
+    const size_t shared = course->shared = l->inner ? l->order[l->inner - 1] : 0;
+    l->index[shared] = l->window->begin[shared];
+    course->is_even = l->inner == 0 || (is_even(l, DST, shared, extent_of(l, shared)) &&
+                                        is_even(l, SRC, shared, extent_of(l, shared)));
+    course->count = course->is_even;
+    for (size_t k = l->inner; k < l->job->dst.rank; k++)
+        course->axes[course->count++] = l->order[k];
+    course->axes[course->is_even ? 0 : course->count++] = (uint8_t)shared;
+}
+
+static int64_t step_along(const struct listing *l, const struct course *course, size_t axis)
+{
+    return axis == course->shared ? l->chunk : 1;
+}
+
+static uint64_t batches_along(const struct listing *l, const struct course *course, size_t axis)
+{
+    return divide_up((uint64_t)extent_of(l, axis), (uint64_t)step_along(l, course, axis));
+}
+
+/* Goes to the first batch of a share, and returns how many it has. */
+static uint64_t seek_share(struct listing *l, const struct course *course, size_t part,
+                           size_t parts)
+{
+    uint64_t batches = 1;
+    for (size_t k = 0; k < course->count; k++)
+        batches *= batches_along(l, course, course->axes[k]);
+    const uint64_t first = share_start(batches, part, parts);
+    for (size_t r = 0; r < l->job->dst.rank; r++)
+        l->index[r] = l->window->begin[r];
+    uint64_t rest = first;
+    for (size_t k = 0; rest > 0 && k < course->count; k++) {
+        const size_t axis = course->axes[k];
+        l->index[axis] +=
+            (int64_t)(rest % batches_along(l, course, axis)) * step_along(l, course, axis);
+        rest /= batches_along(l, course, axis);
+    }
+    return share_start(batches, (uint64_t)part + 1, parts) - first;
+}
+
+/* Goes to the next batch, and returns the slowest axis that has moved. */
+static size_t go_on(struct listing *l, const struct course *course)
+{
+    size_t axis = course->shared;
+    for (size_t k = 0; k < course->count; k++) {
+        axis = course->axes[k];
+        if (l->window->end[axis] - l->index[axis] > step_along(l, course, axis)) {
+            l->index[axis] += step_along(l, course, axis);
+            break;
+        }
+        l->index[axis] = l->window->begin[axis];
+    }
+    return axis;
+}
+
 static mdl_status copy_window_share(struct listing *l, const struct buffers *arrays, size_t part,
                                     size_t parts)
 {
-    const struct job *job = l->job;
     const struct patch *patch = l->step->listed;
-    const size_t rank = job->dst.rank;
-    order_axes(l);
-    const size_t shared = l->inner ? l->order[l->inner - 1] : 0;
-    uint64_t batches = divide_up((uint64_t)extent_of(l, shared), (uint64_t)l->chunk);
-    for (size_t k = l->inner; k < rank; k++)
-        batches *= (uint64_t)extent_of(l, l->order[k]);
-    uint64_t number = share_start(batches, part, parts);
-    uint64_t left = share_start(batches, (uint64_t)part + 1, parts) - number;
-    for (size_t k = 0; k < rank; k++) {
-        const size_t axis = l->order[k];
-        l->index[axis] = l->window->begin[axis] +
-                         (k < l->inner ? 0 : (int64_t)(number % (uint64_t)extent_of(l, axis)));
-        number /= k < l->inner ? 1 : (uint64_t)extent_of(l, axis);
-    }
-    l->index[shared] = l->window->begin[shared] + (int64_t)number * l->chunk;
-
     const bool asks_source = !patch->src && l->step->source == FROM_ARRAY;
-    for (bool new_lists = true; left > 0; left--) {
+    struct course course;
+    order_axes(l);
+    set_course(l, &course);
+    size_t listed = 0; /* The lists of a batch begin with those of any shorter one. */
+    for (uint64_t left = seek_share(l, &course, part, parts); left > 0; left--) {
         l->count = 1;
         for (size_t k = 0; k < l->inner; k++)
             l->count *= (size_t)length_of(l, k);
-        if (new_lists && !asks_source)
+        if (listed < l->count && !asks_source)
             list_terms(l, SRC, l->src_at);
-        if (new_lists && patch->dst)
+        if (listed < l->count && patch->dst)
             list_terms(l, DST, l->dst_at);
-        if (job->scale_axis != NO_AXIS)
+        listed = MAX(listed, l->count);
+        if (l->job->scale_axis != NO_AXIS)
             list_terms(l, SCALE, l->scale_at);
+        if (arrays && !patch->dst && patch->src)
+            prefetch_listed(l, arrays->src + base_of(l, SRC), l->src_at, l->job->src.unit);
+        if (arrays && asks_source && patch->dst)
+            prefetch_listed(l, arrays->dst + base_of(l, DST), l->dst_at, l->job->dst.unit);
         if (!patch->dst)
-            TRY(ask_offsets(l, DST, l->dst_at));
+            TRY(ask_offsets(l, DST, l->dst_at, arrays ? arrays->dst : nullptr));
         if (asks_source)
-            TRY(ask_offsets(l, SRC, l->src_at));
+            TRY(ask_offsets(l, SRC, l->src_at, arrays ? arrays->src : nullptr));
         if (arrays)
             move_batch(l, arrays);
-        size_t k = l->inner;
-        for (; k < rank && ++l->index[l->order[k]] == l->window->end[l->order[k]]; k++)
-            l->index[l->order[k]] = l->window->begin[l->order[k]];
-        new_lists = k == rank && left > 1;
-        if (new_lists) {
-            const bool alike = l->window->end[shared] - l->index[shared] >= 2 * l->chunk &&
-                               is_even(l, DST, shared, 2 * l->chunk) &&
-                               is_even(l, SRC, shared, 2 * l->chunk);
-            l->index[shared] += l->chunk;
-            new_lists = !alike;
-        }
+        if (go_on(l, &course) == course.shared && !course.is_even)
+            listed = 0;
     }
     return MDL_OK;
 }

@@ -7,7 +7,7 @@
  *     . c c B B B B c . .
  *     . . c B B B B c c .
  *     . . . B B B B c c c
- * A band that has hardly room for one block goes along its diagonals instead. */
+ * A narrow band, whose strips would be mostly ends, goes along its diagonals instead. */
 #include "kernels/loops.h"
 #include "kernels/trapezoids.h"
 #include "kernels/vec_bytes.h"
@@ -298,40 +298,69 @@ SPECIALISED void transpose_by_strips(struct corner first, const struct trapezoid
         move_row(corner_at(first, row, 0, width), columns_of(t, row), width);
 }
 
-/* Each pass takes so few rows that the source's pages stay in the TLB for the next diagonal. */
+/* Loads come before stores, which lets the compiler join those. */
+SPECIALISED void move_neighbours(size_t *to, size_t *from, struct corner c, size_t count,
+                                 size_t width)
+{
+    char cells[QUAD * SEGMENT];
+    size_t later = *from + 2 * c.from.step;
+    if (count == QUAD)
+        OPAQUE(later);
+    EACH (k, count)
+        memcpy(cells + k * width, pointer_to((k < 2 ? *from : later) + k % 2 * c.from.step), width);
+    EACH (k, count)
+        memcpy(pointer_to(*to + k * width), cells + k * width, width);
+    *to += c.to.step + width;
+    *from += c.from.step + width;
+    OPAQUE(*to);
+    OPAQUE(*from);
+}
+
+/* Moves `count` neighbouring diagonals of some rows, and returns the corner of the next diagonal.
+ */
+SPECIALISED struct corner move_diagonals(struct corner c, size_t rows, size_t count, size_t width)
+{
+    size_t to = c.to.at, from = c.from.at;
+    for (size_t left = rows / 2; left > 0; left--)
+        EACH (k, 2)
+            move_neighbours(&to, &from, c, count, width);
+    if (rows % 2)
+        move_neighbours(&to, &from, c, count, width);
+    return corner_at(c, 0, count, width);
+}
+
+/* The rows that have every diagonal go in passes, each of so few that the source's pages stay in
+ * the TLB. Neighbouring diagonals go together, since stores to one line are quicker. */
 SPECIALISED void transpose_by_diagonals(struct corner c, const struct trapezoid *t, size_t width)
 {
     enum { PASS = 32 };
-    const size_t dst_step = c.to.step + width, src_step = c.from.step + width;
-    const ptrdiff_t rows = (ptrdiff_t)t->extents[ROW], columns = (ptrdiff_t)t->extents[COLUMN];
-    for (ptrdiff_t top = 0; top < rows; top += PASS) {
-        const ptrdiff_t bottom = MIN(top + PASS, rows), highest = t->highest;
-        for (ptrdiff_t d = t->lowest; d <= highest; d++) {
-            const ptrdiff_t row = MAX(top, -d);
-            size_t to = c.to.at + (size_t)row * dst_step + (size_t)d * width;
-            size_t from = c.from.at + (size_t)row * src_step + (size_t)d * c.from.step;
-            ptrdiff_t left = MIN(bottom, columns - d) - row;
-            for (; left >= QUAD; left -= QUAD, to += QUAD * dst_step, from += QUAD * src_step) {
-                OPAQUE(to);
-                OPAQUE(from);
-                EACH (k, QUAD)
-                    move_bytes(to + k * dst_step, from + k * src_step, width);
-            }
-            for (; left > 0; left--, to += dst_step, from += src_step)
-                move_bytes(to, from, width);
-        }
+    const size_t rows = t->extents[ROW], diagonals = (size_t)(t->highest - t->lowest) + 1;
+    const size_t first = (size_t)-t->lowest;
+    const size_t end = MAX(MIN(rows, t->extents[COLUMN] - (size_t)t->highest), first);
+    for (size_t row = first ? 0 : end; row < rows; row = row + 1 == first ? end : row + 1)
+        move_row(corner_at(c, row, 0, width), columns_of(t, row), width);
+    for (size_t top = first; top < end; top += PASS) {
+        const size_t height = MIN(end - top, PASS);
+        struct corner next = corner_at(c, top, top - first, width);
+        for (size_t left = diagonals / QUAD; left > 0; left--)
+            next = move_diagonals(next, height, QUAD, width);
+        if (diagonals & 2)
+            next = move_diagonals(next, height, 2, width);
+        if (diagonals & 1)
+            move_diagonals(next, height, 1, width);
     }
 }
 
 SPECIALISED void transpose_trapezoid(char *dst, const char *src, const struct trapezoid *t,
                                      size_t width)
 {
+    enum { NARROW = 16 };
     const struct corner first = first_corner(dst, src, t, COLUMN);
     const struct corner even = {.to = {.at = first.to.at, .step = first.to.step},
                                 .from = {.at = first.from.at, .step = first.from.step}};
     const bool grows = first.to.growth || first.from.growth;
     const size_t side = SEGMENT / width;
-    if (!grows && (size_t)(t->highest - t->lowest) < MAX(side, QUAD) + SEGMENTS * side)
+    if (!grows && (size_t)(t->highest - t->lowest) < MAX((1 + SEGMENTS) * side, NARROW))
         transpose_by_diagonals(even, t, width);
     else if (!grows && (side == 2 || side == 4)) /* Stepping is much of these small blocks' work. */
         transpose_by_strips(even, t, width);

@@ -4,6 +4,7 @@
 
 #include "base/compiler.h"
 #include "base/sized_struct.h"
+#include "kernels/lookahead.h"
 #include "layout/families.h"
 #include "layout/strided.h"
 #include "mapping/offset_set.h"
@@ -43,19 +44,20 @@ static int64_t offset(const mdl_mapping *m, const int64_t *index)
 }
 
 static bool offsets_along(const mdl_mapping *m, int64_t *index, size_t axis, int64_t step,
-                          size_t count, size_t unit, ptrdiff_t *list)
+                          size_t count, size_t unit, ptrdiff_t *list, const char *array)
 {
     int64_t (*const function)(void *, const int64_t *) = custom_of(m)->table.offset;
     void *context = custom_of(m)->context;
     const int64_t span = m->span;
     int64_t coordinate = index[axis];
     UNROLLED_BY_4
-    for (size_t k = 0; k < count; k++, coordinate += step) {
+    for (const ptrdiff_t *const end = list + count; list != end; list++, coordinate += step) {
         index[axis] = coordinate;
         const int64_t found = function(context, index);
         if (!is_below(found, span))
             return false;
-        list[k] = (ptrdiff_t)((size_t)found * unit);
+        *list = (ptrdiff_t)((size_t)found * unit);
+        prefetch(array, *list);
     }
     return true;
 }

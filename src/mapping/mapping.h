@@ -66,10 +66,10 @@ struct layout {
     /* Faster than one call for each point. Both set `*bad` if a point is at fault. */
     mdl_status (*offsets)(const mdl_mapping *m, const struct points *points, size_t *bad);
     mdl_status (*indices)(const mdl_mapping *m, const struct points *points, size_t *bad);
-    /* Lists offsets, times `unit`, from `index` on as its coordinate `axis` moves by `step`. False
-     * if one lies outside the span. */
+    /* Lists offsets, times `unit`, from `index` on as its coordinate `axis` moves by `step`, and
+     * prefetches them in `array`, which may be nullptr. False if one lies outside the span. */
     bool (*offsets_along)(const mdl_mapping *m, int64_t *index, size_t axis, int64_t step,
-                          size_t count, size_t unit, ptrdiff_t *list);
+                          size_t count, size_t unit, ptrdiff_t *list, const char *array);
 
     /* Views, of empty mappings too. Without `open_view`, all but `transpose` need a copy. */
     mdl_status (*open_view)(const mdl_mapping *m, struct draft *draft);
