@@ -123,11 +123,13 @@ void mdli_choose_policy(struct tiling *t, const struct move_setting *setting, bo
     if (t->traversal == SPLIT && t->staged && !converts)
         t->streams = t->staged = false;
     t->followed = hardware_follows(t, tuning);
-    t->prefetches =
-        !t->followed && setting->traffic > tuning->prefetch_above && !crowds_sets(t, tuning);
     t->cell.lead = setting->traffic <= tuning->lead_above ? 0
                    : t->traversal == TRANSPOSE            ? lead_in_destination(t)
                                                           : lead_in_source(t, setting);
+    /* Scattered rows use up the hardware's streams, so their source needs help sooner. */
+    const bool is_scattered = t->traversal == TRANSPOSE && t->cell.lead;
+    t->prefetches = !t->followed && (setting->traffic > tuning->prefetch_above || is_scattered) &&
+                    !crowds_sets(t, tuning);
     t->may_allocate = !setting->cached && setting->traffic > tuning->l2_bytes;
     t->dst_log = converts ? log2_up(setting->element.dst_bytes) : 0;
     t->src_log = converts ? log2_up(setting->element.src_bytes) : 0;

@@ -82,8 +82,10 @@ static struct tile_size usual_size(const struct tiling *t, const struct move_set
         return tuning->middle_tile;
     /* A source of this size may have left the cache, so the hardware must be able to follow it. */
     const bool fills_lines = tuning->followed_tile.fewest_streams * t->column_step >= LINE_BYTES;
-    return fills_lines && setting->traffic > tuning->lead_above ? tuning->followed_tile
-                                                                : tuning->near_tile;
+    const bool has_streams = t->groups[ROWS].positions * (size_t)t->cell.src_step > LINE_BYTES;
+    return fills_lines && has_streams && setting->traffic > tuning->lead_above
+               ? tuning->followed_tile
+               : tuning->near_tile;
 }
 
 static size_t columns_for(const struct tiling *t, struct tile_size size,
