@@ -85,6 +85,7 @@ enum pass mdli_choose_pass(const struct job *job)
         cut_finely |= is_cut_finely(job, radix, piece_axis(&from, r), r);
         needs_engine |= magnitude(radix.stride) * job->dst.unit == job->setting.element.dst_bytes &&
                         radix.depth == 0 && src->extents[r] > 1 &&
+                        !are_few_cells((uint64_t)src->extents[r], (uint64_t)dst->extents[r]) &&
                         radix.stride != piece_axis(&from, r).stride;
     }
     /* Operands that overlap have used the stack that slabs would need. */

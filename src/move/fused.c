@@ -48,8 +48,7 @@ bool mdli_can_fuse(const struct box *box, const struct move_setting *setting)
     if (run >= stretch_bytes(setting) && setting->traffic > setting->tuning->l2_bytes)
         return false;
     return first->src == 0 || (first->dst == first->src && (size_t)first->dst == bytes) ||
-           (first->extent <= SHORT_AXIS / 2 && box->rank > 1 &&
-            (size_t)first[1].dst >= THIN * bytes);
+           (box->rank > 1 && are_few_cells(first->extent, (uint64_t)first[1].dst / bytes));
 }
 
 void mdli_fuse(struct fusion *fusion, const struct box *box, const struct move_setting *setting,

@@ -31,6 +31,12 @@ struct fusion {
     struct fused_box boxes[MOST_FUSED_BOXES];
 };
 
+/* Whether so few cells of a row of `room` are best moved one by one, from wherever they lie. */
+static inline bool are_few_cells(uint64_t cells, uint64_t room)
+{
+    return cells <= 4 && room >= 8;
+}
+
 /* Whether moving a box in the destination's order reads its source well enough. The boxes of a
  * fusion are not converted, and each has the setting's element size. */
 bool mdli_can_fuse(const struct box *box, const struct move_setting *setting);
