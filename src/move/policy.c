@@ -103,11 +103,12 @@ static ptrdiff_t lead_in_source(const struct tiling *t, const struct move_settin
     return t->cell.src_step < 0 ? -SWEEP_LEAD : SWEEP_LEAD;
 }
 
-/* To the next matrix, if rows of a line or less are written in an order that hardware cannot
- * follow. */
+/* To the next matrix, if rows of about a line are written in an order that hardware cannot follow.
+ */
 static ptrdiff_t lead_in_destination(const struct tiling *t)
 {
-    const bool is_scattered = t->groups[COLUMNS].positions * t->column_step <= LINE_BYTES &&
+    const size_t row_bytes = t->groups[COLUMNS].positions * t->column_step;
+    const bool is_scattered = row_bytes >= LINE_BYTES / 2 && row_bytes <= LINE_BYTES &&
                               axes_of(t, ROWS)->dst > LINE_BYTES;
     return is_scattered && !t->staged && t->groups[OUTER].rank > 0 ? axes_of(t, OUTER)->dst : 0;
 }

@@ -150,6 +150,14 @@ static bool plan_join(struct tiling *t, const struct problem *p)
     return true;
 }
 
+/* Whether two axes take turns, a pair at a time, while the source runs along the second. Any kernel
+ * but a shuffle would then have rows of a cell or two. */
+static bool is_morton_order(const struct problem *p)
+{
+    return p->rank > 3 && p->axes[0].extent == 2 && (size_t)p->axes[1].src == p->bytes &&
+           (size_t)p->axes[3].src == 2 * p->bytes;
+}
+
 /* A cell takes in whole axes for as long as it fits a vector and has a longer axis to run along.
  * It may have gaps only where stores can be masked. */
 static bool plan_shuffle(struct tiling *t, const struct problem *p, size_t most_windows)
@@ -186,9 +194,10 @@ static bool plan_shuffle(struct tiling *t, const struct problem *p, size_t most_
           mdli_compile_shuffle(&t->cell, p, columns, TRIPLE, MIN(most_windows, MAX_WINDOWS / 2))) &&
         !mdli_compile_shuffle(&t->cell, p, columns, 1, most_windows))
         return false;
-    /* A vector must stand for enough single moves, which count twice if they overlap two parts. */
-    const size_t moves =
-        runs * t->cell.per_step / t->cell.vectors * (is_power_of_2(p->bytes) ? 1 : 2);
+    /* A vector must stand for enough single moves, which count twice if they overlap two parts,
+     * or come in pairs. */
+    const size_t moves = runs * t->cell.per_step / t->cell.vectors *
+                         (is_power_of_2(p->bytes) && !is_morton_order(p) ? 1 : 2);
     const size_t loads = t->cell.windows * MAX(tier->window_bytes / 32, 1) + (dense ? 0 : 2);
     if (moves < (loads <= MAX_WINDOWS / 2 ? loads + 1 : 2 * loads))
         return false;

@@ -162,6 +162,9 @@ static void shape_transposition(struct tiling *t, const struct move_setting *set
     if (is_one_stream(t)) {
         const size_t bytes = t->streams ? sweep_bytes(t, tuning) : tuning->l1_bytes / 2;
         wanted = MAX(wanted, bytes / t->cell.bytes / t->groups[ROWS].positions);
+    } else if (!t->streams && !t->staged && magnitude(t->axes[0].src) < LINE_BYTES &&
+               t->groups[ROWS].positions * t->cell.bytes <= SEGMENT) {
+        wanted = MOST_LISTED; /* Neighbours share lines, and so few rows make too small a tile. */
     } else if (t->cell.src_step < LINE_BYTES && setting->traffic > tuning->l1_bytes) {
         const size_t listed = MIN(MIN(wanted, t->groups[COLUMNS].positions), MOST_LISTED);
         const size_t fitting = rows_that_fit(t, listed, tuning);
