@@ -20,10 +20,10 @@ settings = {
   'pic': true,
 }
 
+# The code unrolls and inlines what matters by itself, so -O3 makes it larger and no faster.
+level = get_option('optimization') == '3' ? '2' : get_option('optimization')
 # The kernels leave their choices to constant folding. Without it, they take minutes to compile.
-# They unroll their own loops, so -O3 makes them larger and no faster.
-level = get_option('optimization')
-tier_options = ['optimization=' + {'plain': '1', '0': '1', '3': '2'}.get(level, level)]
+tier_options = ['optimization=' + (level in ['plain', '0'] ? '1' : level)]
 tier_objects = []
 foreach name, flags : tiers
   tier = static_library(
@@ -42,6 +42,7 @@ embedded = static_library(
   sources,
   objects: tier_objects,
   c_args: library_args,
+  override_options: ['optimization=' + level],
   build_by_default: false,
   kwargs: settings,
 )
