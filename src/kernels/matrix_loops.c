@@ -7,7 +7,7 @@
  *     . c c B B B B c . .
  *     . . c B B B B c c .
  *     . . . B B B B c c c
- * A narrow band, whose strips would be mostly ends, goes along its diagonals instead. */
+ * A long and narrow band, whose strips would be mostly ends, goes along its diagonals instead. */
 #include "kernels/loops.h"
 #include "kernels/trapezoids.h"
 #include "kernels/vec_bytes.h"
@@ -354,13 +354,14 @@ SPECIALISED void transpose_by_diagonals(struct corner c, const struct trapezoid 
 SPECIALISED void transpose_trapezoid(char *dst, const char *src, const struct trapezoid *t,
                                      size_t width)
 {
-    enum { NARROW = 16 };
+    enum { NARROW = 16, LONG = 4 };
     const struct corner first = first_corner(dst, src, t, COLUMN);
     const struct corner even = {.to = {.at = first.to.at, .step = first.to.step},
                                 .from = {.at = first.from.at, .step = first.from.step}};
     const bool grows = first.to.growth || first.from.growth;
     const size_t side = SEGMENT / width;
-    if (!grows && (size_t)(t->highest - t->lowest) < MAX((1 + SEGMENTS) * side, NARROW))
+    const size_t spread = (size_t)(t->highest - t->lowest);
+    if (!grows && spread < MAX((1 + SEGMENTS) * side, NARROW) && spread <= t->extents[ROW] / LONG)
         transpose_by_diagonals(even, t, width);
     else if (!grows && (side == 2 || side == 4)) /* Stepping is much of these small blocks' work. */
         transpose_by_strips(even, t, width);
