@@ -221,6 +221,7 @@ SPECIALISED void stream_tile(struct tile tile, size_t width, bool listed)
         transpose_tile(tile, width, listed, true);
 }
 
+#if STREAMS
 /* Rows of `count` vectors, which a strip's blocks finish one after another. */
 SPECIALISED void stream_short_rows(struct tile tile, size_t width, size_t count)
 {
@@ -242,7 +243,6 @@ SPECIALISED void stream_short_rows(struct tile tile, size_t width, size_t count)
     }
 }
 
-#if STREAMS
 #define DEFINE_STREAMER(width)                                                                     \
     static void streamer_##width(const struct tile *tile)                                          \
     {                                                                                              \
