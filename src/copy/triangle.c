@@ -2,6 +2,16 @@
 
 #include "copy/surfaces.h"
 
+/* Whether the job reaches past the stored triangle. To pack a whole matrix it need not. */
+static inline bool needs_mirror_image(const struct job *job, const struct region *stored,
+                                      bool packs)
+{
+    const bool is_upper = stored->lowest >= 0;
+    const bool asks_for_stored = (is_upper ? job->lowest : job->highest) == 0;
+    const bool asks_for_other = (is_upper ? job->highest : job->lowest) == 0;
+    return packs ? asks_for_other : !asks_for_stored;
+}
+
 /* `shaped` is the side whose pieces cut the matrix. The other is plain. */
 SPECIALISED bool copy_pieces(const struct job *job, const struct buffers *arrays, bool packs)
 {
@@ -12,12 +22,7 @@ SPECIALISED bool copy_pieces(const struct job *job, const struct buffers *arrays
     for (size_t k = 0; k < (is_symmetric ? shaped->layout->pieces : 1); k++) {
         struct piece part;
         get_piece(shaped, k, &part);
-        /* Mirror images are left to the lowering. */
-        const bool is_upper = part.region.lowest >= 0;
-        if (k == 0 && is_symmetric &&
-            (packs      ? is_upper ? job->highest == 0 : job->lowest == 0
-             : is_upper ? job->lowest != 0
-                        : job->highest != 0))
+        if (k == 0 && is_symmetric && needs_mirror_image(job, &part.region, packs))
             return false;
         struct region region = part.region;
         region.lowest = MAX(region.lowest, job->lowest);

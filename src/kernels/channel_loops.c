@@ -167,7 +167,7 @@ SPECIALISED void join(struct tile tile, size_t ways)
                 join_exactly(tile, ways, (size_t)1 << log, false);
         }
     }
-    if (planes == ways)
+    if (planes == ways) /* A return inside the loop would keep GCC from specialising it. */
         return;
     const size_t block = SEGMENTS * ways * cell->per_step, step = cell->per_step * bytes;
     const size_t last_column = tile.columns - block, last_plane = planes - MIN(planes, ways);

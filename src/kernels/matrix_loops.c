@@ -334,9 +334,8 @@ SPECIALISED struct corner move_diagonals(struct corner c, size_t rows, size_t co
 SPECIALISED void transpose_by_diagonals(struct corner c, const struct trapezoid *t, size_t width)
 {
     enum { PASS = 32 };
-    const size_t rows = t->extents[ROW], diagonals = (size_t)(t->highest - t->lowest) + 1;
-    const size_t first = (size_t)-t->lowest;
-    const size_t end = MAX(MIN(rows, t->extents[COLUMN] - (size_t)t->highest), first);
+    const size_t rows = t->extents[ROW], diagonals = count_diagonals(t);
+    const size_t first = full_rows(t).begin, end = MAX(full_rows(t).end, first);
     for (size_t row = first ? 0 : end; row < rows; row = row + 1 == first ? end : row + 1)
         move_row(corner_at(c, row, 0, width), columns_of(t, row), width);
     for (size_t top = first; top < end; top += PASS) {
@@ -360,7 +359,7 @@ SPECIALISED void transpose_trapezoid(char *dst, const char *src, const struct tr
                                 .from = {.at = first.from.at, .step = first.from.step}};
     const bool grows = first.to.growth || first.from.growth;
     const size_t side = SEGMENT / width;
-    const size_t spread = (size_t)(t->highest - t->lowest);
+    const size_t spread = count_diagonals(t) - 1;
     if (!grows && spread < MAX((1 + SEGMENTS) * side, NARROW) && spread <= t->extents[ROW] / LONG)
         transpose_by_diagonals(even, t, width);
     else if (!grows && (side == 2 || side == 4)) /* Stepping is much of these small blocks' work. */

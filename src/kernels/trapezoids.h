@@ -44,6 +44,18 @@ static inline struct interval shared_columns(const struct trapezoid *t, size_t t
                              .end = columns_of(t, top).end};
 }
 
+static inline size_t count_diagonals(const struct trapezoid *t)
+{
+    return (size_t)(t->highest - t->lowest) + 1;
+}
+
+/* The rows that have every diagonal. If there are none, `begin` may lie past `end`. */
+static inline struct interval full_rows(const struct trapezoid *t)
+{
+    return (struct interval){.begin = (size_t)-t->lowest,
+                             .end = MIN(t->extents[ROW], t->extents[COLUMN] - (size_t)t->highest)};
+}
+
 /* Walks a surface along one coordinate. Unsigned, because it may leave the trapezoid. */
 struct cursor {
     size_t at, step, growth;

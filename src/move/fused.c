@@ -44,7 +44,7 @@ bool mdli_can_fuse(const struct box *box, const struct move_setting *setting)
         return false;
     if (elements * bytes <= setting->traffic / 2 / THIN)
         return true;
-    /* Nor does a box of long runs, whose source the tiler reads in a better order. */
+    /* Long runs share few lines too, and the tiler reads their source in a better order. */
     if (run >= stretch_bytes(setting) && setting->traffic > setting->tuning->l2_bytes)
         return false;
     return first->src == 0 || (first->dst == first->src && (size_t)first->dst == bytes) ||
@@ -287,8 +287,8 @@ void mdli_run_fused(const struct fusion *fusion, const struct move_setting *sett
         seek(&cursors[k], &fusion->boxes[k], begin);
 
     size_t stretch = stretch_bytes(setting);
-    const struct solid solid = find_solid(fusion, &s);
-    const bool may_stream = should_stream(setting) && solid.bytes > 0;
+    const struct solid solid = should_stream(setting) ? find_solid(fusion, &s) : (struct solid){};
+    const bool may_stream = solid.bytes > 0;
     if (may_stream && mdli_suits_tracks(fusion, buffers->dst)) {
         mdli_stream_tracks(fusion, cursors, end, tier, buffers, fill);
         return;

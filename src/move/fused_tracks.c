@@ -88,7 +88,7 @@ void mdli_stream_tracks(const struct fusion *fusion, struct cursor *cursors, ptr
         size_t rows = SIZE_MAX;
         ptrdiff_t interruption = end; /* By a box that is not in the row. */
         for (size_t n = 0; n < fusion->count; n++) {
-            const size_t k = n == 0 ? first : n - (n <= first);
+            const size_t k = (first + n) % fusion->count; /* The first box always gets room. */
             const struct fused_box *box = &boxes[k];
             const struct cursor *cursor = &cursors[k];
             joined[k] = cursor->dst - start < MIN(step, end - start) &&

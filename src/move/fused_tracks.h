@@ -4,6 +4,7 @@
 
 #include "move/fused_cursor.h"
 
+/* Whether all runs are whole, aligned words, and on average half a line or longer. */
 bool mdli_suits_tracks(const struct fusion *fusion, const char *dst);
 
 /* Moves the positions that start before `end`. Each box has a cursor. */

@@ -40,11 +40,6 @@ static bool grows(const struct trapezoid *t)
     return t->dst.growth[ROW] || t->src.growth[ROW] || t->src.growth[COLUMN];
 }
 
-static inline size_t count_diagonals(const struct trapezoid *t)
-{
-    return (size_t)(t->highest - t->lowest) + 1;
-}
-
 static inline trapezoid_kernel *kernel_for(const struct trapezoid *t,
                                            const struct move_setting *setting)
 {
@@ -202,9 +197,7 @@ static void move_whole(const struct task *task, const struct trapezoid *t)
 {
     enum { FEWEST_TO_SHEAR = 16, NARROW = 8 };
     const size_t rows = t->extents[ROW], columns = t->extents[COLUMN];
-    /* The rows that have every diagonal. */
-    const struct interval full = {.begin = (size_t)-t->lowest,
-                                  .end = MIN(rows, columns - (size_t)t->highest)};
+    const struct interval full = full_rows(t);
     if (!task->kernel && !grows(t) && full.begin + FEWEST_TO_SHEAR <= full.end &&
         (!transposes(t) || count_diagonals(t) <= NARROW)) {
         move_part(move_directly, task, t, ROW, 0, full.begin);
